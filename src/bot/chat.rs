@@ -1,0 +1,72 @@
+//! The chat of one game: recorded, shown to people, and never passed from one bot to another.
+
+use crate::game::Mark;
+use crate::record::ChatLine;
+use crate::text;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use tokio::sync::Notify;
+
+const MOST_LINES: usize = 50;
+const LONGEST_LINE: usize = 300;
+
+#[derive(Debug, Clone)]
+pub struct Said {
+    /// Counts the game's lines from 1.
+    pub number: u64,
+    pub by_person: bool,
+    pub line: ChatLine,
+}
+
+/// Keeps the latest lines only.
+#[derive(Debug, Default)]
+pub struct Chat {
+    lines: RefCell<VecDeque<Said>>,
+    changed: Notify,
+    carried: Cell<bool>,
+}
+
+impl Chat {
+    pub fn say(&self, seat: Mark, words: &str, by_person: bool) {
+        let words = words.trim();
+        if words.is_empty() {
+            return;
+        }
+        let mut lines = self.lines.borrow_mut();
+        let number = lines.back().map_or(1, |last| last.number + 1);
+        if lines.len() == MOST_LINES {
+            lines.pop_front();
+        }
+        let line = ChatLine { seat, text: text::shorten(words, LONGEST_LINE).into_owned() };
+        lines.push_back(Said { number, by_person, line });
+        self.changed.notify_waiters();
+    }
+
+    /// The first line still held whose number is above `seen`.
+    pub fn after(&self, seen: u64) -> Option<Said> {
+        self.lines.borrow().iter().find(|said| said.number > seen).cloned()
+    }
+
+    /// Waits for `after(seen)`. Safe to cancel.
+    pub async fn next(&self, seen: u64) -> Said {
+        loop {
+            match self.after(seen) {
+                Some(said) => return said,
+                None => self.changed.notified().await,
+            }
+        }
+    }
+
+    /// Notes that one seat's protocol carries chat. Sessions call it as they are made.
+    pub fn carry(&self) {
+        self.carried.set(true);
+    }
+
+    pub fn is_carried(&self) -> bool {
+        self.carried.get()
+    }
+
+    pub fn lines(&self) -> Vec<ChatLine> {
+        self.lines.borrow().iter().map(|said| said.line.clone()).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! The one trait that the arbiter plays against, and the adapters behind it.
+//!
+//! Everything here runs on one thread, so nothing is `Send` and nothing may block.
+
+mod chat;
+
+pub use chat::{Chat, Said};
+
+use crate::game::{BySeat, Cell, Mark, Position, Rules};
+use crate::protocol::Answer;
+use crate::record::{Flaw, GameResult, Seats};
+use crate::transport::{Failure, Stopwatch};
+use async_trait::async_trait;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// What a bot can do, known before play.
+#[derive(Debug, Clone, Copy)]
+pub struct Abilities {
+    pub seats: Seats,
+    /// It can take over a game at any position.
+    pub from_position: bool,
+    /// It is told the order of the moves, so two ways to one board are two questions.
+    pub sees_history: bool,
+    /// Its protocol asks again after a bad move.
+    pub retries: bool,
+    pub games_at_once: Option<usize>,
+    /// It has no time limit unless one is given, and is asked again without end.
+    pub is_person: bool,
+}
+
+impl Default for Abilities {
+    fn default() -> Abilities {
+        Abilities {
+            seats: Seats::Both,
+            from_position: true,
+            sees_history: false,
+            retries: false,
+            games_at_once: None,
+            is_person: false,
+        }
+    }
+}
+
+/// What both seats of one game share.
+#[derive(Debug)]
+pub struct Game {
+    pub number: u64,
+    pub rules: Rules,
+    /// The run's seed. With the game's number and a seat, it gives all of that seat's randomness.
+    pub seed: u64,
+    pub names: BySeat<Rc<str>>,
+    pub chat: Chat,
+}
+
+/// A request for one move.
+pub struct Turn<'a> {
+    pub position: &'a Position,
+    /// Running since the move was first asked for.
+    pub watch: &'a Stopwatch,
+    /// What the watch may reach.
+    pub limit: Option<Duration>,
+    /// What is left on the game clock, if there is one.
+    pub clock: Option<Duration>,
+    /// Why the last answer to this same request was not accepted.
+    pub rejected: Option<&'a Flaw>,
+}
+
+/// How a game ended, for telling its players.
+pub struct Ending<'a> {
+    pub position: &'a Position,
+    pub result: GameResult,
+    /// The sentence for each seat that forfeited.
+    pub forfeits: BySeat<Option<&'a str>>,
+}
+
+/// The last exchange with a bot.
+#[derive(Debug, Clone, Default)]
+pub struct Evidence {
+    pub sent: Option<String>,
+    pub reply: Option<String>,
+    pub stderr: Option<String>,
+    pub exit: Option<String>,
+}
+
+#[async_trait(?Send)]
+pub trait Bot {
+    fn abilities(&self) -> Abilities;
+
+    /// Says why it cannot play on this board, as the end of a sentence that starts with its name.
+    fn supports(&self, _rules: Rules) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Launches the bot, or waits for it, before its first game.
+    async fn start(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// A session for one game. Nothing is asked of the bot until `Session::begin`.
+    fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session>;
+
+    /// Ends whatever `start` or the games left running. Bounded in time.
+    async fn stop(&self) {}
+}
+
+/// One bot in one seat of one game. Dropping it abandons the game.
+#[async_trait(?Send)]
+pub trait Session {
+    /// Connects and greets, within its own deadline. None of this is charged to a move.
+    async fn begin(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Checks that the bot is up, for bots that `begin` does not reach.
+    async fn probe(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Shows the bot the position on its opponent's turn, and listens until the future is dropped.
+    /// Returns only if the bot does something that cannot wait for its own turn.
+    async fn observe(&mut self, _position: &Position) -> Failure {
+        std::future::pending().await
+    }
+
+    /// Asks for a move. The arbiter drops the future at the deadline, and never asks again.
+    async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure>;
+
+    /// What was last sent and received, and how a launched bot died.
+    async fn evidence(&mut self) -> Evidence {
+        Evidence::default()
+    }
+
+    /// Tells the bot the result, within its own deadline. Nothing it does now is a fault.
+    async fn finish(&mut self, _ending: &Ending<'_>) {}
+}
+
+impl From<Cell> for Answer {
+    fn from(cell: Cell) -> Answer {
+        Answer::Cell(cell as i64)
+    }
+}

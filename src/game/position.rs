@@ -1,0 +1,216 @@
+//! A position that legal play has reached. No other kind can be built.
+
+use super::{BySeat, Cell, Mark, Point, Rules, Size};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Won(Mark),
+    Tie,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum IllegalMove {
+    #[error("cell {0} is played after the game has ended")]
+    GameOver(Cell),
+    #[error("cell {0} is off the board")]
+    OffBoard(Cell),
+    #[error("cell {0} is already taken")]
+    Taken(Cell),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Position {
+    rules: Rules,
+    cells: Vec<Option<Mark>>,
+    moves: Vec<Cell>,
+    outcome: Option<Outcome>,
+}
+
+impl Position {
+    pub fn new(rules: Rules) -> Position {
+        let cells = rules.size.cells();
+        Position {
+            rules,
+            cells: vec![None; cells],
+            moves: Vec::with_capacity(cells),
+            outcome: None,
+        }
+    }
+
+    pub fn from_moves(rules: Rules, moves: &[Cell]) -> Result<Position, IllegalMove> {
+        let mut position = Position::new(rules);
+        moves.iter().try_for_each(|&cell| position.play(cell))?;
+        Ok(position)
+    }
+
+    /// The position with these marks, finished or not. The order of its moves is made up.
+    pub fn from_cells(rules: Rules, cells: &[Option<Mark>]) -> Result<Position, String> {
+        if cells.len() != rules.size.cells() {
+            return Err(format!("{} cells do not fill a {} board", cells.len(), rules.size));
+        }
+        let held = BySeat::from_fn(|mark| -> Vec<Cell> {
+            (0..cells.len()).filter(|&cell| cells[cell] == Some(mark)).collect()
+        });
+        let (xs, os) = (held.x.len(), held.o.len());
+        if xs != os && xs != os + 1 {
+            return Err(format!("no game has {xs} X and {os} O"));
+        }
+        let moves = (0..xs + os).map(|ply| held[Mark::after(ply)][ply / 2]).collect();
+        let mut position = Position { rules, cells: cells.to_vec(), moves, outcome: None };
+        let has_won = |&mark: &Mark| held[mark].iter().any(|&cell| position.wins_at(cell, mark));
+        let winner = Mark::BOTH.into_iter().find(has_won);
+        position.outcome =
+            winner.map(Outcome::Won).or((xs + os == cells.len()).then_some(Outcome::Tie));
+        Ok(position)
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    pub fn size(&self) -> Size {
+        self.rules.size
+    }
+
+    pub fn cells(&self) -> &[Option<Mark>] {
+        &self.cells
+    }
+
+    pub fn moves(&self) -> &[Cell] {
+        &self.moves
+    }
+
+    pub fn turn(&self) -> Mark {
+        Mark::after(self.moves.len())
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    pub fn free_cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        (0..self.cells.len()).filter(|&cell| self.cells[cell].is_none())
+    }
+
+    pub fn play(&mut self, cell: Cell) -> Result<(), IllegalMove> {
+        let mark = self.turn();
+        match self.cells.get_mut(cell) {
+            _ if self.outcome.is_some() => return Err(IllegalMove::GameOver(cell)),
+            None => return Err(IllegalMove::OffBoard(cell)),
+            Some(Some(_)) => return Err(IllegalMove::Taken(cell)),
+            Some(free) => *free = Some(mark),
+        }
+        self.moves.push(cell);
+        if self.wins_at(cell, mark) {
+            self.outcome = Some(Outcome::Won(mark));
+        } else if self.moves.len() == self.cells.len() {
+            self.outcome = Some(Outcome::Tie);
+        }
+        Ok(())
+    }
+
+    /// Takes back the last move, if there is one.
+    pub fn undo(&mut self) {
+        if let Some(cell) = self.moves.pop() {
+            self.cells[cell] = None;
+            self.outcome = None;
+        }
+    }
+
+    /// Whether `mark` on `cell` makes a winning row. Only the lines through `cell` are read.
+    pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
+        let from = self.size().point(cell);
+        let wins = |&step: &Point| self.rules.wins_with(1 + self.run(from, step, mark).count());
+        self.size().directions().iter().any(wins)
+    }
+
+    /// The row that the last move won with, in cell order; empty if it did not win.
+    pub fn winning_line(&self) -> Vec<Cell> {
+        let Some(&last) = self.moves.last() else { return Vec::new() };
+        let (from, mark) = (self.size().point(last), self.turn().other());
+        let mut line = (self.size().directions().iter())
+            .map(|&step| self.run(from, step, mark).chain([last]).collect::<Vec<Cell>>())
+            .find(|line| self.rules.wins_with(line.len()))
+            .unwrap_or_default();
+        line.sort_unstable();
+        line
+    }
+
+    /// The unbroken marks on both sides of `from` along one line.
+    fn run(&self, from: Point, step: Point, mark: Mark) -> impl Iterator<Item = Cell> + '_ {
+        let side = move |step: Point| {
+            self.size().ray(from, step).take_while(move |&cell| self.cells[cell] == Some(mark))
+        };
+        side(step).chain(side(step.map(|n| -n)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::Value;
+    use std::collections::HashMap;
+
+    /// Plies are counted until one has more positions than this.
+    const QUICK: usize = 30_000;
+
+    #[test]
+    fn counts_match_the_reference_enumeration() {
+        let reference: Value =
+            serde_json::from_str(include_str!("../../fixtures/reference/rules.json")).unwrap();
+        for board in reference["boards"].as_array().unwrap() {
+            let size = board["size"].as_str().unwrap().parse().unwrap();
+            let rules = Rules::new(size, board["k"].as_u64().map(|k| k as usize), false).unwrap();
+            assert_eq!(board["lines"], rules.lines().len(), "{rules}");
+            let mut level = vec![(Position::new(rules), 1u64)];
+            let mut games = 0;
+            for (ply, positions) in board["positions"].as_array().into_iter().flatten().enumerate()
+            {
+                if positions.as_u64().unwrap() as usize > QUICK {
+                    break;
+                }
+                level = next_ply(level);
+                let sequences = |wanted: fn(Option<Outcome>) -> bool| -> u64 {
+                    level.iter().filter(|(p, _)| wanted(p.outcome())).map(|(_, n)| n).sum()
+                };
+                assert_eq!(*positions, level.len(), "{rules}, ply {ply}");
+                assert_eq!(board["sequences"][ply], sequences(|_| true), "{rules}, ply {ply}");
+                assert_eq!(board["wins"][ply], sequences(|o| matches!(o, Some(Outcome::Won(_)))));
+                if ply + 1 == size.cells() {
+                    assert_eq!(board["ties"], sequences(|o| o == Some(Outcome::Tie)));
+                }
+                games += sequences(|o| o.is_some());
+            }
+            assert!(rules != Rules::CLASSIC || games == 255_168);
+        }
+    }
+
+    fn next_ply(level: Vec<(Position, u64)>) -> Vec<(Position, u64)> {
+        let mut next = HashMap::new();
+        for (position, sequences) in level.iter().filter(|(p, _)| p.outcome().is_none()) {
+            for cell in position.free_cells() {
+                let mut child = position.clone();
+                child.play(cell).unwrap();
+                next.entry(child.cells.clone()).or_insert((child, 0)).1 += sequences;
+            }
+        }
+        next.into_values().collect()
+    }
+
+    #[test]
+    fn a_space_diagonal_wins() {
+        let rules = Rules::new("3x3x3".parse().unwrap(), None, false).unwrap();
+        let position = Position::from_moves(rules, &[2, 0, 24, 1, 13]).unwrap();
+        assert_eq!(position.outcome(), Some(Outcome::Won(Mark::X)));
+        assert_eq!(position.winning_line(), [2, 13, 24]);
+    }
+
+    #[test]
+    fn a_longer_row_wins_unless_the_rule_is_exact() {
+        for (exact, outcome) in [(false, Some(Outcome::Won(Mark::X))), (true, None)] {
+            let rules = Rules::new("2x6".parse().unwrap(), Some(3), exact).unwrap();
+            let position = Position::from_moves(rules, &[0, 6, 1, 8, 3, 10, 2]).unwrap();
+            assert_eq!(position.outcome(), outcome);
+        }
+    }
+}

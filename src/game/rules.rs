@@ -1,0 +1,188 @@
+//! The shape of a board and what wins on it.
+
+use crate::text::quoted;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+/// A cell's number: from 0, row by row, then layer by layer.
+pub type Cell = usize;
+
+/// Layer, row and column from 0. Signed, because a bot may name any point.
+pub type Point = [i64; 3];
+
+const MOST_CELLS: usize = 1024;
+
+/// One of each pair of opposite directions; the four within a layer come first.
+const DIRECTIONS: [Point; 13] = [
+    [0, 0, 1],
+    [0, 1, 0],
+    [0, 1, 1],
+    [0, 1, -1],
+    [1, 0, 0],
+    [1, 0, 1],
+    [1, 0, -1],
+    [1, 1, 0],
+    [1, -1, 0],
+    [1, 1, 1],
+    [1, 1, -1],
+    [1, -1, 1],
+    [1, -1, -1],
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Size {
+    layers: usize,
+    rows: usize,
+    cols: usize,
+}
+
+impl Size {
+    pub const CLASSIC: Size = Size { layers: 1, rows: 3, cols: 3 };
+
+    pub fn new(layers: usize, rows: usize, cols: usize) -> Result<Size, String> {
+        match layers.saturating_mul(rows).saturating_mul(cols) {
+            0 => Err("every side of a board must be at least 1, as in 3x3".into()),
+            1..=MOST_CELLS => Ok(Size { layers, rows, cols }),
+            _ => Err("a board may have at most 1,024 cells, such as 32x32 or 10x10x10".into()),
+        }
+    }
+
+    pub fn layers(self) -> usize {
+        self.layers
+    }
+
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    pub fn cols(self) -> usize {
+        self.cols
+    }
+
+    pub fn cells(self) -> usize {
+        self.layers * self.rows * self.cols
+    }
+
+    pub fn is_flat(self) -> bool {
+        self.layers == 1
+    }
+
+    /// The shortest side, at most 5.
+    pub fn default_k(self) -> usize {
+        let shortest = self.rows.min(self.cols).min(5);
+        if self.is_flat() { shortest } else { shortest.min(self.layers) }
+    }
+
+    pub fn point(self, cell: Cell) -> Point {
+        let line = cell / self.cols;
+        [line / self.rows, line % self.rows, cell % self.cols].map(|n| n as i64)
+    }
+
+    /// The cell at `point`, if that is on the board.
+    pub fn cell(self, point: Point) -> Option<Cell> {
+        let [layer, row, col] = point.map(|n| usize::try_from(n).unwrap_or(usize::MAX));
+        (layer < self.layers && row < self.rows && col < self.cols)
+            .then(|| (layer * self.rows + row) * self.cols + col)
+    }
+
+    /// The directions that a line can take, leaving out their opposites.
+    pub fn directions(self) -> &'static [Point] {
+        if self.is_flat() { &DIRECTIONS[..4] } else { &DIRECTIONS }
+    }
+
+    /// The cells after `from` in one direction, up to the edge.
+    pub fn ray(self, from: Point, step: Point) -> impl Iterator<Item = Cell> {
+        (1..).map_while(move |n| self.cell([0, 1, 2].map(|axis| from[axis] + n * step[axis])))
+    }
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Size, String> {
+        let sides: Result<Vec<usize>, _> =
+            text.split(['x', 'X', '×']).map(|side| side.trim().parse()).collect();
+        match sides.as_deref() {
+            Ok(&[rows, cols]) => Size::new(1, rows, cols),
+            Ok(&[layers, rows, cols]) => Size::new(layers, rows, cols),
+            _ => Err(format!(
+                "{} is not a size; write ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS, as in 3x3 or 4x4x4",
+                quoted(text)
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.is_flat() {
+            write!(f, "{}x", self.layers)?;
+        }
+        write!(f, "{}x{}", self.rows, self.cols)
+    }
+}
+
+impl TryFrom<String> for Size {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Size, String> {
+        text.parse()
+    }
+}
+
+impl From<Size> for String {
+    fn from(size: Size) -> String {
+        size.to_string()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Rules {
+    pub size: Size,
+    /// Marks in a row that win.
+    pub k: usize,
+    /// A row longer than `k` does not win.
+    pub exact: bool,
+}
+
+impl Rules {
+    pub const CLASSIC: Rules = Rules { size: Size::CLASSIC, k: 3, exact: false };
+
+    pub fn new(size: Size, k: Option<usize>, exact: bool) -> Result<Rules, String> {
+        let k = k.unwrap_or(size.default_k());
+        let longest = size.layers.max(size.rows).max(size.cols);
+        if !(1..=longest).contains(&k) {
+            return Err(format!(
+                "nobody can get {k} in a row on {size}; give --k from 1 to {longest}"
+            ));
+        }
+        Ok(Rules { size, k, exact })
+    }
+
+    /// Whether an unbroken row of `length` marks wins.
+    pub fn wins_with(self, length: usize) -> bool {
+        length == self.k || (length > self.k && !self.exact)
+    }
+
+    /// Every run of exactly `k` cells.
+    pub fn lines(self) -> Vec<Vec<Cell>> {
+        let size = self.size;
+        let directions = if self.k == 1 { &DIRECTIONS[..1] } else { size.directions() };
+        let line = |cell: Cell, step: Point| -> Vec<Cell> {
+            [cell].into_iter().chain(size.ray(size.point(cell), step)).take(self.k).collect()
+        };
+        (0..size.cells())
+            .flat_map(|cell| directions.iter().map(move |&step| line(cell, step)))
+            .filter(|line| line.len() == self.k)
+            .collect()
+    }
+}
+
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let exactly = if self.exact { "exactly " } else { "" };
+        write!(f, "{}, {exactly}{} in a row", self.size, self.k)
+    }
+}

@@ -1,0 +1,18 @@
+//! The `referee` program. Its modules are private: the command line is the interface.
+
+mod bot;
+mod console;
+mod error;
+mod game;
+mod protocol;
+mod record;
+mod report;
+mod score;
+mod strategy;
+mod text;
+mod transport;
+
+/// Runs the command line and returns its exit code.
+pub fn main() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

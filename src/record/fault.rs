@@ -1,0 +1,83 @@
+//! What a bot did wrong, with the evidence.
+
+use crate::game::{Cell, Mark};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// In order of precedence: where several fit, the first is reported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    Unreachable,
+    Disconnected,
+    Timeout,
+    Oversized,
+    HttpStatus,
+    Refused,
+    Malformed,
+    OutOfTurn,
+    OutOfRange,
+    Overwrite,
+    Erased,
+    NoMove,
+    ManyMoves,
+    WrongMark,
+    Withdrawn,
+}
+
+impl FaultKind {
+    /// Whether the bot gave no answer at all.
+    pub fn is_silence(self) -> bool {
+        matches!(self, Self::Unreachable | Self::Disconnected | Self::Timeout | Self::Withdrawn)
+    }
+
+    pub fn because(self, message: impl Into<String>) -> Flaw {
+        Flaw { kind: self, message: message.into() }
+    }
+}
+
+impl fmt::Display for FaultKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A fault before the arbiter has attached its evidence.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Flaw {
+    pub kind: FaultKind,
+    /// Completes a sentence that starts with the bot's name: "did not answer within 5s".
+    pub message: String,
+}
+
+/// Every string here may hold whatever a bot sent: escape it before showing it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub bot: String,
+    pub seat: Mark,
+    pub kind: FaultKind,
+    /// The move that was due, from 1.
+    pub ply: usize,
+    /// One plain sentence.
+    pub message: String,
+    /// The board before that move: a space, `X` or `O` for each cell.
+    pub board: String,
+    /// The last thing sent to the bot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent: Option<String>,
+    /// The start of the reply, as received.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply: Option<String>,
+    /// The board read from the reply, written like `board`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returned: Option<String>,
+    /// The cell read from the reply, if it is on the board.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<Cell>,
+    /// The end of a launched bot's stderr.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    /// How a launched bot ended: "exit status 1" or "signal 11".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit: Option<String>,
+}

@@ -1,0 +1,119 @@
+//! One finished game.
+
+use super::Fault;
+use crate::game::{Cell, Mark, Outcome, Position, Rules};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GameResult {
+    X,
+    O,
+    Tie,
+    /// Both bots forfeited.
+    None,
+}
+
+impl GameResult {
+    /// The result that follows from the faults, or else from the board. `None` if it is unfinished.
+    pub fn of(position: &Position, faults: &[Fault]) -> Option<GameResult> {
+        let win = |mark: Mark| if mark == Mark::X { GameResult::X } else { GameResult::O };
+        match (position.outcome(), faults) {
+            (Some(Outcome::Won(mark)), []) => Some(win(mark)),
+            (Some(Outcome::Tie), []) => Some(GameResult::Tie),
+            (None, [fault]) => Some(win(fault.seat.other())),
+            (None, [first, second]) if first.seat != second.seat => Some(GameResult::None),
+            _ => None,
+        }
+    }
+
+    pub fn winner(self) -> Option<Mark> {
+        match self {
+            GameResult::X => Some(Mark::X),
+            GameResult::O => Some(Mark::O),
+            GameResult::Tie | GameResult::None => None,
+        }
+    }
+}
+
+impl fmt::Display for GameResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChatLine {
+    pub seat: Mark,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameRecord {
+    /// From 1.
+    pub game: u64,
+    pub x: String,
+    pub o: String,
+    pub moves: Vec<Cell>,
+    pub result: GameResult,
+    /// How many of the moves the opening forced.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub forced: usize,
+    /// Microseconds taken over each move after the forced ones.
+    #[serde(default)]
+    pub times_us: Vec<u64>,
+    /// What forfeited the game: one fault, or one a seat.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    /// Bad moves after which the bot was asked again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub retries: Vec<Fault>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chat: Vec<ChatLine>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
+}
+
+impl GameRecord {
+    pub fn name(&self, seat: Mark) -> &str {
+        if seat == Mark::X { &self.x } else { &self.o }
+    }
+
+    pub fn fault(&self, seat: Mark) -> Option<&Fault> {
+        self.faults.iter().find(|fault| fault.seat == seat)
+    }
+
+    pub fn opening(&self) -> &[Cell] {
+        &self.moves[..self.forced]
+    }
+
+    /// Microseconds taken over each of the moves that `seat` chose.
+    pub fn times_of(&self, seat: Mark) -> impl Iterator<Item = u64> + '_ {
+        self.times_us.iter().copied().skip(usize::from(Mark::after(self.forced) != seat)).step_by(2)
+    }
+
+    /// Plays the game through the rules and returns its last position, or what is wrong with it.
+    pub fn replay(&self, rules: Rules) -> Result<Position, String> {
+        let position = Position::from_moves(rules, &self.moves).map_err(|e| e.to_string())?;
+        if self.forced + self.times_us.len() > self.moves.len() {
+            return Err("it has more forced or timed moves than moves".into());
+        }
+        let fits = |fault: &Fault| {
+            fault.bot == self.name(fault.seat) && (1..=self.moves.len() + 1).contains(&fault.ply)
+        };
+        if !self.faults.iter().chain(&self.retries).all(fits) {
+            return Err("a fault names a bot or a move that is not in the game".into());
+        }
+        match GameResult::of(&position, &self.faults) {
+            Some(result) if result == self.result => Ok(position),
+            Some(result) => {
+                Err(format!("it says \"{}\", but its moves give \"{result}\"", self.result))
+            }
+            None if self.faults.is_empty() => Err("its moves stop before the game is over".into()),
+            None => Err("its faults do not fit its moves".into()),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Standings, ratings and statistical tests. No I/O.
+
+pub mod summary;

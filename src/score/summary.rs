@@ -1,0 +1,171 @@
+//! The figures of a run. Every output format is drawn from this one value; JSON is this value.
+
+use crate::game::Rules;
+use crate::record::{Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    pub format: u32,
+    pub kind: RunKind,
+    #[serde(flatten)]
+    pub rules: Rules,
+    pub seed: u64,
+    pub shard: Option<Shard>,
+    pub games: u64,
+    pub scheduled_games: Option<u64>,
+    pub distinct_games: u64,
+    /// False once there are too many distinct games to hold, and their number is an estimate.
+    pub distinct_games_exact: bool,
+    pub ranked_by: RankedBy,
+    /// Best first. Holds no times, so equal games give equal standings.
+    pub standings: Vec<Standing>,
+    /// In the order of `standings`.
+    pub move_times: Vec<MoveTimes>,
+    /// One for each bot and kind.
+    pub faults: Vec<FaultCount>,
+    /// The same for bad moves after which a bot was asked again.
+    pub retries: Vec<FaultCount>,
+    /// One for each ordered pair that played.
+    pub pairings: Vec<Pairing>,
+    /// What moving first is worth in Elo, where the games can tell.
+    pub first_move_elo: Option<f64>,
+    /// For a match.
+    pub comparison: Option<Comparison>,
+    pub gates: Vec<GateVerdict>,
+    /// Scheduled games that the records given to `report` do not hold.
+    pub missing: Option<Missing>,
+    /// The game itself, when there is just one.
+    pub only_game: Option<GameRecord>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RankedBy {
+    Points,
+    /// Points for each game played, when the schedule gives the bots unequal numbers of games.
+    Share,
+}
+
+/// wins + ties + losses + forfeits = games. A win by forfeit is a win.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Results {
+    pub games: u64,
+    pub wins: u64,
+    pub ties: u64,
+    pub losses: u64,
+    pub forfeits: u64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Standing {
+    /// From 1. Bots that every tie-break leaves level share it.
+    pub rank: usize,
+    pub name: String,
+    #[serde(flatten)]
+    pub results: Results,
+    pub points: f64,
+    /// Points for each game played, from 0 to 1.
+    pub share: Option<f64>,
+    pub sonneborn_berger: f64,
+    /// Against the average bot of the run.
+    pub elo: Option<f64>,
+    /// Half the width of the 95% interval.
+    pub elo_error: Option<f64>,
+    pub as_x: Results,
+    pub as_o: Results,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct MoveTimes {
+    pub name: String,
+    pub moves: u64,
+    pub median_ms: Option<f64>,
+    pub p99_ms: Option<f64>,
+    pub slowest_ms: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FaultCount {
+    pub bot: String,
+    pub kind: FaultKind,
+    pub count: u64,
+    /// The lowest-numbered game with this fault, which `example` comes from.
+    pub game: u64,
+    pub example: Fault,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Pairing {
+    pub x: String,
+    pub o: String,
+    pub games: u64,
+    pub x_wins: u64,
+    pub ties: u64,
+    pub o_wins: u64,
+    /// Openings were replayed and always came out the same, so ratings count each game once.
+    pub repeats: bool,
+}
+
+/// How the subject of a match compares with its opponent, from the games that are evidence.
+#[derive(Debug, Clone, Serialize)]
+pub struct Comparison {
+    pub subject: String,
+    pub opponent: String,
+    /// Samples by the subject's score: a loss, a tie, a win; or 0, ½, 1, 1½ and 2 from a pair.
+    pub samples: Vec<u64>,
+    pub elo: Option<f64>,
+    pub elo_error: Option<f64>,
+    pub normalized_elo: Option<f64>,
+    pub normalized_elo_error: Option<f64>,
+    /// The likelihood of superiority, from 0 to 100.
+    pub los_percent: Option<f64>,
+    pub sprt: Option<SprtState>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct SprtState {
+    #[serde(flatten)]
+    pub settings: SprtSettings,
+    pub llr: f64,
+    pub lower_bound: f64,
+    pub upper_bound: f64,
+    pub verdict: Verdict,
+    /// One plain sentence.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// A sequential test ran out of games, or they only repeat.
+    Undecided,
+    /// No game was evidence.
+    NoEvidence,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct GateVerdict {
+    /// The flag without its dashes: `max-losses`.
+    pub gate: &'static str,
+    pub subject: String,
+    /// A count, a share from 0 to 1, or milliseconds.
+    pub limit: f64,
+    pub measured: Option<f64>,
+    pub verdict: Verdict,
+    /// One plain sentence that says by how much.
+    pub message: String,
+    /// A game that shows the failure.
+    pub example: Option<GameRecord>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Missing {
+    pub games: u64,
+    /// The first of them, as inclusive ranges of game numbers.
+    pub ranges: Vec<[u64; 2]>,
+    /// Shards from which no record was given.
+    pub shards: Vec<Shard>,
+}

@@ -1,0 +1,1 @@
+//! Built-in players and the solver. No I/O.

@@ -1,0 +1,119 @@
+//! Text from outside, made safe to show, and the small phrases that messages share.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+use std::time::Duration;
+
+/// Characters that move the cursor, start an escape sequence, reorder text or are invalid in XML.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// One line of plain text, with every unsafe character written as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if is_unsafe(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    Cow::Owned(shown)
+}
+
+/// At most `most` characters, ending in an ellipsis if some were cut.
+pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
+    if text.chars().nth(most).is_none() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.chars().take(most.saturating_sub(1)).chain(['…']).collect())
+}
+
+/// A short, safe, quoted excerpt for use inside a sentence.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", printable(&shorten(text, 80)))
+}
+
+/// Bytes as text, keeping those that are not UTF-8 visible as `\xNN`.
+pub fn from_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// `1 game`, `2 games`.
+pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    let ending = if number == N::from(1) { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// A duration to about three digits: `87µs`, `20.3ms`, `5s`.
+pub fn duration(time: Duration) -> String {
+    let micros = time.as_secs_f64() * 1e6;
+    let (value, unit) = match micros {
+        ..999.5 => return format!("{micros:.0}µs"),
+        ..999_500.0 => (micros / 1e3, "ms"),
+        _ => (micros / 1e6, "s"),
+    };
+    let decimals = usize::from(value < 10.0) + usize::from(value < 100.0);
+    let digits = format!("{value:.decimals$}");
+    let digits =
+        if decimals > 0 { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
+    format!("{digits}{unit}")
+}
+
+/// The end of a message about an unknown word: the nearest known one, or all of them.
+pub fn suggestion(word: &str, known: &[&str]) -> String {
+    let word = word.to_lowercase();
+    let distance = |other: &&&str| strsim::damerau_levenshtein(&word, &other.to_lowercase());
+    match known.iter().min_by_key(distance) {
+        Some(nearest) if distance(&nearest) <= 1 + word.len() / 3 => {
+            format!("did you mean `{nearest}`?")
+        }
+        _ => format!("use one of: {}", shorten(&known.join(", "), 400)),
+    }
+}
+
+/// Words joined so that a POSIX shell reads them back unchanged.
+pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quote = |word: &str| {
+        let word = printable(word);
+        let plain = |c: char| c.is_ascii_alphanumeric() || "_-+=:,./@%".contains(c);
+        if !word.is_empty() && word.chars().all(plain) {
+            return word.into_owned();
+        }
+        shlex::try_quote(&word).map(Cow::into_owned).unwrap_or_default()
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_stay_text() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+        assert_eq!(from_bytes(b"a\xff"), "a\\xff");
+    }
+
+    #[test]
+    fn durations_keep_three_digits() {
+        let shown = [87, 1_000, 20_340, 100_000, 999_999, 60_000_000]
+            .map(|micros| duration(Duration::from_micros(micros)));
+        assert_eq!(shown, ["87µs", "1ms", "20.3ms", "100ms", "1s", "60s"]);
+    }
+
+    #[test]
+    fn shell_words_read_back() {
+        let words = ["referee", "exec:a b", "$(x)", "it's", ""];
+        assert_eq!(shlex::split(&shell_words(words)).unwrap(), words);
+    }
+}

@@ -1,0 +1,106 @@
+//! Time as it may fairly be charged to a bot.
+//!
+//! The thread that times bots can itself be held up, by a slow disk, a busy machine or Ctrl-Z.
+//! A heartbeat on that thread measures such stalls, and every stopwatch leaves them out.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+const BEAT: Duration = Duration::from_millis(10);
+/// A gap between beats up to this long is ordinary scheduling, not a stall.
+const LONGEST_GAP: Duration = Duration::from_millis(25);
+/// Stands in for "no limit", so that adding it to an instant cannot overflow.
+const FOREVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+thread_local! {
+    static LAST_BEAT: Cell<Option<Instant>> = const { Cell::new(None) };
+    static STALLED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Runs for as long as bots are timed on this thread.
+pub async fn heartbeat() {
+    loop {
+        let now = Instant::now();
+        STALLED.set(stalled_until(now));
+        LAST_BEAT.set(Some(now));
+        tokio::time::sleep(BEAT).await;
+    }
+}
+
+fn stalled_until(now: Instant) -> Duration {
+    let gap = LAST_BEAT.get().map_or(Duration::ZERO, |beat| now - beat);
+    STALLED.get() + gap.saturating_sub(LONGEST_GAP)
+}
+
+/// The present, on a clock that stands still during a stall.
+fn fair_now() -> Instant {
+    let now = Instant::now();
+    now - stalled_until(now)
+}
+
+#[derive(Debug)]
+pub struct Stopwatch {
+    started: Cell<Instant>,
+    paused_at: Cell<Option<Instant>>,
+}
+
+impl Stopwatch {
+    pub fn start() -> Stopwatch {
+        Stopwatch { started: Cell::new(fair_now()), paused_at: Cell::new(None) }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.paused_at.get().unwrap_or_else(fair_now) - self.started.get()
+    }
+
+    /// Waits for something that is not the bot's to pay for. `wait` needs a deadline of its own.
+    pub async fn excuse<T>(&self, wait: impl Future<Output = T>) -> T {
+        let _pause = self.paused_at.get().is_none().then(|| Pause::new(self));
+        wait.await
+    }
+
+    /// The result of `work`, unless it takes the watch past `limit`.
+    pub async fn within<T>(
+        &self,
+        limit: Option<Duration>,
+        work: impl Future<Output = T>,
+    ) -> Option<T> {
+        let limit = limit.unwrap_or(FOREVER);
+        let mut work = pin!(work);
+        let mut alarm = pin!(None::<tokio::time::Sleep>);
+        poll_fn(|context| {
+            let done = work.as_mut().poll(context);
+            // The watch decides, not the timer: a flood of input can starve a timer.
+            let Some(left) = limit.checked_sub(self.elapsed()) else { return Poll::Ready(None) };
+            if done.is_ready() {
+                return done.map(Some);
+            }
+            while alarm.as_mut().as_pin_mut().is_none_or(|sleep| sleep.poll(context).is_ready()) {
+                alarm.set(Some(tokio::time::sleep(left.max(Duration::from_millis(1)))));
+            }
+            Poll::Pending
+        })
+        .await
+    }
+}
+
+/// Holds a stopwatch still until dropped, so that a cancelled wait also lets it go on.
+struct Pause<'a>(&'a Stopwatch);
+
+impl Pause<'_> {
+    fn new(watch: &Stopwatch) -> Pause<'_> {
+        watch.paused_at.set(Some(fair_now()));
+        Pause(watch)
+    }
+}
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        if let Some(paused_at) = self.0.paused_at.take() {
+            self.0.started.set(self.0.started.get() + (fair_now() - paused_at));
+        }
+    }
+}
