@@ -1,1 +1,53 @@
 //! Results as text, JSON, CSV, Markdown, JUnit, PGN, SGF and HTML. They only consume data.
+
+pub mod board;
+mod data;
+mod document;
+mod evidence;
+mod figures;
+mod game;
+mod junit;
+mod layout;
+mod markdown;
+mod notation;
+#[cfg(test)]
+mod samples;
+mod summary;
+mod table;
+mod terminal;
+
+pub use junit::junit;
+pub use notation::{pgn, sgf};
+
+use crate::game::Rules;
+use crate::record::GameRecord;
+use crate::score::summary::Summary;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+}
+
+/// The results of a run, ending in a newline. A table holds ANSI styles.
+pub fn summary(summary: &Summary, format: Format) -> String {
+    match format {
+        Format::Table => terminal::styled(&summary::document(summary)),
+        Format::Markdown => markdown::render(&summary::document(summary)),
+        Format::Json => data::json(summary),
+        Format::Csv => data::standings_csv(summary),
+    }
+}
+
+/// The table of standings alone.
+pub fn standings(summary: &Summary) -> String {
+    terminal::table(&summary::standings::with_times(summary))
+}
+
+/// One game, move by move.
+pub fn game(record: &GameRecord, rules: Rules) -> String {
+    terminal::styled(&game::document(record, rules))
+}

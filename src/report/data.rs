@@ -1,0 +1,104 @@
+//! Output for programs: JSON and CSV that are also safe on a terminal and in a spreadsheet.
+
+use crate::score::summary::Summary;
+use crate::text::{is_unsafe, printable};
+use serde::Serialize;
+
+/// Indented JSON, ending in a newline.
+pub fn json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    escape_json(&json, |c| c != '\n' && is_unsafe(c)) + "\n"
+}
+
+/// Writes characters as `\uXXXX`. Only those that JSON allows nowhere but in a string may be picked.
+pub fn escape_json(json: &str, needs_escape: impl Fn(char) -> bool) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if needs_escape(c) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// Rows of equal length under their titles. Text from outside goes through `csv_text` first.
+pub fn csv<const N: usize>(
+    titles: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in [titles.map(String::from)].into_iter().chain(rows) {
+        writer.write_record(row).expect("rows are equally long and go to memory");
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+/// Text that no spreadsheet takes for a formula.
+pub fn csv_text(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
+pub fn standings_csv(summary: &Summary) -> String {
+    let titles = [
+        "rank",
+        "name",
+        "games",
+        "wins",
+        "ties",
+        "losses",
+        "forfeits",
+        "points",
+        "share",
+        "elo",
+        "elo_error",
+        "median_ms",
+        "p99_ms",
+        "slowest_ms",
+    ];
+    let rounded = |value: Option<f64>, decimals: usize| {
+        value.map(|value| format!("{value:.decimals$}")).unwrap_or_default()
+    };
+    let rows = summary.standings.iter().zip(&summary.move_times).map(|(standing, times)| {
+        [
+            standing.rank.to_string(),
+            csv_text(&standing.name),
+            standing.results.games.to_string(),
+            standing.results.wins.to_string(),
+            standing.results.ties.to_string(),
+            standing.results.losses.to_string(),
+            standing.results.forfeits.to_string(),
+            format!("{:.1}", standing.points),
+            rounded(standing.share, 4),
+            rounded(standing.elo, 1),
+            rounded(standing.elo_error, 1),
+            rounded(times.median_ms, 3),
+            rounded(times.p99_ms, 3),
+            rounded(times.slowest_ms, 3),
+        ]
+    });
+    csv(titles, rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::samples::{self, HOSTILE_NAMES};
+
+    #[test]
+    fn json_reads_back_exactly_and_holds_no_control_character() {
+        let text = json(&HOSTILE_NAMES);
+        assert!(!text.contains(['\x1b', '\x7f', '\u{9b}', '\u{202e}']), "{text}");
+        assert_eq!(serde_json::from_str::<Vec<String>>(&text).unwrap(), HOSTILE_NAMES);
+    }
+
+    #[test]
+    fn a_name_stays_one_csv_field_and_is_no_formula() {
+        let text = standings_csv(&samples::summary(&["=1+1", "a,\"b\"\n", " @c", "-d"]));
+        let mut reader = csv::Reader::from_reader(text.as_bytes());
+        let names: Vec<_> = reader.records().map(|row| row.unwrap()[1].to_owned()).collect();
+        assert_eq!(names, ["'=1+1", "a,\"b\"\\n", "' @c", "'-d"]);
+    }
+}

@@ -1,0 +1,110 @@
+//! One game, move by move.
+
+use super::document::{Document, Tone};
+use super::layout::{self, Style};
+use super::table::Table;
+use super::{board, evidence};
+use crate::game::notation::{cell_text, moves_text};
+use crate::game::{Cell, Mark, Position, Rules};
+use crate::record::{GameRecord, GameResult};
+use crate::text::{self, count};
+use std::time::Duration;
+
+/// A larger board is drawn once, after its list of moves, and not after each of them.
+const MOST_CELLS_IN_A_STRIP: usize = 16;
+
+pub fn document(record: &GameRecord, rules: Rules) -> Document {
+    let mut document = course(record, rules);
+    for (what, faults) in [("Asked again", &record.retries), ("Forfeit", &record.faults)] {
+        for fault in faults {
+            document
+                .heading(Tone::Warning, format!("{what} at move {}: {}", fault.ply, fault.kind));
+            document.append(evidence::document(fault, rules.size));
+        }
+    }
+    document
+}
+
+/// The players, the moves, the result and the chat, without the evidence for any fault.
+pub fn course(record: &GameRecord, rules: Rules) -> Document {
+    let mut document = Document::default();
+    let GameRecord { game, x, o, moves, chat, .. } = record;
+    document.heading(Tone::Plain, format!("Game {game}: {x} as X, {o} as O"));
+    document.text(outcome(record));
+    if !moves.is_empty() {
+        document.fields(vec![("cells", moves_text(moves))]);
+    }
+    let note = |ply: usize| match ply.checked_sub(record.forced) {
+        None => Some("opening".into()),
+        Some(timed) => {
+            record.times_us.get(timed).map(|&us| text::duration(Duration::from_micros(us)))
+        }
+    };
+    document.figure(draw_moves(rules, moves, note));
+    if !chat.is_empty() {
+        let speakers =
+            Table::default().words("From", chat.iter().map(|line| record.name(line.seat)));
+        document.table(speakers.words("Chat", chat.iter().map(|line| &line.text)));
+    }
+    document
+}
+
+/// How the game ended, as one sentence.
+pub fn outcome(record: &GameRecord) -> String {
+    let moves = count(record.moves.len(), "move");
+    match record.result.winner() {
+        Some(seat) if record.faults.is_empty() => format!("{} wins in {moves}.", record.name(seat)),
+        Some(seat) => format!("{} wins by forfeit after {moves}.", record.name(seat)),
+        None if record.result == GameResult::Tie => format!("A tie after {moves}."),
+        None => format!("Both forfeit after {moves}."),
+    }
+}
+
+/// Moves and the boards that they make. `note` gives a word of our own on each ply, from 0.
+pub fn draw_moves(rules: Rules, moves: &[Cell], note: impl Fn(usize) -> Option<String>) -> String {
+    let is_strip = rules.size.cells() <= MOST_CELLS_IN_A_STRIP;
+    let digits = if is_strip { 0 } else { moves.len().to_string().len() };
+    let mut position = Position::new(rules);
+    let mut panels = Vec::new();
+    for (ply, &cell) in moves.iter().enumerate() {
+        if position.play(cell).is_err() {
+            break;
+        }
+        let label =
+            format!("{:>digits$}. {} {}", ply + 1, Mark::after(ply), cell_text(rules.size, cell));
+        let note = note(ply).map(|note| Style::DIM.paint(&note)).unwrap_or_default();
+        panels.push(if is_strip {
+            board::captioned(&label, &format!("{}\n   {note}", board::draw(&position)))
+        } else {
+            format!("{} {note}", layout::pad(&label, digits + 9))
+        });
+    }
+    let panels = layout::side_by_side(&panels);
+    if is_strip || moves.is_empty() {
+        return panels.trim_end().into();
+    }
+    format!("{panels}\n\n{}", board::draw(&position))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::{samples, terminal};
+
+    #[test]
+    fn a_small_board_is_drawn_after_every_move() {
+        let shown = terminal::plain(&document(&samples::win("ada", "bob"), Rules::CLASSIC));
+        assert!(shown.contains("ada wins in 5 moves."), "{shown}");
+        assert!(shown.contains("1. X 0,0") && shown.contains("5. X 0,2"), "{shown}");
+        assert_eq!((shown.matches("[X]").count(), shown.matches("[O]").count()), (3, 2));
+    }
+
+    #[test]
+    fn a_large_board_is_drawn_once() {
+        let rules = Rules::new("15x15".parse().unwrap(), None, false).unwrap();
+        let moves = [0, 15, 1, 16, 2, 17, 3, 18, 4];
+        let shown = layout::unstyled(&draw_moves(rules, &moves, |_| None));
+        assert!(shown.contains("8. O 1,3") && shown.contains("(X)(X)(X)(X)[X]"), "{shown}");
+        assert_eq!(shown.matches('[').count(), 1);
+    }
+}

@@ -1,0 +1,53 @@
+//! Each kind of fault once for each bot, with its count and its first example.
+
+use crate::game::Size;
+use crate::record::RunKind;
+use crate::report::document::{Document, Tone};
+use crate::report::evidence;
+use crate::report::table::Table;
+use crate::score::summary::{FaultCount, Summary};
+use crate::text::count;
+
+/// Keeps the summary of a large tournament short enough to read and to post.
+const MOST_EXAMPLES: usize = 40;
+
+pub fn document(summary: &Summary) -> Document {
+    let mut document = Document::default();
+    let forfeits = summary.faults.iter().map(|faults| (faults, "forfeit"));
+    let retries = summary.retries.iter().map(|faults| (faults, "retried move"));
+    let all: Vec<_> = forfeits.chain(retries).collect();
+    if all.is_empty() {
+        return document;
+    }
+    if summary.kind != RunKind::Match {
+        document.heading(Tone::Plain, "Faults by bot");
+        document.table(
+            Table::default()
+                .words("Bot", all.iter().map(|(faults, _)| &faults.bot))
+                .words("Fault", all.iter().map(|(faults, _)| faults.kind))
+                .figures("Count", all.iter().map(|(faults, _)| faults.count))
+                .words("Outcome", all.iter().map(|(_, outcome)| outcome))
+                .figures("First game", all.iter().map(|(faults, _)| faults.game)),
+        );
+    }
+    for (faults, outcome) in all.iter().take(MOST_EXAMPLES) {
+        document.append(example(faults, outcome, summary.rules.size));
+    }
+    if all.len() > MOST_EXAMPLES {
+        document.hint("`--format json` holds the evidence for the rest.");
+    }
+    document.hint("To find out what is wrong with a bot, run `referee check BOT`.");
+    document
+}
+
+/// `outcome` is what each of these faults led to, as a noun.
+pub fn example(faults: &FaultCount, outcome: &str, size: Size) -> Document {
+    let FaultCount { bot, kind, game, example, .. } = faults;
+    let times = count(faults.count, outcome);
+    let first = if faults.count == 1 { "in" } else { "first in" };
+    let mut document = Document::default();
+    let title = format!("{bot}: {kind}, {times} ({first} game {game}, move {})", example.ply);
+    document.heading(Tone::Warning, title);
+    document.append(evidence::document(example, size));
+    document
+}

@@ -1,0 +1,70 @@
+//! The tables with one row for each bot.
+
+use crate::record::RunKind;
+use crate::report::document::{Document, Tone};
+use crate::report::figures;
+use crate::report::table::Table;
+use crate::score::summary::{RankedBy, Results, Summary};
+
+pub fn with_times(summary: &Summary) -> Table {
+    add_times(results(summary), summary)
+}
+
+pub fn with_ratings(summary: &Summary) -> Table {
+    let bots = || summary.standings.iter();
+    results(summary)
+        .figures("Elo", bots().map(|bot| figures::elo(bot.elo)))
+        .figures("95%", bots().map(|bot| figures::margin(bot.elo_error)))
+}
+
+pub fn by_seat(summary: &Summary) -> Document {
+    let mut document = Document::default();
+    if summary.games == 0 {
+        return document;
+    }
+    let bots = || summary.standings.iter();
+    let tally = |results: Results| match results {
+        Results { games: 0, .. } => figures::UNDEFINED.into(),
+        Results { wins, ties, losses, forfeits, .. } => {
+            format!("{wins}/{ties}/{losses}/{forfeits}")
+        }
+    };
+    let table = names(summary)
+        .figures("As X", bots().map(|bot| tally(bot.as_x)))
+        .figures("As O", bots().map(|bot| tally(bot.as_o)));
+    document.heading(Tone::Plain, "Results by seat, and move times");
+    document.hint("Each seat shows wins/ties/losses/forfeits.");
+    document.table(add_times(table, summary));
+    document
+}
+
+fn names(summary: &Summary) -> Table {
+    let bots = || summary.standings.iter();
+    let table = match summary.kind {
+        RunKind::Match => Table::default(),
+        _ => Table::default().figures("#", bots().map(|bot| bot.rank)),
+    };
+    table.words("Bot", bots().map(|bot| &bot.name))
+}
+
+fn results(summary: &Summary) -> Table {
+    let bots = || summary.standings.iter();
+    let table = names(summary)
+        .figures("Games", bots().map(|bot| bot.results.games))
+        .figures("Wins", bots().map(|bot| bot.results.wins))
+        .figures("Ties", bots().map(|bot| bot.results.ties))
+        .figures("Losses", bots().map(|bot| bot.results.losses))
+        .figures("Forfeits", bots().map(|bot| bot.results.forfeits))
+        .figures("Points", bots().map(|bot| format!("{:.1}", bot.points)));
+    match summary.ranked_by {
+        RankedBy::Points => table,
+        RankedBy::Share => table.figures("Share", bots().map(|bot| figures::percent(bot.share))),
+    }
+}
+
+fn add_times(table: Table, summary: &Summary) -> Table {
+    let bots = || summary.move_times.iter();
+    table
+        .figures("Median", bots().map(|bot| figures::milliseconds(bot.median_ms)))
+        .figures("Slowest", bots().map(|bot| figures::milliseconds(bot.slowest_ms)))
+}
