@@ -1,1 +1,113 @@
 //! Built-in players and the solver. No I/O.
+
+mod rows;
+pub mod solver;
+
+use crate::game::{Cell, Dice, Mark, Position, Rules};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Strategy {
+    /// The lowest free cell.
+    First,
+    /// Any free cell, uniformly.
+    Random,
+    /// Wins if it can, else blocks, else plays at random.
+    Greedy,
+    /// Any move that keeps the position's value, uniformly.
+    Perfect,
+}
+
+impl Strategy {
+    const ALL: [Strategy; 4] = [Self::First, Self::Random, Self::Greedy, Self::Perfect];
+    pub const NAMES: [&str; 4] = ["first", "random", "greedy", "perfect"];
+
+    pub fn from_name(name: &str) -> Option<Strategy> {
+        Self::ALL.into_iter().find(|strategy| strategy.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// Says why it cannot play on this board, as the end of a sentence that starts with its name.
+    pub fn supports(self, rules: Rules) -> Result<(), String> {
+        if self == Self::Perfect && !solver::can_solve(rules) {
+            return Err(format!(
+                "solves boards of up to {} cells, and {} has {}; use builtin:search there",
+                solver::MOST_CELLS,
+                rules.size,
+                rules.size.cells()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Whether every move takes well under a millisecond.
+    pub fn is_instant(self, rules: Rules) -> bool {
+        match self {
+            Self::First | Self::Random | Self::Greedy => true,
+            Self::Perfect => rules.size.cells() <= Rules::CLASSIC.size.cells(),
+        }
+    }
+
+    /// The move in an unfinished position, on a board that the strategy supports.
+    pub fn choose(self, position: &Position, dice: &mut Dice) -> Cell {
+        let choices = match self {
+            Self::First => position.free_cells().take(1).collect(),
+            Self::Random => position.free_cells().collect(),
+            Self::Greedy => greedy_moves(position),
+            Self::Perfect => solver::best_moves(position),
+        };
+        dice.pick(&choices).expect("an unfinished position on a supported board has a move")
+    }
+}
+
+fn greedy_moves(position: &Position) -> Vec<Cell> {
+    let winning = |mark: Mark| {
+        let cells: Vec<Cell> =
+            position.free_cells().filter(|&cell| position.wins_at(cell, mark)).collect();
+        (!cells.is_empty()).then_some(cells)
+    };
+    winning(position.turn())
+        .or_else(|| winning(position.turn().other()))
+        .unwrap_or_else(|| position.free_cells().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    fn moves_seen(strategy: Strategy, moves: &[Cell]) -> Vec<Cell> {
+        let position = Position::from_moves(Rules::CLASSIC, moves).unwrap();
+        let chosen = (0..200).map(|seed| strategy.choose(&position, &mut Dice::new(seed, &[])));
+        chosen.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    #[test]
+    fn first_and_random_take_free_cells() {
+        assert_eq!(moves_seen(Strategy::First, &[0, 2]), [1]);
+        assert_eq!(moves_seen(Strategy::Random, &[0, 2]), [1, 3, 4, 5, 6, 7, 8]);
+    }
+
+    #[test]
+    fn greedy_wins_before_it_blocks() {
+        assert_eq!(moves_seen(Strategy::Greedy, &[0, 3, 1, 4]), [2]);
+        assert_eq!(moves_seen(Strategy::Greedy, &[0, 3, 8, 4]), [5]);
+        assert_eq!(moves_seen(Strategy::Greedy, &[4]).len(), 8);
+    }
+
+    #[test]
+    fn perfect_varies_among_the_moves_that_hold() {
+        assert_eq!(moves_seen(Strategy::Perfect, &[0]), [4]);
+        assert_eq!(moves_seen(Strategy::Perfect, &[4]), [0, 2, 6, 8]);
+        assert_eq!(moves_seen(Strategy::Perfect, &[0, 4, 8]), [1, 3, 5, 7]);
+    }
+
+    #[test]
+    fn perfect_refuses_a_board_that_it_cannot_solve() {
+        let rules = |size: &str| Rules::new(size.parse().unwrap(), None, false).unwrap();
+        assert!(Strategy::Perfect.supports(rules("4x4")).is_ok());
+        assert!(Strategy::Perfect.supports(rules("3x6")).unwrap_err().contains("3x6 has 18"));
+    }
+}

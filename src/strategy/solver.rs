@@ -1,0 +1,267 @@
+//! Perfect play on small boards: alpha-beta search over bit sets, with a table shared by threads.
+
+use super::rows::rows;
+use crate::game::{Cell, Mark, Outcome, Position, Rules};
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A set of cells, one bit each.
+type Cells = u16;
+
+pub const MOST_CELLS: usize = Cells::BITS as usize;
+
+/// A table takes at most 2 MiB, and only those of the latest few rules are kept.
+const MOST_TABLE_BITS: usize = 18;
+const MOST_TABLES: usize = 4;
+
+/// The result for the side to move.
+type Value = i8;
+const LOSS: Value = -1;
+const TIE: Value = 0;
+const WIN: Value = 1;
+
+pub fn can_solve(rules: Rules) -> bool {
+    rules.size.cells() <= MOST_CELLS
+}
+
+/// The result under perfect play, if the board can be solved.
+pub fn value(position: &Position) -> Option<Outcome> {
+    let solver = Solver::shared(position.rules())?;
+    let mover = position.turn();
+    position.outcome().or_else(|| {
+        Some(match solver.search(held(position, mover), held(position, mover.other()), LOSS, WIN) {
+            WIN => Outcome::Won(mover),
+            TIE => Outcome::Tie,
+            _ => Outcome::Won(mover.other()),
+        })
+    })
+}
+
+/// Every move that keeps the position's value. None if the game is over or cannot be solved.
+pub fn best_moves(position: &Position) -> Vec<Cell> {
+    let Some(best) = value(position) else { return Vec::new() };
+    let mut next = position.clone();
+    let keeps_value = |&cell: &Cell| {
+        next.play(cell).is_ok() && {
+            let after = value(&next);
+            next.undo();
+            after == Some(best)
+        }
+    };
+    position.free_cells().filter(keeps_value).collect()
+}
+
+fn held(position: &Position, mark: Mark) -> Cells {
+    let cells = position.cells().iter().enumerate();
+    cells.filter(|&(_, &owner)| owner == Some(mark)).map(|(cell, _)| 1 << cell).sum()
+}
+
+struct RowMask {
+    cells: Cells,
+    spoilers: Cells,
+}
+
+/// What one side can still do.
+struct Prospects {
+    /// The cells that win at once.
+    wins: Cells,
+    /// Whether it has the room and the moves to finish any row.
+    can_win: bool,
+}
+
+struct Solver {
+    rules: Rules,
+    rows: Vec<RowMask>,
+    /// Each cell as a set, those on the most rows first.
+    move_order: Vec<Cells>,
+    table: Table,
+}
+
+impl Solver {
+    fn shared(rules: Rules) -> Option<Arc<Solver>> {
+        static RECENT: Mutex<Vec<Arc<Solver>>> = Mutex::new(Vec::new());
+        if !can_solve(rules) {
+            return None;
+        }
+        let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let solver = match recent.iter().position(|solver| solver.rules == rules) {
+            Some(index) => recent.remove(index),
+            None => Arc::new(Solver::new(rules)),
+        };
+        recent.truncate(MOST_TABLES - 1);
+        recent.insert(0, Arc::clone(&solver));
+        Some(solver)
+    }
+
+    fn new(rules: Rules) -> Solver {
+        let set = |cells: &[Cell]| cells.iter().map(|cell| 1 << cell).sum();
+        let rows: Vec<RowMask> = (rows(rules).iter())
+            .map(|row| RowMask { cells: set(&row.cells), spoilers: set(&row.spoilers) })
+            .collect();
+        let cells = rules.size.cells();
+        let mut move_order: Vec<Cells> = (0..cells).map(|cell| 1 << cell).collect();
+        move_order
+            .sort_by_key(|cell| Reverse(rows.iter().filter(|row| row.cells & cell != 0).count()));
+        Solver { rules, rows, move_order, table: Table::new((cells + 4).min(MOST_TABLE_BITS)) }
+    }
+
+    /// The value for the side that holds `own` and is to move: exact between `alpha` and `beta`,
+    /// and otherwise a bound on the same side of them as the true value.
+    fn search(&self, own: Cells, other: Cells, alpha: Value, beta: Value) -> Value {
+        let taken = own | other;
+        let free = self.move_order.len() as u32 - taken.count_ones();
+        let ours = self.prospects(own, other, free.div_ceil(2));
+        if ours.wins != 0 {
+            return WIN;
+        }
+        let theirs = self.prospects(other, own, free / 2);
+        if theirs.wins.count_ones() > 1 {
+            return LOSS;
+        }
+        let (least, most) = self.table.bounds(own, other).unwrap_or((
+            if theirs.can_win { LOSS } else { TIE },
+            if ours.can_win { WIN } else { TIE },
+        ));
+        if least == most || least >= beta {
+            return least;
+        }
+        if most <= alpha {
+            return most;
+        }
+        let (alpha, beta) = (alpha.max(least), beta.min(most));
+        let playable = if theirs.wins == 0 { !taken } else { theirs.wins };
+        let mut best = least;
+        for &cell in self.move_order.iter().filter(|&cell| cell & playable != 0) {
+            best = best.max(-self.search(other, own | cell, -beta, -alpha.max(best)));
+            if best >= beta {
+                break;
+            }
+        }
+        let bounds =
+            (if best > alpha { best } else { least }, if best < beta { best } else { most });
+        self.table.store(own, other, bounds);
+        best
+    }
+
+    fn prospects(&self, own: Cells, other: Cells, moves_left: u32) -> Prospects {
+        let mut prospects = Prospects { wins: 0, can_win: false };
+        for row in &self.rows {
+            let needed = row.cells & !own;
+            let is_open = row.cells & other == 0 && row.spoilers & own == 0;
+            if is_open && needed.count_ones() <= moves_left {
+                prospects.can_win = true;
+                prospects.wins |= if needed.is_power_of_two() { needed } else { 0 };
+            }
+        }
+        prospects
+    }
+}
+
+/// The least and the most that positions are known to be worth. A new entry replaces whatever
+/// shared its slot, and holds its whole key, so a lost entry costs time and never changes a result.
+struct Table {
+    slots: Box<[AtomicU64]>,
+}
+
+impl Table {
+    fn new(bits: usize) -> Table {
+        Table { slots: (0..1 << bits).map(|_| AtomicU64::new(0)).collect() }
+    }
+
+    /// The top bit tells the empty board from an empty slot.
+    fn key(own: Cells, other: Cells) -> u64 {
+        1 << 32 | u64::from(own) << 16 | u64::from(other)
+    }
+
+    fn slot(&self, key: u64) -> &AtomicU64 {
+        let scattered = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        &self.slots[(scattered >> (u64::BITS - self.slots.len().ilog2())) as usize]
+    }
+
+    fn bounds(&self, own: Cells, other: Cells) -> Option<(Value, Value)> {
+        let key = Table::key(own, other);
+        let entry = self.slot(key).load(Ordering::Relaxed);
+        (entry >> 16 == key).then_some(((entry >> 8) as Value, entry as Value))
+    }
+
+    fn store(&self, own: Cells, other: Cells, (least, most): (Value, Value)) {
+        let key = Table::key(own, other);
+        let entry = key << 16 | u64::from(least as u8) << 8 | u64::from(most as u8);
+        self.slot(key).store(entry, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Dice;
+    use std::collections::HashMap;
+
+    fn rules(size: &str, k: usize, exact: bool) -> Rules {
+        Rules::new(size.parse().unwrap(), Some(k), exact).unwrap()
+    }
+
+    /// Plain minimax, which holds the solver to its answer in every position on the way.
+    fn minimax(position: &mut Position, seen: &mut HashMap<Vec<Option<Mark>>, Outcome>) -> Outcome {
+        if let Some(outcome) = position.outcome().or_else(|| seen.get(position.cells()).copied()) {
+            return outcome;
+        }
+        let mut results = Vec::new();
+        for cell in position.free_cells().collect::<Vec<_>>() {
+            position.play(cell).unwrap();
+            results.push((cell, minimax(position, seen)));
+            position.undo();
+        }
+        let mover = position.turn();
+        let best = [Outcome::Won(mover), Outcome::Tie, Outcome::Won(mover.other())]
+            .into_iter()
+            .find(|&wanted| results.iter().any(|&(_, result)| result == wanted))
+            .unwrap();
+        let moves: Vec<Cell> = results.iter().filter(|r| r.1 == best).map(|r| r.0).collect();
+        assert_eq!((value(position), best_moves(position)), (Some(best), moves), "{position:?}");
+        seen.insert(position.cells().to_vec(), best);
+        best
+    }
+
+    #[test]
+    fn values_match_the_reference() {
+        let reference: serde_json::Value =
+            serde_json::from_str(include_str!("../../fixtures/reference/rules.json")).unwrap();
+        for board in reference["boards"].as_array().unwrap() {
+            let k = board["k"].as_u64().unwrap() as usize;
+            let rules = rules(board["size"].as_str().unwrap(), k, false);
+            let expected = board["value"].as_str().map(|value| match value {
+                "x" => Outcome::Won(Mark::X),
+                _ => Outcome::Tie,
+            });
+            assert_eq!(value(&Position::new(rules)), expected, "{rules}");
+        }
+    }
+
+    #[test]
+    fn every_position_of_small_boards_agrees_with_minimax() {
+        let boards = [("3x3", 3), ("3x3", 2), ("2x2x2", 2), ("1x9", 3), ("1x7", 2), ("1x2", 1)];
+        for (size, k) in boards {
+            for exact in [false, true] {
+                minimax(&mut Position::new(rules(size, k, exact)), &mut HashMap::new());
+            }
+        }
+    }
+
+    #[test]
+    fn endings_of_the_largest_boards_agree_with_minimax() {
+        let boards = [("4x4", 4, false), ("4x4", 3, true), ("2x8", 3, true), ("2x2x4", 3, false)];
+        for (size, k, exact) in boards {
+            for seed in 0..8 {
+                let mut position = Position::new(rules(size, k, exact));
+                let mut dice = Dice::new(seed, &[]);
+                while position.moves().len() < 8 && position.outcome().is_none() {
+                    let free: Vec<Cell> = position.free_cells().collect();
+                    position.play(dice.pick(&free).unwrap()).unwrap();
+                }
+                minimax(&mut position, &mut HashMap::new());
+            }
+        }
+    }
+}
