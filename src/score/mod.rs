@@ -1,3 +1,19 @@
 //! Standings, ratings and statistical tests. No I/O.
 
+mod cholesky;
+mod comparison;
+mod distinct;
+mod elo;
+mod evidence;
+mod gates;
+mod ratings;
+mod samples;
+pub mod sprt;
+mod standings;
 pub mod summary;
+mod tally;
+mod times;
+mod watch;
+
+pub use gates::Gates;
+pub use tally::Tally;

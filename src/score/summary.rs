@@ -39,6 +39,15 @@ pub struct Summary {
     pub only_game: Option<GameRecord>,
 }
 
+impl Summary {
+    /// What the gates and the sequential test come to together.
+    pub fn verdict(&self) -> Verdict {
+        let test = self.comparison.as_ref().and_then(|comparison| comparison.sprt.as_ref());
+        let gates = self.gates.iter().map(|gate| gate.verdict);
+        Verdict::worst(gates.chain(test.map(|test| test.verdict)))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RankedBy {
@@ -68,7 +77,7 @@ pub struct Standing {
     /// Points for each game played, from 0 to 1.
     pub share: Option<f64>,
     pub sonneborn_berger: f64,
-    /// Against the average bot of the run.
+    /// Against the average bot of the run. A match has its `comparison` instead.
     pub elo: Option<f64>,
     /// Half the width of the 95% interval.
     pub elo_error: Option<f64>,

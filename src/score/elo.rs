@@ -1,0 +1,75 @@
+//! The Elo difference that a match shows, and how sure it is.
+
+use std::f64::consts::{LN_10, SQRT_2};
+
+/// Standard errors to either side of a 95% interval.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// Elo for each unit of the natural logarithm of the odds.
+pub const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
+
+/// Normalized Elo for each standard deviation of one game's score.
+pub const NORMALIZED_ELO_PER_DEVIATION: f64 = 800.0 / LN_10;
+
+pub fn expected_score(elo: f64) -> f64 {
+    1.0 / (1.0 + (-elo / ELO_PER_LOGIT).exp())
+}
+
+fn elo_of(score: f64) -> Option<f64> {
+    (score > 0.0 && score < 1.0).then(|| ELO_PER_LOGIT * (score / (1.0 - score)).ln())
+}
+
+/// The scores, from 0 to 1, of a sample with this many outcomes: three for a game, five for a pair.
+pub fn scores(outcomes: usize) -> impl Iterator<Item = f64> + Clone {
+    (0..outcomes).map(move |outcome| outcome as f64 / (outcomes - 1) as f64)
+}
+
+pub fn games_per_sample(outcomes: usize) -> f64 {
+    (outcomes / 2) as f64
+}
+
+/// The mean and the variance of the score, given a weight for each outcome.
+pub fn moments(weights: &[f64]) -> (f64, f64) {
+    let total: f64 = weights.iter().sum();
+    let weighted = || weights.iter().zip(scores(weights.len()));
+    let mean = weighted().map(|(weight, score)| weight * score).sum::<f64>() / total;
+    let squares: f64 = weighted().map(|(weight, score)| weight * (score - mean).powi(2)).sum();
+    (mean, squares / total)
+}
+
+/// Each figure is `None` where the samples leave it undefined.
+#[derive(Debug, Default, PartialEq)]
+pub struct Estimate {
+    pub elo: Option<f64>,
+    pub elo_error: Option<f64>,
+    pub normalized_elo: Option<f64>,
+    pub normalized_elo_error: Option<f64>,
+    pub los_percent: Option<f64>,
+}
+
+impl Estimate {
+    /// `counts` holds the number of samples with each outcome, worst first.
+    pub fn of(counts: &[u64]) -> Estimate {
+        let weights: Vec<f64> = counts.iter().map(|&count| count as f64).collect();
+        let samples: f64 = weights.iter().sum();
+        if samples == 0.0 {
+            return Estimate::default();
+        }
+        let (mean, variance) = moments(&weights);
+        let elo = elo_of(mean);
+        if variance == 0.0 {
+            return Estimate { elo, ..Estimate::default() };
+        }
+        let error = (variance / samples).sqrt();
+        let interval = elo_of(mean - Z_95 * error).zip(elo_of(mean + Z_95 * error));
+        let deviation = (variance * games_per_sample(counts.len())).sqrt();
+        let normalized = |score: f64| score / deviation * NORMALIZED_ELO_PER_DEVIATION;
+        Estimate {
+            elo,
+            elo_error: interval.map(|(low, high)| (high - low) / 2.0),
+            normalized_elo: Some(normalized(mean - 0.5)),
+            normalized_elo_error: Some(normalized(Z_95 * error)),
+            los_percent: Some(50.0 * libm::erfc((0.5 - mean) / error / SQRT_2)),
+        }
+    }
+}

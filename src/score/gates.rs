@@ -1,0 +1,173 @@
+//! Limits that one bot must keep for a run to pass.
+
+use super::summary::{GateVerdict, Verdict};
+use crate::record::GameRecord;
+use crate::text::{count, duration};
+use std::time::Duration;
+
+#[derive(Debug, Clone, Default)]
+pub struct Gates {
+    /// The first bot, if none is named.
+    pub subject: Option<String>,
+    pub max_losses: Option<u64>,
+    pub max_forfeits: Option<u64>,
+    pub max_blunders: Option<u64>,
+    /// A share of the points, from 0 to 1.
+    pub min_score: Option<f64>,
+    pub max_move_time: Option<Duration>,
+}
+
+/// How often something went wrong, and a game that shows it.
+#[derive(Debug, Clone, Default)]
+pub struct Lapses {
+    pub count: u64,
+    pub example: Option<GameRecord>,
+}
+
+/// What the gates are judged on, whether it comes from played games or from an audit.
+#[derive(Debug, Clone, Default)]
+pub struct Conduct {
+    /// Without evidence a gate can fail, but never pass.
+    pub has_evidence: bool,
+    /// Forfeits included.
+    pub losses: Lapses,
+    pub forfeits: Lapses,
+    /// Forfeits included, or a bot that never moves would never blunder.
+    pub blunders: Lapses,
+    pub timeouts: Lapses,
+    pub share: Option<f64>,
+    pub slowest_move: Option<(Duration, GameRecord)>,
+}
+
+/// One gate's figure, before it is known whether there was evidence.
+struct Reading {
+    gate: &'static str,
+    limit: f64,
+    measured: Option<f64>,
+    is_broken: bool,
+    /// Completes a sentence that starts with the subject's name.
+    message: String,
+    example: Option<GameRecord>,
+}
+
+impl Gates {
+    pub fn is_empty(&self) -> bool {
+        self.readings(&Conduct::default()).next().is_none()
+    }
+
+    pub fn judge(&self, subject: &str, conduct: &Conduct) -> Vec<GateVerdict> {
+        let verdict = |reading: Reading| {
+            let Reading { gate, limit, measured, is_broken, message, example } = reading;
+            let (verdict, measured, message) = if is_broken {
+                (Verdict::Failed, measured, message)
+            } else if conduct.has_evidence && measured.is_some() {
+                (Verdict::Passed, measured, message)
+            } else {
+                let message = "has no game to be judged on; one that its opponent forfeits is none";
+                (Verdict::NoEvidence, None, message.into())
+            };
+            GateVerdict {
+                gate,
+                subject: subject.into(),
+                limit,
+                measured,
+                verdict,
+                message: format!("{subject} {message}."),
+                example: example.filter(|_| is_broken),
+            }
+        };
+        self.readings(conduct).map(verdict).collect()
+    }
+
+    fn readings(&self, conduct: &Conduct) -> impl Iterator<Item = Reading> {
+        let Conduct { losses, forfeits, blunders, .. } = conduct;
+        let with_forfeits = |text: String| match forfeits.count {
+            0 => text,
+            _ => format!("{text} (forfeits included)"),
+        };
+        let lost = with_forfeits(format!("lost {}", count(losses.count, "game")));
+        let forfeited = format!("forfeited {}", count(forfeits.count, "game"));
+        let blundered = with_forfeits(format!("made {}", count(blunders.count, "blunder")));
+        [
+            self.max_losses.map(|limit| at_most("max-losses", limit, losses, &lost)),
+            self.max_forfeits.map(|limit| at_most("max-forfeits", limit, forfeits, &forfeited)),
+            self.max_blunders.map(|limit| at_most("max-blunders", limit, blunders, &blundered)),
+            self.min_score.map(|limit| min_score(limit, conduct)),
+            self.max_move_time.map(|limit| max_move_time(limit, conduct)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+fn at_most(gate: &'static str, limit: u64, lapses: &Lapses, deed: &str) -> Reading {
+    let message = match lapses.count.saturating_sub(limit) {
+        0 => format!("{deed}, within the limit of {limit}"),
+        excess => format!("{deed}, {excess} over the limit of {limit}"),
+    };
+    Reading {
+        gate,
+        limit: limit as f64,
+        measured: Some(lapses.count as f64),
+        is_broken: lapses.count > limit,
+        message,
+        example: lapses.example.clone(),
+    }
+}
+
+fn min_score(limit: f64, conduct: &Conduct) -> Reading {
+    /// Forgives the rounding in a limit such as `57%`, and nothing that games could show.
+    const ROUNDING: f64 = 1e-12;
+    let share = conduct.share.unwrap_or(limit);
+    let is_broken = share < limit - ROUNDING;
+    let margin =
+        if is_broken { format!("{} short of", percent(limit - share)) } else { "meeting".into() };
+    Reading {
+        gate: "min-score",
+        limit,
+        measured: conduct.share,
+        is_broken,
+        message: format!("scored {}, {margin} the {} required", percent(share), percent(limit)),
+        example: conduct.losses.example.clone(),
+    }
+}
+
+/// To a tenth of a percent, or finer where that would show nothing.
+fn percent(share: f64) -> String {
+    let decimals = if share < 0.001 { 6 } else { 1 };
+    let digits = format!("{:.decimals$}", share * 100.0);
+    format!("{}%", digits.trim_end_matches('0').trim_end_matches('.'))
+}
+
+fn max_move_time(limit: Duration, conduct: &Conduct) -> Reading {
+    let millis = |time: Duration| time.as_micros() as f64 / 1e3;
+    let (slowest, slowest_game) = conduct.slowest_move.clone().unzip();
+    let (time, allowed) = (slowest.unwrap_or_default(), duration(limit));
+    let took = format!("took {} over its slowest move", duration(time));
+    // Nobody knows how long a move that never came would have taken.
+    let (is_broken, message, example) = if conduct.timeouts.count > 0 {
+        let games = count(conduct.timeouts.count, "game");
+        let message = format!("ran out of time in {games}, so it missed the limit of {allowed}");
+        (true, message, conduct.timeouts.example.clone())
+    } else if time > limit {
+        let excess = duration(time - limit);
+        (true, format!("{took}, {excess} over the limit of {allowed}"), slowest_game)
+    } else {
+        (false, format!("{took}, within the limit of {allowed}"), None)
+    };
+    let (limit, measured) = (millis(limit), slowest.map(millis));
+    Reading { gate: "max-move-time", limit, measured, is_broken, message, example }
+}
+
+impl Verdict {
+    /// The one that decides the exit code. With nothing to judge, a run has passed.
+    pub fn worst(verdicts: impl IntoIterator<Item = Verdict>) -> Verdict {
+        let gravity = |verdict: &Verdict| match verdict {
+            Verdict::Passed => 0,
+            Verdict::Undecided => 1,
+            Verdict::NoEvidence => 2,
+            Verdict::Failed => 3,
+        };
+        verdicts.into_iter().max_by_key(gravity).unwrap_or(Verdict::Passed)
+    }
+}

@@ -1,0 +1,247 @@
+//! Turns games, in any order, into a `Summary`, without keeping them.
+
+use super::comparison::MatchTally;
+use super::distinct::{Distinct, fingerprint};
+use super::evidence::half_points;
+use super::gates::Gates;
+use super::ratings::{Encounter, Ratings};
+use super::samples::{Sample, Samples};
+use super::standings::{self, Meeting};
+use super::summary::{FaultCount, Pairing, RankedBy, Results, Standing, Summary};
+use super::times::Times;
+use super::watch::Watch;
+use crate::game::{BySeat, Mark};
+use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule};
+use std::collections::{BTreeMap, HashMap};
+
+#[derive(Debug)]
+pub struct Tally {
+    header: Header,
+    ranked_by: RankedBy,
+    games: u64,
+    distinct: Distinct,
+    /// The header's bots, then any others as they appear.
+    bots: Vec<BotTally>,
+    index_of: HashMap<String, usize>,
+    /// By the indices of X and O.
+    pairings: BTreeMap<(usize, usize), PairingTally>,
+    match_tally: Option<MatchTally>,
+    watch: Option<Watch>,
+    first_game: Option<GameRecord>,
+}
+
+#[derive(Debug, Default)]
+struct BotTally {
+    name: String,
+    results: BySeat<Results>,
+    times: Times,
+    faults: BTreeMap<FaultKind, FaultCount>,
+    retries: BTreeMap<FaultKind, FaultCount>,
+}
+
+#[derive(Debug, Default)]
+struct PairingTally {
+    games: u64,
+    /// From X's side, leaving out the games that both forfeited.
+    samples: Samples<3>,
+}
+
+impl Tally {
+    pub fn new(header: &Header, gates: Gates) -> Tally {
+        let first_bot = || header.bots.first().map(|bot| bot.name.clone());
+        let subject = gates.subject.clone().or_else(first_bot).unwrap_or_default();
+        let mut tally = Tally {
+            header: header.clone(),
+            ranked_by: ranked_by(header),
+            games: 0,
+            distinct: Distinct::default(),
+            bots: Vec::new(),
+            index_of: HashMap::new(),
+            pairings: BTreeMap::new(),
+            match_tally: MatchTally::new(header, &subject),
+            watch: (!gates.is_empty()).then(|| Watch::new(gates, subject, header.rules)),
+            first_game: None,
+        };
+        for bot in &header.bots {
+            tally.enrol(&bot.name);
+        }
+        tally
+    }
+
+    /// Each game's number must come only once.
+    pub fn add(&mut self, game: &GameRecord) {
+        self.games += 1;
+        self.first_game.get_or_insert_with(|| game.clone());
+        let bots = BySeat::from_fn(|seat| self.enrol(game.name(seat)));
+        for seat in Mark::BOTH {
+            self.bots[bots[seat]].add(game, seat);
+        }
+        let whole_game = fingerprint((&game.x, &game.o, &game.moves, game.result));
+        self.distinct.add(whole_game);
+        let (opening, digest) = (fingerprint(game.opening()), whole_game as u16);
+        let pairing = self.pairings.entry((bots.x, bots.o)).or_default();
+        pairing.games += 1;
+        if game.result != GameResult::None {
+            pairing
+                .samples
+                .add(opening, Sample { half_points: half_points(game, Mark::X), digest });
+        }
+        if let Some(match_tally) = &mut self.match_tally {
+            match_tally.add(game, opening, digest);
+        }
+        if let Some(watch) = &mut self.watch {
+            watch.add(game);
+        }
+    }
+
+    pub fn games(&self) -> u64 {
+        self.games
+    }
+
+    /// Whether the sequential test has decided, or sees only repeats, so that the run can stop.
+    pub fn is_decided(&self) -> bool {
+        self.match_tally.as_ref().is_some_and(MatchTally::is_decided)
+    }
+
+    pub fn summary(&self) -> Summary {
+        let (bots, pairings) = self.in_fixed_order();
+        let ratings = match self.header.kind {
+            // A match has its comparison, and two Elo figures from two models would only confuse.
+            RunKind::Match => Ratings::none(bots.len()),
+            _ => Ratings::fit(bots.len(), pairings.iter().map(|(bots, p)| p.encounter(*bots))),
+        };
+        let totals: Vec<Results> = bots.iter().map(|bot| bot.results.x + bot.results.o).collect();
+        let meetings = pairings.iter().map(|(bots, pairing)| pairing.meeting(*bots));
+        let places = standings::rank(&totals, meetings, self.ranked_by);
+        let standing = |place: &standings::Place| {
+            let (bot, results, rating) =
+                (bots[place.bot], totals[place.bot], ratings.bots[place.bot]);
+            Standing {
+                rank: place.rank,
+                name: bot.name.clone(),
+                results,
+                points: results.points(),
+                share: results.share(),
+                sonneborn_berger: place.sonneborn_berger,
+                elo: rating.map(|rating| rating.elo),
+                elo_error: rating.map(|rating| rating.error),
+                as_x: bot.results.x,
+                as_o: bot.results.o,
+            }
+        };
+        let ranked = || places.iter().map(|place| bots[place.bot]);
+        Summary {
+            format: FORMAT,
+            kind: self.header.kind,
+            rules: self.header.rules,
+            seed: self.header.seed,
+            shard: self.header.shard,
+            games: self.games,
+            scheduled_games: self.header.games_due(),
+            distinct_games: self.distinct.count().min(self.games),
+            distinct_games_exact: self.distinct.is_exact(),
+            ranked_by: self.ranked_by,
+            standings: places.iter().map(standing).collect(),
+            move_times: ranked().map(|bot| bot.times.summary(&bot.name)).collect(),
+            faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
+            retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
+            pairings: (pairings.iter())
+                .map(|(seated, pairing)| pairing.summary(seated.map(|bot| &*bots[bot].name)))
+                .collect(),
+            first_move_elo: ratings.first_move_elo,
+            comparison: self.match_tally.as_ref().map(MatchTally::comparison),
+            gates: self.watch.as_ref().map(Watch::verdicts).unwrap_or_default(),
+            missing: None,
+            only_game: self.first_game.clone().filter(|_| self.games == 1),
+        }
+    }
+
+    fn enrol(&mut self, name: &str) -> usize {
+        if let Some(&index) = self.index_of.get(name) {
+            return index;
+        }
+        self.index_of.insert(name.into(), self.bots.len());
+        self.bots.push(BotTally { name: name.into(), ..BotTally::default() });
+        self.bots.len() - 1
+    }
+
+    /// The header's bots and then the others by name, with the pairings renumbered to match.
+    fn in_fixed_order(&self) -> (Vec<&BotTally>, Vec<(BySeat<usize>, &PairingTally)>) {
+        let mut order: Vec<usize> = (0..self.bots.len()).collect();
+        order.sort_by_key(|&bot| (bot.min(self.header.bots.len()), &self.bots[bot].name));
+        let mut place_of = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &bot)| place_of[bot] = place);
+        let mut pairings: Vec<_> = (self.pairings.iter())
+            .map(|(&(x, o), pairing)| (BySeat { x: place_of[x], o: place_of[o] }, pairing))
+            .collect();
+        pairings.sort_by_key(|(bots, _)| (bots.x, bots.o));
+        (order.into_iter().map(|bot| &self.bots[bot]).collect(), pairings)
+    }
+}
+
+/// By share if the schedule gives some of the bots that play more games than others.
+fn ranked_by(header: &Header) -> RankedBy {
+    let schedule = Schedule::new(header);
+    let mut games = vec![0; header.bots.len()];
+    for bots in (1..=schedule.round_length()).map(|game| schedule.bots(game)) {
+        games[bots.x] += 1;
+        games[bots.o] += 1;
+    }
+    games.retain(|&games| games > 0);
+    games.dedup();
+    if games.len() > 1 { RankedBy::Share } else { RankedBy::Points }
+}
+
+impl BotTally {
+    fn add(&mut self, game: &GameRecord, seat: Mark) {
+        let results = &mut self.results[seat];
+        results.games += 1;
+        if let Some(fault) = game.fault(seat) {
+            results.forfeits += 1;
+            count_fault(&mut self.faults, game.game, fault);
+        } else {
+            match game.result.winner() {
+                Some(winner) if winner == seat => results.wins += 1,
+                Some(_) => results.losses += 1,
+                None => results.ties += 1,
+            }
+        }
+        for retry in game.retries.iter().filter(|retry| retry.seat == seat) {
+            count_fault(&mut self.retries, game.game, retry);
+        }
+        game.times_of(seat).for_each(|micros| self.times.add(micros));
+    }
+}
+
+fn count_fault(counts: &mut BTreeMap<FaultKind, FaultCount>, game: u64, fault: &Fault) {
+    let first = |count: u64| FaultCount {
+        bot: fault.bot.clone(),
+        kind: fault.kind,
+        count,
+        game,
+        example: fault.clone(),
+    };
+    let entry = counts.entry(fault.kind).or_insert_with(|| first(0));
+    entry.count += 1;
+    if game < entry.game {
+        *entry = first(entry.count);
+    }
+}
+
+impl PairingTally {
+    fn encounter(&self, bots: BySeat<usize>) -> Encounter {
+        Encounter { bots, counts: self.samples.independent() }
+    }
+
+    fn meeting(&self, bots: BySeat<usize>) -> Meeting {
+        let [o_wins, ties, x_wins] = self.samples.all();
+        let points = BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
+        Meeting { bots, games: self.games, points }
+    }
+
+    fn summary(&self, names: BySeat<&str>) -> Pairing {
+        let [o_wins, ties, x_wins] = self.samples.all();
+        let (x, o, repeats) = (names.x.into(), names.o.into(), self.samples.only_repeats());
+        Pairing { x, o, games: self.games, x_wins, ties, o_wins, repeats }
+    }
+}
