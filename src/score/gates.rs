@@ -36,7 +36,8 @@ pub struct Conduct {
     pub blunders: Lapses,
     pub timeouts: Lapses,
     pub share: Option<f64>,
-    pub slowest_move: Option<(Duration, GameRecord)>,
+    pub slowest_move: Option<Duration>,
+    pub slowest_game: Option<GameRecord>,
 }
 
 /// One gate's figure, before it is known whether there was evidence.
@@ -141,7 +142,7 @@ fn percent(share: f64) -> String {
 
 fn max_move_time(limit: Duration, conduct: &Conduct) -> Reading {
     let millis = |time: Duration| time.as_micros() as f64 / 1e3;
-    let (slowest, slowest_game) = conduct.slowest_move.clone().unzip();
+    let (slowest, slowest_game) = (conduct.slowest_move, conduct.slowest_game.clone());
     let (time, allowed) = (slowest.unwrap_or_default(), duration(limit));
     let took = format!("took {} over its slowest move", duration(time));
     // Nobody knows how long a move that never came would have taken.

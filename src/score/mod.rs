@@ -1,5 +1,6 @@
 //! Standings, ratings and statistical tests. No I/O.
 
+pub mod audit;
 mod cholesky;
 mod comparison;
 mod distinct;

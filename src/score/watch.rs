@@ -48,13 +48,10 @@ impl Watch {
         note(&mut conduct.blunders, bad_moves + u64::from(fault.is_some()), game);
         let timed_out = fault.is_some_and(|fault| fault.kind == FaultKind::Timeout);
         note(&mut conduct.timeouts, u64::from(timed_out), game);
-        if let Some(time) = game.times_of(seat).max().map(Duration::from_micros) {
-            let is_beaten = |(slowest, example): &(Duration, GameRecord)| {
-                (time, Reverse(game.game)) > (*slowest, Reverse(example.game))
-            };
-            if conduct.slowest_move.as_ref().is_none_or(is_beaten) {
-                conduct.slowest_move = Some((time, game.clone()));
-            }
+        let time = game.times_of(seat).max().map(Duration::from_micros);
+        let holder = conduct.slowest_game.as_ref().map_or(0, |slowest| slowest.game);
+        if (time, Reverse(game.game)) > (conduct.slowest_move, Reverse(holder)) {
+            (conduct.slowest_move, conduct.slowest_game) = (time, Some(game.clone()));
         }
     }
 

@@ -1,0 +1,149 @@
+//! A saved audit, and the positions in which a later one is worse.
+
+use super::analysis::Analysis;
+use super::summary::{Grade, Regression};
+use crate::game::notation::{board_text, cell_text, parse_board};
+use crate::game::{Cell, Position, Rules, Size};
+use crate::text::quoted;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// The version of the baseline file.
+const FORMAT: u32 = 1;
+
+const EMPTY: char = '.';
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Baseline {
+    size: Size,
+    k: usize,
+    exact: bool,
+    /// By board, so the ways to one board share an entry, which holds the worst of them.
+    positions: BTreeMap<String, Entry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    plays: BTreeSet<Cell>,
+    /// What its worst answer leaves, if both sides play perfectly from then on.
+    leaves: Grade,
+    /// The worst result that an opponent can force from here against this bot.
+    worst: Grade,
+}
+
+impl Entry {
+    fn of(analysis: &Analysis, number: usize) -> Entry {
+        let question = analysis.question(number);
+        let legal = analysis.worst_move(number).filter(|_| question.fault.is_none());
+        Entry {
+            plays: question.moves.iter().copied().collect(),
+            leaves: legal.map_or(Grade::Forfeit, |(grade, _)| grade),
+            worst: analysis.worst_result(number),
+        }
+    }
+}
+
+impl Baseline {
+    pub(super) fn of(analysis: &Analysis) -> Baseline {
+        let mut positions = BTreeMap::<String, Entry>::new();
+        for &number in &analysis.answered {
+            let entry = Entry::of(analysis, number);
+            let board = board_text(analysis.position(number).cells(), EMPTY);
+            let merged = positions.entry(board).or_insert_with(|| entry.clone());
+            merged.plays.extend(entry.plays);
+            merged.leaves = merged.leaves.min(entry.leaves);
+            merged.worst = merged.worst.min(entry.worst);
+        }
+        let Rules { size, k, exact } = analysis.tree.scope.rules;
+        Baseline { size, k, exact, positions }
+    }
+
+    /// Reads a baseline for these rules. An error completes a sentence that starts with its path.
+    pub fn parse(text: &str, rules: Rules) -> Result<Baseline, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            baseline: u32,
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
+        let Versioned { baseline: format } = serde_json::from_str(text).map_err(damaged)?;
+        if format != FORMAT {
+            return Err(format!("has format {format}, and this release reads format {FORMAT}"));
+        }
+        let baseline: Baseline = serde_json::from_str(text).map_err(damaged)?;
+        let saved = Rules { size: baseline.size, k: baseline.k, exact: baseline.exact };
+        if saved != rules {
+            return Err(format!("is for {saved}, but this audit is of {rules}"));
+        }
+        // A board that is spelt another way would match nothing, and so let anything pass there.
+        let is_sound = |board: &str| {
+            let cells = parse_board(board).unwrap_or_default();
+            board_text(&cells, EMPTY) == board && Position::from_cells(rules, &cells).is_ok()
+        };
+        match baseline.positions.keys().find(|board| !is_sound(board)) {
+            Some(board) => Err(format!(
+                "holds {}, which is no {} position written in X, O and dots",
+                quoted(board),
+                rules.size
+            )),
+            None => Ok(baseline),
+        }
+    }
+
+    /// How many of the audit's questions the baseline also holds, and those in which the bot has
+    /// got worse, by number: first the worse moves, then the positions nearest to a new defeat.
+    pub(super) fn compare(&self, analysis: &Analysis) -> (u64, Vec<(usize, Regression)>) {
+        let mut shared = 0;
+        let mut found = Vec::new();
+        for &number in &analysis.answered {
+            let position = analysis.position(number);
+            let Some(before) = self.positions.get(&board_text(position.cells(), EMPTY)) else {
+                continue;
+            };
+            shared += 1;
+            let now = Entry::of(analysis, number);
+            let played = analysis.worst_move(number).map(|(_, cell)| cell);
+            let played = played.filter(|_| now.leaves != Grade::Forfeit);
+            let Some(message) = self.decline(before, &now, played) else { continue };
+            let order = (now.leaves >= before.leaves, Reverse(position.moves().len()));
+            let (board, moves) = (board_text(position.cells(), ' '), position.moves().to_vec());
+            let regression = Regression { seat: position.turn(), board, moves, played, message };
+            found.push((order, (number, regression)));
+        }
+        found.sort_by_key(|(order, _)| *order);
+        (shared, found.into_iter().map(|(_, regression)| regression).collect())
+    }
+
+    fn decline(&self, before: &Entry, now: &Entry, played: Option<Cell>) -> Option<String> {
+        if now.leaves < before.leaves {
+            return Some(played.map_or("now forfeits here".into(), |cell| {
+                let cell = cell_text(self.size, cell);
+                format!("now plays {cell} and leaves a {}, not a {}", now.leaves, before.leaves)
+            }));
+        }
+        match now.worst {
+            _ if now.worst >= before.worst || before.worst == Grade::Unknown => None,
+            Grade::Forfeit => Some("can now be made to forfeit from here".into()),
+            Grade::Loss => Some("can now be beaten from here".into()),
+            _ => None,
+        }
+    }
+}
+
+/// JSON with a line for each position, in a fixed order, so that a diff shows what changed.
+impl fmt::Display for Baseline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Baseline { size, k, exact, positions } = self;
+        writeln!(f, "{{\n  \"baseline\": {FORMAT},")?;
+        writeln!(f, "  \"size\": \"{size}\",\n  \"k\": {k},\n  \"exact\": {exact},")?;
+        writeln!(f, "  \"positions\": {{")?;
+        for (index, (board, entry)) in positions.iter().enumerate() {
+            let entry = serde_json::to_string(entry).map_err(|_| fmt::Error)?;
+            let comma = if index + 1 < positions.len() { "," } else { "" };
+            writeln!(f, "    \"{board}\": {entry}{comma}")?;
+        }
+        writeln!(f, "  }}\n}}")
+    }
+}

@@ -1,0 +1,198 @@
+//! The questions of an audit and the bot's answers. Each new answer opens the questions after it.
+
+use crate::game::{Cell, Mark, Position, Rules};
+use crate::record::{Fault, Seats};
+use crate::score::times::Times;
+use std::collections::HashMap;
+use std::time::Duration;
+
+/// Later faults keep their sentence, but not the exchange or the stderr behind it.
+const MOST_FAULTS_WITH_EVIDENCE: usize = 200;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Scope {
+    pub rules: Rules,
+    pub seats: Seats,
+    /// The bot sees the order of the moves, so two ways to one board may get different answers.
+    pub sees_history: bool,
+    /// Every legal position is asked about, by one way to it, whatever the bot answers.
+    pub all_positions: bool,
+    pub max_positions: usize,
+}
+
+#[derive(Debug, Clone)]
+pub enum Reply {
+    Move(Cell, Duration),
+    Forfeit(Box<Fault>),
+}
+
+/// Moves, held compactly because an audit keeps so many.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Route(Box<[u16]>);
+
+impl Route {
+    pub fn to(position: &Position) -> Route {
+        Route(position.moves().iter().map(|&cell| cell as u16).collect())
+    }
+
+    pub fn plies(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn follow(&self, rules: Rules) -> Position {
+        let moves: Vec<Cell> = self.0.iter().map(|&cell| cell.into()).collect();
+        Position::from_moves(rules, &moves).expect("a route comes from a position")
+    }
+}
+
+/// An unfinished position with the bot to move.
+#[derive(Debug)]
+pub(super) struct Question {
+    pub route: Route,
+    pub times_asked: u32,
+    /// Every legal move seen, in cell order.
+    pub moves: Vec<Cell>,
+    pub fault: Option<Box<Fault>>,
+}
+
+impl Question {
+    pub fn seat(&self) -> Mark {
+        Mark::after(self.route.plies())
+    }
+
+    pub fn has_varied(&self) -> bool {
+        self.moves.len() + usize::from(self.fault.is_some()) > 1
+    }
+}
+
+#[derive(Debug)]
+pub struct Tree {
+    pub(super) scope: Scope,
+    /// In the order they were opened, which is breadth first.
+    pub(super) questions: Vec<Question>,
+    index: HashMap<Route, usize>,
+    /// Some question was left out for want of room.
+    pub(super) is_full: bool,
+    pub(super) times: Times,
+    /// The slowest answer, and its question.
+    pub(super) slowest: Option<(Duration, usize)>,
+    faults: usize,
+}
+
+impl Tree {
+    pub fn new(scope: Scope) -> Tree {
+        let mut tree = Tree {
+            scope,
+            questions: Vec::new(),
+            index: HashMap::new(),
+            is_full: false,
+            times: Times::default(),
+            slowest: None,
+            faults: 0,
+        };
+        let mut empty = Position::new(scope.rules);
+        if scope.seats.allows(Mark::X) {
+            tree.open(&empty);
+        }
+        if scope.seats.allows(Mark::O) {
+            tree.open_after_each_move(&mut empty);
+        }
+        let mut next = 0;
+        while scope.all_positions
+            && !tree.is_full
+            && let Some(position) = tree.position(next)
+        {
+            position.free_cells().for_each(|cell| tree.open_after(&position, cell));
+            next += 1;
+        }
+        tree
+    }
+
+    /// The position of a question. They are numbered from 0, and more open as answers come.
+    pub fn position(&self, question: usize) -> Option<Position> {
+        Some(self.questions.get(question)?.route.follow(self.scope.rules))
+    }
+
+    pub fn question_at(&self, position: &Position) -> Option<usize> {
+        self.index.get(&self.key(position)).copied()
+    }
+
+    pub fn times_asked(&self, question: usize) -> u32 {
+        self.questions[question].times_asked
+    }
+
+    /// Notes an answer, which must be legal if it is a move. One to no open question is ignored.
+    pub fn record(&mut self, position: &Position, reply: Reply) {
+        let Some(number) = self.question_at(position) else { return };
+        let question = &mut self.questions[number];
+        question.times_asked += 1;
+        match reply {
+            Reply::Move(cell, time) => {
+                self.times.add(time.as_micros() as u64);
+                self.slowest = self.slowest.max(Some((time, number)));
+                if let Err(place) = question.moves.binary_search(&cell) {
+                    question.moves.reserve_exact(1);
+                    question.moves.insert(place, cell);
+                    self.open_after(position, cell);
+                }
+            }
+            Reply::Forfeit(_) if question.fault.is_some() => {}
+            Reply::Forfeit(mut fault) => {
+                self.faults += 1;
+                if self.faults > MOST_FAULTS_WITH_EVIDENCE {
+                    (fault.sent, fault.reply, fault.stderr) = (None, None, None);
+                }
+                question.fault = Some(fault);
+            }
+        }
+    }
+
+    /// Opens the questions that the opponent can put once the bot has played `cell`.
+    fn open_after(&mut self, position: &Position, cell: Cell) {
+        let mut position = position.clone();
+        if position.play(cell).is_ok() {
+            self.open_after_each_move(&mut position);
+        }
+    }
+
+    fn open_after_each_move(&mut self, position: &mut Position) {
+        after_each_move(position, |next| {
+            if next.outcome().is_none() {
+                self.open(next);
+            }
+        });
+    }
+
+    fn open(&mut self, position: &Position) {
+        let key = self.key(position);
+        if self.index.contains_key(&key) {
+            return;
+        }
+        if self.questions.len() == self.scope.max_positions {
+            self.is_full = true;
+            return;
+        }
+        self.index.insert(key, self.questions.len());
+        let route = Route::to(position);
+        self.questions.push(Question { route, times_asked: 0, moves: Vec::new(), fault: None });
+    }
+
+    /// The moves themselves where their order matters, and otherwise X's cells and then O's.
+    fn key(&self, position: &Position) -> Route {
+        let mut key = Route::to(position);
+        if !self.scope.sees_history || self.scope.all_positions {
+            key.0.sort_unstable_by_key(|&cell| (position.cells()[usize::from(cell)], cell));
+        }
+        key
+    }
+}
+
+/// Shows `visit` the position after each legal move, if the game is not over.
+pub(super) fn after_each_move(position: &mut Position, mut visit: impl FnMut(&Position)) {
+    for cell in 0..position.size().cells() {
+        if position.play(cell).is_ok() {
+            visit(position);
+            position.undo();
+        }
+    }
+}

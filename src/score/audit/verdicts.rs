@@ -1,0 +1,237 @@
+//! From a tree of answers to the summary of an audit, with its gates.
+
+use super::analysis::Analysis;
+use super::baseline::Baseline;
+use super::conclusion::Conclusion;
+use super::summary::{AllPositions, AuditSummary, Blunder, BlunderCounts, Certainty, SeatAudit};
+use super::tree::Tree;
+use crate::game::{BySeat, Cell, Mark, Position};
+use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult};
+use crate::score::gates::{Conduct, Gates, Lapses};
+use crate::score::summary::{FaultCount, GateVerdict, Results, Verdict};
+use crate::strategy::solver;
+use crate::text::count;
+use std::collections::BTreeMap;
+
+/// The name of the side that the referee plays.
+pub const OPPONENT: &str = "auditor";
+
+/// A walk that has ended.
+#[derive(Debug)]
+pub struct Audit {
+    pub bot: String,
+    pub seed: u64,
+    pub samples: u32,
+    pub tree: Tree,
+    /// False if it was interrupted or given up.
+    pub is_finished: bool,
+}
+
+impl Audit {
+    pub fn baseline(&self) -> Baseline {
+        Baseline::of(&Analysis::new(&self.tree))
+    }
+
+    pub fn summary(&self, gates: &Gates, baseline: Option<&Baseline>) -> AuditSummary {
+        let (tree, scope) = (&self.tree, self.tree.scope);
+        let judge = Judge::new(&self.bot, tree);
+        let seats: Vec<(Mark, SeatAudit)> = (Mark::BOTH.into_iter())
+            .filter(|&seat| scope.seats.allows(seat))
+            .map(|seat| (seat, judge.analysis.seat(seat, &judge.blunders)))
+            .collect();
+        let conclusion = Conclusion {
+            bot: &self.bot,
+            tree,
+            seats: &seats,
+            samples: self.samples,
+            blunders: judge.blunders.len() as u64,
+            is_finished: self.is_finished,
+        };
+        let totals = seats.iter().fold(Results::default(), |sum, (_, seat)| sum + seat.results);
+        let mut verdicts = gates.judge(&self.bot, &judge.conduct(totals, &conclusion));
+        let mut regressions = Vec::new();
+        if let Some(baseline) = baseline {
+            let (shared, found) = baseline.compare(&judge.analysis);
+            let example = found.first().and_then(|(number, it)| judge.game_on(*number, it.played));
+            verdicts.push(baseline_verdict(&self.bot, shared, found.len() as u64, example));
+            regressions.extend(found.into_iter().map(|(_, regression)| regression));
+        }
+        if conclusion.certainty() == Certainty::Partial {
+            verdicts.iter_mut().for_each(withhold_pass);
+        }
+        let in_seat =
+            |wanted| seats.iter().find(|(seat, _)| *seat == wanted).map(|it| it.1.clone());
+        AuditSummary {
+            format: FORMAT,
+            bot: self.bot.clone(),
+            rules: scope.rules,
+            seed: self.seed,
+            samples: self.samples,
+            finding: conclusion.finding(),
+            certainty: conclusion.certainty(),
+            conclusion: conclusion.sentences(),
+            positions: conclusion.answered(),
+            varied_positions: conclusion.varied(),
+            as_x: in_seat(Mark::X),
+            as_o: in_seat(Mark::O),
+            all_positions: scope.all_positions.then(|| judge.all_positions()),
+            shortest_loss: judge.shortest_loss().map(|game| game.moves),
+            shortest_defeat: judge.shortest_defeat(),
+            replay: None,
+            faults: judge.fault_counts(),
+            move_times: tree.times.summary(&self.bot),
+            blunders: judge.blunders.into_iter().map(|(_, blunder)| blunder).collect(),
+            regressions,
+            gates: verdicts,
+        }
+    }
+}
+
+struct Judge<'a> {
+    bot: &'a str,
+    analysis: Analysis<'a>,
+    /// With their questions' numbers: the worst first, then the earliest.
+    blunders: Vec<(usize, Blunder)>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(bot: &'a str, tree: &'a Tree) -> Judge<'a> {
+        let analysis = Analysis::new(tree);
+        let mut blunders: Vec<_> = (analysis.answered.iter())
+            .filter_map(|&number| Some((number, analysis.blunder(number)?)))
+            .collect();
+        blunders.sort_by_key(|(_, blunder)| blunder.kind);
+        Judge { bot, analysis, blunders }
+    }
+
+    /// With their questions' numbers, earliest first.
+    fn faults(&self) -> impl Iterator<Item = (usize, &'a Fault)> {
+        let fault = |&number| Some((number, self.analysis.question(number).fault.as_deref()?));
+        self.analysis.answered.iter().filter_map(fault)
+    }
+
+    fn fault_counts(&self) -> Vec<FaultCount> {
+        let mut counts = BTreeMap::new();
+        for (_, fault) in self.faults() {
+            let (bot, kind) = (self.bot.into(), fault.kind);
+            let first = || FaultCount { bot, kind, count: 0, game: 1, example: fault.clone() };
+            counts.entry(kind).or_insert_with(first).count += 1;
+        }
+        counts.into_values().collect()
+    }
+
+    /// Blunders in positions where the bot has never forfeited, so that no position counts twice.
+    fn legal_blunders(&self) -> impl Iterator<Item = &Blunder> {
+        let is_legal = |number: usize| self.analysis.question(number).fault.is_none();
+        self.blunders.iter().filter(move |(number, _)| is_legal(*number)).map(|(_, it)| it)
+    }
+
+    fn all_positions(&self) -> AllPositions {
+        let (asked, illegal) = (self.analysis.answered.len() as u64, self.faults().count() as u64);
+        let blunders = solver::can_solve(self.analysis.tree.scope.rules)
+            .then(|| BlunderCounts::of(self.legal_blunders().map(|blunder| blunder.kind)));
+        let best = blunders.map(|blunders| asked - illegal - blunders.total());
+        AllPositions { asked, illegal, best, blunders }
+    }
+
+    fn shortest_loss(&self) -> Option<GameRecord> {
+        let loss = |seat| self.game(self.analysis.shortest_loss(seat)?, seat, 0);
+        Mark::BOTH.into_iter().filter_map(loss).min_by_key(|game| game.moves.len())
+    }
+
+    fn shortest_defeat(&self) -> Option<GameRecord> {
+        self.shortest_loss().or_else(|| {
+            let (number, _) =
+                self.faults().find(|(number, _)| self.analysis.is_reached(*number))?;
+            self.game_on(number, None)
+        })
+    }
+
+    /// A whole game through one question. The way there is forced if the bot would not take it.
+    fn game_on(&self, number: usize, played: Option<Cell>) -> Option<GameRecord> {
+        let question = self.analysis.question(number);
+        let forced = if self.analysis.is_reached(number) { 0 } else { question.route.plies() };
+        self.game(&self.analysis.play_out(number, played)?, question.seat(), forced)
+    }
+
+    fn game(&self, end: &Position, seat: Mark, forced: usize) -> Option<GameRecord> {
+        let number = self.analysis.tree.question_at(end);
+        let fault = number.and_then(|number| self.analysis.question(number).fault.as_deref());
+        let faults: Vec<Fault> = fault.into_iter().cloned().collect();
+        let BySeat { x, o } =
+            BySeat::from_fn(|mark| String::from(if mark == seat { self.bot } else { OPPONENT }));
+        Some(GameRecord {
+            game: 1,
+            x,
+            o,
+            moves: end.moves().to_vec(),
+            result: GameResult::of(end, &faults)?,
+            forced,
+            times_us: Vec::new(),
+            faults,
+            retries: Vec::new(),
+            chat: Vec::new(),
+        })
+    }
+
+    fn conduct(&self, totals: Results, conclusion: &Conclusion) -> Conduct {
+        let first_game = |faults: &[(usize, &Fault)]| self.game_on(faults.first()?.0, None);
+        let faults: Vec<_> = self.faults().collect();
+        let timeouts: Vec<_> =
+            self.faults().filter(|(_, f)| f.kind == FaultKind::Timeout).collect();
+        // Only `--all-positions` finds these. Each is a game that an opening could start.
+        let stray = faults.iter().filter(|(number, _)| !self.analysis.is_reached(*number)).count();
+        let forfeits = totals.forfeits + stray as u64;
+        let worst_blunder = self.blunders.first();
+        let slowest = self.analysis.tree.slowest;
+        Conduct {
+            has_evidence: conclusion.answered() > 0,
+            losses: Lapses {
+                count: totals.losses + forfeits,
+                example: self.shortest_loss().or_else(|| first_game(&faults)),
+            },
+            forfeits: Lapses { count: forfeits, example: first_game(&faults) },
+            blunders: Lapses {
+                count: (self.legal_blunders().count() + faults.len()) as u64,
+                example: (worst_blunder.and_then(|(at, it)| self.game_on(*at, Some(it.played))))
+                    .or_else(|| first_game(&faults)),
+            },
+            timeouts: Lapses { count: timeouts.len() as u64, example: first_game(&timeouts) },
+            // The games that a partial walk finishes are the short ones, which say little.
+            share: totals.share().filter(|_| conclusion.certainty() != Certainty::Partial),
+            slowest_move: slowest.map(|(time, _)| time),
+            slowest_game: slowest.and_then(|(_, number)| self.game_on(number, None)),
+        }
+    }
+}
+
+fn baseline_verdict(
+    bot: &str,
+    shared: u64,
+    worse: u64,
+    example: Option<GameRecord>,
+) -> GateVerdict {
+    let positions = count(shared, "position");
+    let (verdict, message) = match (shared, worse) {
+        (0, _) => (Verdict::NoEvidence, "was asked about no position in the baseline".into()),
+        (_, 0) => (Verdict::Passed, format!("is no worse in any of the {positions} compared")),
+        _ => (Verdict::Failed, format!("is worse in {worse} of the {positions} compared")),
+    };
+    GateVerdict {
+        gate: "baseline",
+        subject: bot.into(),
+        limit: 0.0,
+        measured: (shared > 0).then_some(worse as f64),
+        verdict,
+        message: format!("{bot} {message}."),
+        example,
+    }
+}
+
+/// What a partial audit left out could break any gate.
+fn withhold_pass(gate: &mut GateVerdict) {
+    if gate.verdict != Verdict::Failed {
+        gate.verdict = Verdict::Undecided;
+        gate.message = format!("The audit of {} did not cover enough to tell.", gate.subject);
+    }
+}
