@@ -14,11 +14,12 @@ pub fn document(fault: &Fault, size: Size) -> Document {
     let mut document = Document::default();
     document.text(&fault.message);
     document.fields(exchange(fault));
-    document.figure(boards(fault, size).unwrap_or_default());
+    document.figure(Boards::of(fault, size).map(|boards| boards.draw(size)).unwrap_or_default());
     document
 }
 
-fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
+/// What was sent and received, and how the bot ended, as labels and values.
+pub fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
     // The quotes keep spaces at either end visible: in a board they are cells.
     let quote = |text: &String| format!("\"{}\"", shorten(text, LONGEST_VALUE));
     let mut fields = Vec::new();
@@ -32,28 +33,43 @@ fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
     fields
 }
 
-/// Nothing for an empty board that got no answer, which would tell the reader nothing.
-fn boards(fault: &Fault, size: Size) -> Option<String> {
-    let read = |text: &str| parse_board(text).filter(|cells| cells.len() == size.cells());
-    let before = read(&fault.board)?;
-    let panel = |caption, cells: &[Option<Mark>], marked: &[Cell]| {
-        board::captioned(caption, &board::draw_cells(size, cells, marked))
-    };
-    let after = match (fault.returned.as_deref().and_then(read), fault.cell) {
-        (Some(returned), _) => {
-            let changed: Vec<_> = (0..size.cells()).filter(|&c| before[c] != returned[c]).collect();
-            Some(panel("after", &returned, &changed))
-        }
-        (None, Some(cell)) => {
-            let mut played = before.clone();
-            *played.get_mut(cell)? = Some(fault.seat);
-            Some(panel("after", &played, &[cell]))
-        }
-        (None, None) if before.iter().all(Option::is_none) => return None,
-        (None, None) => None,
-    };
-    let panels: Vec<_> = [panel("before", &before, &[])].into_iter().chain(after).collect();
-    Some(layout::side_by_side(&panels))
+/// The board that a bot was sent, and what its reply made of it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Boards {
+    pub before: Vec<Option<Mark>>,
+    pub after: Option<Vec<Option<Mark>>>,
+    pub changed: Vec<Cell>,
+}
+
+impl Boards {
+    /// Nothing for an empty board that got no answer, which would tell the reader nothing.
+    pub fn of(fault: &Fault, size: Size) -> Option<Boards> {
+        let read = |text: &str| parse_board(text).filter(|cells| cells.len() == size.cells());
+        let before = read(&fault.board)?;
+        let (after, changed) = match (fault.returned.as_deref().and_then(read), fault.cell) {
+            (Some(returned), _) => {
+                let changed = (0..size.cells()).filter(|&c| before[c] != returned[c]).collect();
+                (Some(returned), changed)
+            }
+            (None, Some(cell)) => {
+                let mut played = before.clone();
+                *played.get_mut(cell)? = Some(fault.seat);
+                (Some(played), vec![cell])
+            }
+            (None, None) if before.iter().all(Option::is_none) => return None,
+            (None, None) => (None, Vec::new()),
+        };
+        Some(Boards { before, after, changed })
+    }
+
+    fn draw(&self, size: Size) -> String {
+        let panel = |caption, cells: &[Option<Mark>], marked: &[Cell]| {
+            board::captioned(caption, &board::draw_cells(size, cells, marked))
+        };
+        let mut panels = vec![panel("before", &self.before, &[])];
+        panels.extend(self.after.iter().map(|after| panel("after", after, &self.changed)));
+        layout::side_by_side(&panels)
+    }
 }
 
 #[cfg(test)]
@@ -76,6 +92,6 @@ mod tests {
     #[test]
     fn a_board_of_the_wrong_size_is_left_out() {
         let fault = Fault { board: "X".into(), ..samples::overwrite("bob") };
-        assert_eq!(boards(&fault, Size::CLASSIC), None);
+        assert_eq!(Boards::of(&fault, Size::CLASSIC), None);
     }
 }

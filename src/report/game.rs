@@ -6,7 +6,7 @@ use super::table::Table;
 use super::{board, evidence};
 use crate::game::notation::{cell_text, moves_text};
 use crate::game::{Cell, Mark, Position, Rules};
-use crate::record::{GameRecord, GameResult};
+use crate::record::{Fault, GameRecord, GameResult};
 use crate::text::{self, count};
 use std::time::Duration;
 
@@ -15,12 +15,9 @@ const MOST_CELLS_IN_A_STRIP: usize = 16;
 
 pub fn document(record: &GameRecord, rules: Rules) -> Document {
     let mut document = course(record, rules);
-    for (what, faults) in [("Asked again", &record.retries), ("Forfeit", &record.faults)] {
-        for fault in faults {
-            document
-                .heading(Tone::Warning, format!("{what} at move {}: {}", fault.ply, fault.kind));
-            document.append(evidence::document(fault, rules.size));
-        }
+    for (title, fault) in titled_faults(record) {
+        document.heading(Tone::Warning, title);
+        document.append(evidence::document(fault, rules.size));
     }
     document
 }
@@ -34,19 +31,27 @@ pub fn course(record: &GameRecord, rules: Rules) -> Document {
     if !moves.is_empty() {
         document.fields(vec![("cells", moves_text(moves))]);
     }
-    let note = |ply: usize| match ply.checked_sub(record.forced) {
-        None => Some("opening".into()),
-        Some(timed) => {
-            record.times_us.get(timed).map(|&us| text::duration(Duration::from_micros(us)))
-        }
-    };
-    document.figure(draw_moves(rules, moves, note));
+    document.figure(draw_moves(rules, moves, |ply| move_note(record, ply)));
     if !chat.is_empty() {
         let speakers =
             Table::default().words("From", chat.iter().map(|line| record.name(line.seat)));
         document.table(speakers.words("Chat", chat.iter().map(|line| &line.text)));
     }
     document
+}
+
+/// The retried moves, then the forfeits.
+pub fn titled_faults(record: &GameRecord) -> impl Iterator<Item = (String, &Fault)> {
+    let retries = record.retries.iter().map(|fault| ("Asked again", fault));
+    let forfeits = record.faults.iter().map(|fault| ("Forfeit", fault));
+    (retries.chain(forfeits))
+        .map(|(what, fault)| (format!("{what} at move {}: {}", fault.ply, fault.kind), fault))
+}
+
+/// How long a ply, from 0, took, or that the opening forced it.
+pub fn move_note(record: &GameRecord, ply: usize) -> Option<String> {
+    let Some(timed) = ply.checked_sub(record.forced) else { return Some("opening".into()) };
+    record.times_us.get(timed).map(|&micros| text::duration(Duration::from_micros(micros)))
 }
 
 /// How the game ended, as one sentence.

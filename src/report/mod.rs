@@ -6,6 +6,7 @@ mod document;
 mod evidence;
 mod figures;
 mod game;
+pub mod html;
 mod junit;
 mod layout;
 mod markdown;

@@ -13,8 +13,8 @@ const ITSELF: &str = "\\";
 const NEVER_MET: &str = ".";
 
 /// One bot's score against another, over both seats.
-#[derive(Clone, Copy, Default)]
-struct Score {
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Score {
     half_points: u64,
     games: u64,
 }
@@ -41,7 +41,8 @@ pub fn document(summary: &Summary) -> Document {
     document
 }
 
-fn scores(summary: &Summary, names: &[&str]) -> Vec<Vec<Score>> {
+/// A row for each of `names`, with a score against each of them.
+pub fn scores(summary: &Summary, names: &[&str]) -> Vec<Vec<Score>> {
     let places: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
     let mut scores = vec![vec![Score::default(); names.len()]; names.len()];
     for pairing in &summary.pairings {

@@ -10,12 +10,11 @@ use crate::text::count;
 
 /// Keeps the summary of a large tournament short enough to read and to post.
 const MOST_EXAMPLES: usize = 40;
+pub const CHECK_HINT: &str = "To find out what is wrong with a bot, run `referee check BOT`.";
 
 pub fn document(summary: &Summary) -> Document {
     let mut document = Document::default();
-    let forfeits = summary.faults.iter().map(|faults| (faults, "forfeit"));
-    let retries = summary.retries.iter().map(|faults| (faults, "retried move"));
-    let all: Vec<_> = forfeits.chain(retries).collect();
+    let all: Vec<_> = with_outcomes(summary).collect();
     if all.is_empty() {
         return document;
     }
@@ -36,18 +35,26 @@ pub fn document(summary: &Summary) -> Document {
     if all.len() > MOST_EXAMPLES {
         document.hint("`--format json` holds the evidence for the rest.");
     }
-    document.hint("To find out what is wrong with a bot, run `referee check BOT`.");
+    document.hint(CHECK_HINT);
     document
 }
 
-/// `outcome` is what each of these faults led to, as a noun.
+/// The forfeits, then the retries, each with a noun for what it led to.
+pub fn with_outcomes(summary: &Summary) -> impl Iterator<Item = (&FaultCount, &'static str)> {
+    let forfeits = summary.faults.iter().map(|faults| (faults, "forfeit"));
+    forfeits.chain(summary.retries.iter().map(|faults| (faults, "retried move")))
+}
+
 pub fn example(faults: &FaultCount, outcome: &str, size: Size) -> Document {
+    let mut document = Document::default();
+    document.heading(Tone::Warning, title(faults, outcome));
+    document.append(evidence::document(&faults.example, size));
+    document
+}
+
+pub fn title(faults: &FaultCount, outcome: &str) -> String {
     let FaultCount { bot, kind, game, example, .. } = faults;
     let times = count(faults.count, outcome);
     let first = if faults.count == 1 { "in" } else { "first in" };
-    let mut document = Document::default();
-    let title = format!("{bot}: {kind}, {times} ({first} game {game}, move {})", example.ply);
-    document.heading(Tone::Warning, title);
-    document.append(evidence::document(example, size));
-    document
+    format!("{bot}: {kind}, {times} ({first} game {game}, move {})", example.ply)
 }

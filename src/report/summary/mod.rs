@@ -1,6 +1,6 @@
 //! The summary of a run for people: what it says, and in which order.
 
-mod cross_table;
+pub mod cross_table;
 pub mod faults;
 pub mod notes;
 pub mod standings;
@@ -22,7 +22,9 @@ pub fn document(summary: &Summary) -> Document {
         document.table(standings::with_ratings(summary));
         document.append(notes::document(summary));
         document.append(cross_table::document(summary));
-        document.append(standings::by_seat(summary));
+        document.heading(Tone::Plain, "Results by seat, and move times");
+        document.hint(standings::SEATS_LEGEND);
+        document.table(standings::by_seat(summary));
     }
     if let Some(record) = &summary.only_game {
         document.append(game::course(record, summary.rules));

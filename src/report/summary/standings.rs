@@ -1,7 +1,6 @@
 //! The tables with one row for each bot.
 
 use crate::record::RunKind;
-use crate::report::document::{Document, Tone};
 use crate::report::figures;
 use crate::report::table::Table;
 use crate::score::summary::{RankedBy, Results, Summary};
@@ -17,11 +16,9 @@ pub fn with_ratings(summary: &Summary) -> Table {
         .figures("95%", bots().map(|bot| figures::margin(bot.elo_error)))
 }
 
-pub fn by_seat(summary: &Summary) -> Document {
-    let mut document = Document::default();
-    if summary.games == 0 {
-        return document;
-    }
+pub const SEATS_LEGEND: &str = "Each seat shows wins/ties/losses/forfeits.";
+
+pub fn by_seat(summary: &Summary) -> Table {
     let bots = || summary.standings.iter();
     let tally = |results: Results| match results {
         Results { games: 0, .. } => figures::UNDEFINED.into(),
@@ -32,10 +29,7 @@ pub fn by_seat(summary: &Summary) -> Document {
     let table = names(summary)
         .figures("As X", bots().map(|bot| tally(bot.as_x)))
         .figures("As O", bots().map(|bot| tally(bot.as_o)));
-    document.heading(Tone::Plain, "Results by seat, and move times");
-    document.hint("Each seat shows wins/ties/losses/forfeits.");
-    document.table(add_times(table, summary));
-    document
+    add_times(table, summary)
 }
 
 fn names(summary: &Summary) -> Table {

@@ -1,0 +1,113 @@
+//! Games and faults in the shapes that `web/src/report` draws.
+
+use crate::game::notation::{board_text, cell_text};
+use crate::game::{Cell, Mark, Outcome, Position, Rules, Size};
+use crate::record::{Fault, GameRecord, GameResult};
+use crate::report::evidence::{self, Boards};
+use crate::report::game::{move_note, outcome, titled_faults};
+use crate::strategy::solver;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Dimensions {
+    layers: usize,
+    rows: usize,
+    cols: usize,
+}
+
+impl From<Size> for Dimensions {
+    fn from(size: Size) -> Dimensions {
+        Dimensions { layers: size.layers(), rows: size.rows(), cols: size.cols() }
+    }
+}
+
+/// A move that made its player's prospects worse.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Mistake {
+    /// From 1.
+    pub ply: usize,
+    pub message: String,
+    pub better: Vec<Cell>,
+}
+
+pub fn game(title: &str, record: &GameRecord, rules: Rules) -> Value {
+    let position = Position::from_moves(rules, &record.moves).ok();
+    let kind = match record.result {
+        _ if !record.faults.is_empty() => "Forfeit",
+        GameResult::X => "X wins",
+        GameResult::O => "O wins",
+        GameResult::Tie | GameResult::None => "Tie",
+    };
+    let notes = (0..record.moves.len()).map(|ply| move_note(record, ply).unwrap_or_default());
+    let faults = titled_faults(record).map(|(title, it)| fault(&title, it, rules.size));
+    json!({
+        "title": title,
+        "names": {"x": record.x, "o": record.o},
+        "outcome": outcome(record),
+        "kind": kind,
+        "moves": record.moves,
+        "notes": notes.collect::<Vec<_>>(),
+        "line": position.as_ref().map(Position::winning_line).unwrap_or_default(),
+        "mistake": position.and_then(losing_move),
+        "faults": faults.collect::<Vec<_>>(),
+        "chat": record.chat,
+    })
+}
+
+pub fn fault(title: &str, fault: &Fault, size: Size) -> Value {
+    let boards = Boards::of(fault, size);
+    let marks = |cells: &Vec<Option<Mark>>| board_text(cells, ' ');
+    json!({
+        "title": title,
+        "message": fault.message,
+        "exchange": evidence::exchange(fault),
+        "before": boards.as_ref().map(|boards| marks(&boards.before)),
+        "after": boards.as_ref().and_then(|boards| boards.after.as_ref().map(marks)),
+        "changed": boards.map(|boards| boards.changed).unwrap_or_default(),
+    })
+}
+
+/// The move after which the loser never had another chance. None if it never had one at all,
+/// or if the board cannot be solved.
+fn losing_move(mut position: Position) -> Option<Mistake> {
+    let Some(won @ Outcome::Won(winner)) = position.outcome() else { return None };
+    loop {
+        let (ply, cell) = (position.moves().len(), *position.moves().last()?);
+        position.undo();
+        if solver::value(&position)? != won {
+            let (loser, cell) = (winner.other(), cell_text(position.size(), cell));
+            let message = format!("Move {ply}, {loser} at {cell}, lost the game.");
+            return Some(Mistake { ply, message, better: solver::best_moves(&position) });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mistake(size: &str, moves: &[Cell]) -> Option<(usize, Vec<Cell>)> {
+        let rules = Rules::new(size.parse().unwrap(), Some(3), false).unwrap();
+        let position = Position::from_moves(rules, moves).unwrap();
+        assert!(position.outcome().is_some());
+        losing_move(position).map(|mistake| (mistake.ply, mistake.better))
+    }
+
+    #[test]
+    fn only_the_centre_answers_a_corner() {
+        assert_eq!(mistake("3x3", &[0, 3, 1, 2, 4, 7, 8]), Some((2, vec![4])));
+    }
+
+    #[test]
+    fn a_mistake_that_was_let_off_did_not_lose_the_game() {
+        // X passes up the win at move 5 and is lost, but O then fails to take the middle row.
+        assert_eq!(mistake("3x3", &[0, 3, 1, 4, 8, 6, 2]).unwrap().0, 6);
+    }
+
+    #[test]
+    fn no_move_is_blamed_in_a_tie_or_on_an_unsolved_board() {
+        assert_eq!(mistake("3x3", &[2, 1, 0, 6, 3, 4, 7, 5, 8]), None);
+        assert_eq!(mistake("5x5", &[0, 5, 1, 6, 2]), None);
+    }
+}

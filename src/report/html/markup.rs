@@ -1,0 +1,95 @@
+//! A document as HTML.
+
+use crate::report::document::{Block, Document, Tone};
+use crate::report::table::{Align, Table};
+use crate::report::{layout, terminal};
+use crate::text::{printable, shorten};
+
+/// These two bound a table's size whatever a lobby's players call themselves.
+pub const MOST_ROWS: usize = 1000;
+const LONGEST_CELL: usize = 64;
+
+pub fn render(document: &Document) -> String {
+    let block = |block: &Block| match block {
+        Block::Heading(tone, text) => format!("<h3{}>{}</h3>\n", class(*tone), escape(text)),
+        Block::Text(tone, text) => format!("<p{}>{}</p>\n", class(*tone), escape(text)),
+        Block::Hint(text) => format!("<p class=\"hint\">{}</p>\n", with_code(text)),
+        Block::Table(rows) => table(rows),
+        Block::Fields(fields) => preformatted(&terminal::field_lines(fields).join("\n")),
+        Block::Figure(figure) => preformatted(figure),
+    };
+    document.blocks.iter().map(block).collect()
+}
+
+/// One line of text, fit for an element or a quoted attribute.
+pub fn escape(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+}
+
+fn class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Plain => "",
+        Tone::Good => " class=\"good\"",
+        Tone::Warning => " class=\"warning\"",
+        Tone::Bad => " class=\"bad\"",
+    }
+}
+
+fn with_code(hint: &str) -> String {
+    let part = |(index, part)| match index % 2 {
+        0 => escape(part),
+        _ => format!("<code>{}</code>", escape(part)),
+    };
+    hint.split('`').enumerate().map(part).collect()
+}
+
+fn preformatted(lines: &str) -> String {
+    let lines: Vec<_> = layout::unstyled(lines).lines().map(escape).collect();
+    format!("<pre tabindex=\"0\">{}</pre>\n", lines.join("\n"))
+}
+
+fn table(table: &Table) -> String {
+    let names = table.columns.iter().position(|(_, align)| *align == Align::Left);
+    let cell = |tag: &str, column: usize, text: &str| {
+        let class = match table.columns[column].1 {
+            Align::Left if names == Some(column) => " class=\"words name\"",
+            Align::Left => " class=\"words\"",
+            Align::Right => "",
+        };
+        format!("<{tag}{class}>{}</{tag}>", escape(&shorten(text, LONGEST_CELL)))
+    };
+    let titles = table.columns.iter().enumerate().map(|(at, (title, _))| cell("th", at, title));
+    let rows = table.rows.iter().take(MOST_ROWS).map(|row| {
+        let cells = row.iter().enumerate().map(|(at, text)| cell("td", at, text));
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    });
+    format!(
+        "<div class=\"scroll\" tabindex=\"0\"><table class=\"rows\">\n\
+         <thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody></table></div>\n",
+        titles.collect::<String>(),
+        rows.collect::<String>()
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::samples::HOSTILE_NAMES;
+
+    #[test]
+    fn hostile_text_reads_back_as_text() {
+        for name in HOSTILE_NAMES {
+            let mut document = Document::default();
+            document.heading(Tone::Bad, name);
+            document.table(Table::default().words("Bot", [name]));
+            let html = format!("<main>{}</main>", render(&document));
+            let parsed = roxmltree::Document::parse(&html).unwrap();
+            let text = |tag| parsed.descendants().find(|node| node.has_tag_name(tag))?.text();
+            assert_eq!([text("h3"), text("td")], [Some(&*printable(name)); 2]);
+        }
+    }
+}

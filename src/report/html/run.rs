@@ -1,0 +1,227 @@
+//! The page of a match, a tournament or a lobby.
+
+use super::exhibit;
+use super::gallery::Kept;
+use super::markup::MOST_ROWS;
+use super::page::Page;
+use crate::record::RunKind;
+use crate::report::document::{Document, Tone};
+use crate::report::figures;
+use crate::report::summary::{self, cross_table, faults, notes, standings, verdicts};
+use crate::score::summary::{Summary, Verdict};
+use crate::text::count;
+use serde_json::{Value, json};
+
+/// The charts and the cross table show this many of the best bots.
+const MOST_CHARTED_BOTS: usize = 60;
+const MOST_REPLAYS: usize = 3000;
+const MOST_REPLAY_BYTES: usize = 2_500_000;
+const MOST_FAULT_BYTES: usize = 1_000_000;
+
+/// `games` are in the order in which they deserve a place.
+pub fn page(summary: &Summary, games: &[&Kept]) -> String {
+    let mut page = Page::new(summary.rules.size);
+    add_verdicts(&mut page, summary);
+    add_standings(&mut page, summary);
+    add_ratings(&mut page, summary);
+    add_cross_table(&mut page, summary);
+    add_games(&mut page, summary, games);
+    add_seats(&mut page, summary);
+    add_times(&mut page, summary);
+    add_faults(&mut page, summary);
+    let title = match &summary.standings[..] {
+        [first, second] if summary.kind == RunKind::Match => {
+            format!("{} against {}", first.name, second.name)
+        }
+        _ => summary::title(summary),
+    };
+    page.finish(&title, &summary::setting(summary))
+}
+
+fn add_verdicts(page: &mut Page, summary: &Summary) {
+    let mut document = Document::default();
+    summary.gates.iter().for_each(|gate| document.append(verdicts::gate_line(gate)));
+    if let Some(state) = summary.comparison.as_ref().and_then(|it| it.sprt.as_ref()) {
+        document.append(verdicts::sprt(state));
+    }
+    page.section("verdict", "Verdict", &document);
+}
+
+fn add_standings(page: &mut Page, summary: &Summary) {
+    let mut document = Document::default();
+    document.table(match summary.kind {
+        RunKind::Match => standings::with_times(summary),
+        _ => standings::with_ratings(summary),
+    });
+    document.append(left_out(MOST_ROWS, summary));
+    document.append(notes::document(summary));
+    page.section("standings", "Standings", &document);
+}
+
+fn add_seats(page: &mut Page, summary: &Summary) {
+    if summary.kind != RunKind::Match {
+        let mut document = left_out(MOST_ROWS, summary);
+        document.hint(standings::SEATS_LEGEND);
+        document.table(standings::by_seat(summary));
+        page.section("seats", "Results by seat", &document);
+    }
+}
+
+fn add_ratings(page: &mut Page, summary: &Summary) {
+    let ratings = summary.standings.iter().take(MOST_CHARTED_BOTS).filter_map(|bot| {
+        let label = format!("{} {}", figures::elo(bot.elo), figures::margin(bot.elo_error));
+        Some(json!({"name": bot.name, "elo": bot.elo?, "error": bot.elo_error?, "label": label}))
+    });
+    let legend = "Elo against the average bot, with its 95% interval.";
+    add_chart(page, summary, ("ratings", "Ratings"), legend, ratings.collect());
+}
+
+fn add_times(page: &mut Page, summary: &Summary) {
+    let times = summary.move_times.iter().take(MOST_CHARTED_BOTS).filter_map(|bot| {
+        let times = [bot.median_ms, bot.p99_ms, bot.slowest_ms];
+        let label = times.map(figures::milliseconds).join(" · ");
+        let [median, p99, slowest] = times;
+        Some(json!({"name": bot.name, "median": median?, "p99": p99?, "slowest": slowest?, "label": label}))
+    });
+    let legend = "The median (dot), the 99th percentile (end of the bar) and the slowest (notch).";
+    add_chart(page, summary, ("times", "Move times"), legend, times.collect());
+}
+
+fn add_chart(
+    page: &mut Page,
+    summary: &Summary,
+    (id, title): (&'static str, &'static str),
+    legend: &'static str,
+    rows: Vec<Value>,
+) {
+    if rows.is_empty() {
+        return;
+    }
+    let mut document = left_out(MOST_CHARTED_BOTS, summary);
+    document.hint(legend);
+    page.section(id, title, &document);
+    page.drawing(id, rows.into());
+}
+
+fn add_cross_table(page: &mut Page, summary: &Summary) {
+    let names: Vec<_> =
+        summary.standings.iter().take(MOST_CHARTED_BOTS).map(|it| &*it.name).collect();
+    if summary.games == 0 {
+        return;
+    }
+    let mut document = left_out(MOST_CHARTED_BOTS, summary);
+    document.hint("The row's percentage of the points against the column. A cell opens its games.");
+    page.section("cross", "Cross table", &document);
+    page.drawing("cross", json!({"names": names, "scores": cross_table::scores(summary, &names)}));
+}
+
+fn add_faults(page: &mut Page, summary: &Summary) {
+    let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
+        exhibit::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
+    });
+    let examples = page.fit(examples, MOST_FAULT_BYTES);
+    let all = summary.faults.len() + summary.retries.len();
+    if all == 0 {
+        return;
+    }
+    let mut document = Document::default();
+    if examples.len() < all {
+        let shown = examples.len();
+        document
+            .toned(Tone::Warning, format!("The first {shown} of {all}; the rest are left out."));
+    }
+    document.hint(faults::CHECK_HINT);
+    page.section("faults", "Faults", &document);
+    page.drawing("faults", examples.into());
+}
+
+fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
+    if summary.games == 0 {
+        return;
+    }
+    let failed_gates = summary.gates.iter().filter(|gate| gate.verdict == Verdict::Failed);
+    let mut replays: Vec<_> = failed_gates
+        .filter_map(|gate| {
+            let record = gate.example.as_ref()?;
+            let title = format!("Game {}, which fails --{}", record.game, gate.gate);
+            Some(exhibit::game(&title, record, summary.rules))
+        })
+        .collect();
+    let candidates = games.iter().take(MOST_REPLAYS).map(|Kept { record, times_played }| {
+        let repeats =
+            if *times_played > 1 { format!(" (×{times_played})") } else { String::new() };
+        exhibit::game(&format!("Game {}{repeats}", record.game), record, summary.rules)
+    });
+    let mut shown: Vec<_> = games.iter().zip(page.fit(candidates, MOST_REPLAY_BYTES)).collect();
+    shown.sort_by_key(|(kept, _)| kept.record.game);
+    let covered = shown.iter().map(|(kept, _)| kept.times_played).sum();
+    page.section("games", "Games", &coverage(shown.len(), covered, summary.games));
+    replays.extend(shown.into_iter().map(|(_, replay)| replay));
+    page.drawing("games", replays.into());
+}
+
+fn coverage(replays: usize, covered: u64, played: u64) -> Document {
+    let mut document = Document::default();
+    if covered < played {
+        document.text(format!(
+            "This page holds {covered} of {} and leaves out {}. It takes games from each pairing \
+             and result in turn, faults first.",
+            count(played, "game"),
+            played - covered
+        ));
+        document.hint("`referee report RECORD --game N` shows any game of a record.");
+    } else if replays as u64 == played {
+        document.hint("Every game is here.");
+    } else {
+        document.hint("Every game is here. Equal games are listed once, with their number.");
+    }
+    document
+}
+
+fn left_out(most_bots: usize, summary: &Summary) -> Document {
+    let mut document = Document::default();
+    let bots = summary.standings.len();
+    if bots > most_bots {
+        document.text(format!("The first {most_bots} of {bots} bots; the rest are left out."));
+    }
+    document
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::GameRecord;
+    use crate::report::samples::{self, HOSTILE_NAMES};
+
+    fn kept(record: GameRecord) -> Kept {
+        Kept { record: Box::new(record), times_played: 1 }
+    }
+
+    #[test]
+    fn a_name_cannot_close_or_open_an_element() {
+        let game = kept(samples::win(HOSTILE_NAMES[0], HOSTILE_NAMES[1]));
+        let html = page(&samples::summary(&HOSTILE_NAMES), &[&game]);
+        assert_eq!(html.matches("</script>").count(), 2);
+        assert!(!html.contains("<img") && !html.contains("<!--"));
+        assert!(!html.contains(['\x1b', '\u{9b}', '\u{202e}']));
+    }
+
+    #[test]
+    fn a_thousand_bots_with_the_worst_names_stay_under_5_mb() {
+        let names: Vec<_> = (0..1000).map(|bot| format!("{bot}{}", "<".repeat(100))).collect();
+        let mut summary = samples::summary(&[&names[0], &names[1], &names[2]]);
+        for name in &names[3..] {
+            let one = samples::summary(&[name, name]);
+            summary.standings.push(one.standings[0].clone());
+            summary.move_times.push(one.move_times[0].clone());
+            summary.faults.extend(one.faults);
+        }
+        summary.games = 1_000_000;
+        let games: Vec<_> =
+            (0..3000).map(|at| kept(samples::win(&names[at % 999], &names[999]))).collect();
+        let html = page(&summary, &games.iter().collect::<Vec<_>>());
+        assert!(html.len() < 5_000_000, "{}", html.len());
+        assert!(html.contains("of 1000000 games and leaves out"));
+        assert!(html.contains("The first 60 of 1000 bots") && html.contains("of 1997; the rest"));
+    }
+}

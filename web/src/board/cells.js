@@ -1,0 +1,83 @@
+// Cells, and how a board shows what is on them. Every state has a shape as well as a colour.
+import { svg } from "../dom.js";
+
+/** @typedef {{layers: number, rows: number, cols: number}} Size */
+
+/**
+ * @typedef {object} Scene
+ * @property {string} marks `X`, `O` or a space for each cell.
+ * @property {number} [last] The latest move.
+ * @property {number[]} [line] The winning line, from one end to the other.
+ * @property {number[]} [wrong] Cells that a bot should not have played.
+ * @property {number[]} [better] Cells that it should have played.
+ * @property {boolean} [playable] Free cells can be picked.
+ */
+
+/**
+ * Layer, row and column.
+ * @param {Size} size
+ * @param {number} cell
+ */
+export function pointOf({ rows, cols }, cell) {
+  return [Math.floor(cell / (rows * cols)), Math.floor(cell / cols) % rows, cell % cols];
+}
+
+/**
+ * `row,col`, or `layer,row,col` on a 3D board.
+ * @param {Size} size
+ * @param {number} cell
+ */
+export function cellName(size, cell) {
+  const point = pointOf(size, cell);
+  return (size.layers > 1 ? point : point.slice(1)).join(",");
+}
+
+/** @param {number} ply From 0. */
+export function markOf(ply) {
+  return ply % 2 === 0 ? "X" : "O";
+}
+
+/**
+ * @param {Size} size
+ * @param {number[]} moves
+ * @returns {Scene}
+ */
+export function sceneAfter(size, moves) {
+  const marks = Array(size.layers * size.rows * size.cols).fill(" ");
+  moves.forEach((cell, ply) => (marks[cell] = markOf(ply)));
+  return { marks: marks.join(""), last: moves.at(-1) };
+}
+
+/** @param {number} length */
+export function range(length) {
+  return Array.from({ length }, (_, index) => index);
+}
+
+/**
+ * A cell one unit wide, centred on the origin, drawn over its `ground`.
+ * @param {Size} size
+ * @param {Scene} scene
+ * @param {number} cell
+ * @param {SVGElement[]} ground
+ */
+export function drawCell(size, scene, cell, ...ground) {
+  const mark = scene.marks[cell].trim();
+  const states = [
+    { name: "last", words: "last move", holds: cell === scene.last },
+    { name: "winning", words: "winning line", holds: scene.line?.includes(cell) },
+    { name: "wrong", words: "wrong", holds: scene.wrong?.includes(cell) },
+    { name: "better", words: "a better move", holds: scene.better?.includes(cell) },
+  ].filter((state) => state.holds);
+  const isPlayable = scene.playable && !mark;
+  const classes = ["cell", mark.toLowerCase() || "free", ...states.map((state) => state.name)];
+  const words = [mark || "free", ...states.map((state) => state.words)];
+  return svg(
+    "g",
+    { class: [...classes, ...(isPlayable ? ["playable"] : [])].join(" "), "data-cell": cell },
+    svg("title", {}, `${cellName(size, cell)}: ${words.join(", ")}`),
+    ...ground,
+    mark === "X" && svg("path", { class: "mark", d: "M-.22-.22L.22.22M.22-.22L-.22.22" }),
+    mark === "O" && svg("circle", { class: "mark", r: 0.24 }),
+    scene.better?.includes(cell) && svg("path", { class: "tick", d: "M-.16 0L-.04.13L.17-.13" }),
+  );
+}

@@ -1,0 +1,75 @@
+// The line to the referee. Addresses are relative, so each request carries the page's secret.
+
+/**
+ * @typedef {object} GameState
+ * @property {number} number
+ * @property {string} rules
+ * @property {import("../board/cells.js").Size} size
+ * @property {"x" | "o"} seat
+ * @property {import("../people.js").Names} names
+ * @property {number[]} moves
+ * @property {number[]} line
+ * @property {string | null} outcome
+ * @property {import("../people.js").ChatLine[] | null} chat Null where no protocol carries it.
+ */
+
+/**
+ * @typedef {object} State
+ * @property {number} version
+ * @property {GameState | null} game The game in play.
+ * @property {GameState | null} finished The game before it.
+ * @property {{rejected: string | null, ms_left: number | null} | null} turn Set while a move is due.
+ * @property {{wins: number, ties: number, losses: number}} score
+ * @property {boolean} closed The referee is about to exit.
+ */
+
+const RETRY_MS = 1000;
+
+/**
+ * Passes on each new state until the referee closes.
+ * @param {(state: State) => void} onState
+ * @param {() => void} onSilence
+ */
+export async function followReferee(onState, onSilence) {
+  let seen = 0;
+  for (;;) {
+    const state = await fetchState(seen);
+    if (!state) {
+      onSilence();
+      seen = 0;
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      continue;
+    }
+    if (state.version !== seen) onState(state);
+    seen = state.version;
+    // Asking once more tells the referee that the page has the last word, so that it can exit.
+    if (state.closed) return void (await fetchState(seen));
+  }
+}
+
+/**
+ * @param {"move" | "chat"} action
+ * @param {object} message
+ * @returns {Promise<boolean>} Whether the referee took it.
+ */
+export async function tellReferee(action, message) {
+  try {
+    return (await fetch(action, { method: "POST", body: JSON.stringify(message) })).ok;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The referee holds the request until it has something newer than `seen`.
+ * @param {number} seen
+ * @returns {Promise<State | undefined>}
+ */
+async function fetchState(seen) {
+  try {
+    const response = await fetch(`state?seen=${seen}`);
+    return response.ok ? await response.json() : undefined;
+  } catch {
+    return undefined;
+  }
+}

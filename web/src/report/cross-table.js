@@ -1,0 +1,46 @@
+// Each bot's share of the points against each other bot. A cell leads to its games.
+import { button, count, html } from "../dom.js";
+
+/** @typedef {{half_points: number, games: number}} Score */
+/** @typedef {{names: string[], scores: Score[][]}} CrossTable */
+
+/** With more bots than this, the cells shrink so that the table stays in view. */
+const MOST_ROOMY_BOTS = 14;
+
+/**
+ * @param {CrossTable} crossTable
+ * @param {(bot: string, opponent: string) => void} showGames
+ */
+export function drawCrossTable({ names, scores }, showGames) {
+  const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
+    const { half_points: halfPoints, games } = scores[row][column];
+    if (row === column || games === 0) return html("td", { class: row === column && "itself" });
+    const share = halfPoints / (2 * games);
+    const [bot, opponent] = [names[row], names[column]];
+    const words = `${bot} against ${opponent}: ${halfPoints / 2} from ${count(games, "game")}`;
+    // Rounding must not turn a near miss into all or nothing.
+    const percent = share % 1 === 0 ? share * 100 : Math.min(99, Math.max(1, share * 100));
+    const link = button({ title: words, "aria-label": words }, percent.toFixed(0), () =>
+      showGames(bot, opponent),
+    );
+    link.classList.add(share < 0.5 ? "behind" : "ahead");
+    link.style.setProperty("--lead", String(Math.abs(2 * share - 1)));
+    return html("td", {}, link);
+  };
+  const heading = names.map((title, index) => html("th", { scope: "col", title }, `${index + 1}`));
+  const rows = names.map((name, row) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row", title: name }, html("span", {}, `${row + 1}`), name),
+      ...names.map((_, column) => cell(row, column)),
+    ),
+  );
+  const table = html(
+    "table",
+    { class: names.length > MOST_ROOMY_BOTS ? "cross dense" : "cross" },
+    html("thead", {}, html("tr", {}, html("td"), ...heading)),
+    html("tbody", {}, ...rows),
+  );
+  return html("div", { class: "scroll" }, table);
+}
