@@ -1,7 +1,9 @@
 //! Built-in players and the solver. No I/O.
 
 mod rows;
+mod search;
 pub mod solver;
+mod threats;
 
 use crate::game::{Cell, Dice, Mark, Position, Rules};
 
@@ -15,11 +17,14 @@ pub enum Strategy {
     Greedy,
     /// Any move that keeps the position's value, uniformly.
     Perfect,
+    /// Looks ahead for a fixed amount of work, on any board.
+    Search,
 }
 
 impl Strategy {
-    const ALL: [Strategy; 4] = [Self::First, Self::Random, Self::Greedy, Self::Perfect];
-    pub const NAMES: [&str; 4] = ["first", "random", "greedy", "perfect"];
+    const ALL: [Strategy; 5] =
+        [Self::First, Self::Random, Self::Greedy, Self::Perfect, Self::Search];
+    pub const NAMES: [&str; 5] = ["first", "random", "greedy", "perfect", "search"];
 
     pub fn from_name(name: &str) -> Option<Strategy> {
         Self::ALL.into_iter().find(|strategy| strategy.name() == name)
@@ -47,6 +52,7 @@ impl Strategy {
         match self {
             Self::First | Self::Random | Self::Greedy => true,
             Self::Perfect => rules.size.cells() <= Rules::CLASSIC.size.cells(),
+            Self::Search => false,
         }
     }
 
@@ -57,6 +63,7 @@ impl Strategy {
             Self::Random => position.free_cells().collect(),
             Self::Greedy => greedy_moves(position),
             Self::Perfect => solver::best_moves(position),
+            Self::Search => return search::choose(position, dice),
         };
         dice.pick(&choices).expect("an unfinished position on a supported board has a move")
     }
