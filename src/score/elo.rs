@@ -73,3 +73,40 @@ impl Estimate {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::score::test_games::reference_cases;
+
+    #[test]
+    fn the_reference_cases_are_reproduced() {
+        let cases = reference_cases("elo_cases");
+        assert_eq!(cases.len(), 6);
+        for (case, counts) in cases {
+            let estimate = Estimate::of(&counts);
+            let figures = [
+                ("elo", estimate.elo),
+                ("elo_error", estimate.elo_error),
+                ("nelo", estimate.normalized_elo),
+                ("nelo_error", estimate.normalized_elo_error),
+                ("los_percent", estimate.los_percent),
+            ];
+            for (key, figure) in figures {
+                let off = |source: &str| Some((case[source][key].as_f64()? - figure?).abs());
+                assert!(off("recomputed").unwrap() < 1e-5, "{key} of {counts:?}");
+                assert!(off("published").is_none_or(|off| off < 0.01), "{key} of {counts:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_the_games_leave_undefined_has_no_figure() {
+        for counts in [[0, 0, 0], [0, 0, 9], [9, 0, 0]] {
+            assert_eq!(Estimate::of(&counts), Estimate::default());
+        }
+        assert_eq!(Estimate::of(&[0, 9, 0]), Estimate { elo: Some(0.0), ..Estimate::default() });
+        let lopsided = Estimate::of(&[1, 0, 9]);
+        assert!(lopsided.elo.is_some() && lopsided.elo_error.is_none());
+    }
+}

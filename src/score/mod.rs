@@ -13,6 +13,10 @@ pub mod sprt;
 mod standings;
 pub mod summary;
 mod tally;
+#[cfg(test)]
+mod test_games;
+#[cfg(test)]
+mod tests;
 mod times;
 mod watch;
 

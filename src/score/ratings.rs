@@ -31,7 +31,7 @@ pub struct Rating {
 
 #[derive(Debug)]
 pub struct Ratings {
-    /// Against the average of the rated bots. A bot without a rated game has none.
+    /// Against the average bot. A bot without a rated game has none.
     pub bots: Vec<Option<Rating>>,
     pub first_move_elo: Option<f64>,
 }
@@ -55,16 +55,20 @@ impl Ratings {
             .filter(|Encounter { bots, counts }| bots.x != bots.o && *counts != [0; 3])
             .map(|Encounter { bots, counts }| Encounter { bots: bots.map(&mut renumber), counts })
             .collect();
-        if rated > MOST_BOTS {
+        if !(1..=MOST_BOTS).contains(&rated) {
             return Ratings::none(bots);
         }
         let model = Model { encounters, advantage: rated, tie: rated + 1 };
         let (best, curvature) = model.maximize();
-        let rating = |parameter: usize| {
-            // Games say nothing about the average rating, so its prior variance is no one's error.
-            let variance = curvature.inverse_diagonal(parameter) - PRIOR_VARIANCE / rated as f64;
+        let weights = model.average_weights(&best);
+        let covariance_with_average = curvature.solve(&weights);
+        let average = dot(&weights, &best);
+        let average_variance = dot(&weights, &covariance_with_average);
+        let rating = |bot: usize| {
+            let variance = curvature.inverse_diagonal(bot) + average_variance
+                - 2.0 * covariance_with_average[bot];
             let error = Z_95 * variance.max(0.0).sqrt();
-            Rating { elo: to_elo(best[parameter]), error: to_elo(error) }
+            Rating { elo: to_elo(best[bot] - average), error: to_elo(error) }
         };
         // When no bot changes seats, only the prior parts the advantage from the ratings.
         let mut seats = vec![BySeat::<bool>::default(); rated];
@@ -116,6 +120,38 @@ impl Model {
         (point, curvature)
     }
 
+    /// Each parameter's part in the average rating. Only the prior places a bot that the main
+    /// field always beats, or never does, so its doubt is kept out of everyone else's interval.
+    fn average_weights(&self, point: &[f64]) -> Vec<f64> {
+        let mut bots: Vec<usize> = (0..self.advantage).collect();
+        bots.sort_by(|&a, &b| point[a].total_cmp(&point[b]));
+        let median = bots[bots.len() / 2];
+        let (below, above) = (self.chained(median, false), self.chained(median, true));
+        let field: Vec<usize> = bots.iter().copied().filter(|&b| below[b] && above[b]).collect();
+        let field = if field.len() > 1 { field } else { bots };
+        let mut weights = vec![0.0; point.len()];
+        field.iter().for_each(|&bot| weights[bot] = 1.0 / field.len() as f64);
+        weights
+    }
+
+    /// Which bots `start` took points from, which they took points from, and so on; or the reverse.
+    fn chained(&self, start: usize, is_reversed: bool) -> Vec<bool> {
+        let mut links = vec![Vec::new(); self.advantage];
+        for &Encounter { bots: BySeat { x, o }, counts: [o_wins, ties, x_wins] } in &self.encounters
+        {
+            for (scorer, other, scored) in [(x, o, x_wins + ties), (o, x, o_wins + ties)] {
+                let (from, to) = if is_reversed { (other, scorer) } else { (scorer, other) };
+                links[from].extend((scored > 0).then_some(to));
+            }
+        }
+        let (mut is_reached, mut pending) = (vec![false; self.advantage], vec![start]);
+        while let Some(bot) = pending.pop() {
+            is_reached[bot] = true;
+            pending.append(&mut links[bot]);
+        }
+        is_reached
+    }
+
     /// In the order of `Encounter::counts`.
     fn log_chances(&self, point: &[f64], bots: BySeat<usize>) -> [f64; 3] {
         let lead = point[bots.x] + point[self.advantage] - point[bots.o];
@@ -159,5 +195,85 @@ impl Model {
             }
         }
         (gradient, Cholesky::new(curvature))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Dice;
+    use crate::score::test_games::draw;
+
+    fn fit(bots: usize, results: &[(usize, usize, [u64; 3])]) -> Ratings {
+        let encounter = |&(x, o, counts): &_| Encounter { bots: BySeat { x, o }, counts };
+        Ratings::fit(bots, results.iter().map(encounter))
+    }
+
+    /// The expected figures are from SciPy 1.17: Nelder-Mead on the model as the docs state it,
+    /// with errors from a finite-difference Hessian. Bot 3 loses every game, so the average is
+    /// that of the other three.
+    #[test]
+    fn ratings_agree_with_an_independent_fit() {
+        let results = [
+            (0, 1, [3, 10, 17]),
+            (1, 0, [9, 12, 9]),
+            (0, 2, [1, 5, 24]),
+            (2, 0, [14, 9, 7]),
+            (1, 2, [6, 8, 16]),
+            (2, 1, [8, 11, 11]),
+            (3, 0, [4, 0, 0]),
+            (2, 3, [0, 0, 6]),
+        ];
+        let ratings = fit(5, &results);
+        let expected = [(149.96, 61.29), (-24.38, 55.26), (-125.58, 59.43), (-1099.28, 882.43)];
+        for (rating, (elo, error)) in ratings.bots.iter().flatten().zip(expected) {
+            assert!((rating.elo - elo).abs() < 0.05, "{rating:?}");
+            assert!((rating.error - error).abs() < 0.05, "{rating:?}");
+        }
+        assert!(ratings.bots[..4].iter().all(Option::is_some) && ratings.bots[4].is_none());
+        assert!((ratings.first_move_elo.unwrap() - 149.39).abs() < 0.05);
+    }
+
+    #[test]
+    fn about_95_percent_of_the_intervals_hold_the_true_strength() {
+        let strengths = [-250.0, -120.0, -30.0, 40.0, 100.0, 260.0];
+        let mut dice = Dice::new(1, &[]);
+        let mut held = 0;
+        for _ in 0..100 {
+            let mut results = Vec::new();
+            for (x, o) in (0..36).map(|n| (n / 6, n % 6)).filter(|(x, o)| x != o) {
+                let [ours, theirs] =
+                    [strengths[x] + 60.0, strengths[o]].map(|r| 10f64.powf(r / 400.0));
+                let mut counts = [0; 3];
+                for _ in 0..40 {
+                    counts[draw(&mut dice, &[theirs, 1.5 * (ours * theirs).sqrt(), ours])] += 1;
+                }
+                results.push((x, o, counts));
+            }
+            let ratings = fit(6, &results).bots.into_iter().flatten().zip(strengths);
+            held +=
+                ratings.filter(|(rating, truth)| (rating.elo - truth).abs() < rating.error).count();
+        }
+        assert!((552..=588).contains(&held), "{held} of 600");
+    }
+
+    #[test]
+    fn one_sided_results_give_finite_ratings() {
+        for games in [1, 1_000_000_000] {
+            for (counts, sign) in
+                [([0, 0, games], 1.0), ([0, games, 0], 0.0), ([games, 0, 0], -1.0)]
+            {
+                let [losses, ties, wins] = counts;
+                let ratings = fit(2, &[(0, 1, counts), (1, 0, [wins, ties, losses])]);
+                let Rating { elo, error } = ratings.bots[0].unwrap();
+                assert!(elo.abs() < 5_000.0 && error > 0.0 && error < 5_000.0, "{ratings:?}");
+                assert_eq!(elo.clamp(-1.0, 1.0), sign);
+            }
+        }
+    }
+
+    #[test]
+    fn the_first_move_has_no_figure_unless_a_bot_changes_seats() {
+        assert_eq!(fit(3, &[(0, 1, [1, 2, 7]), (0, 2, [3, 2, 5])]).first_move_elo, None);
     }
 }

@@ -99,3 +99,95 @@ fn tilt(observed: &[f64], offsets: Vec<f64>) -> Vec<f64> {
     }
     tilted(low.midpoint(high)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Dice;
+    use crate::score::test_games::{draw, reference_cases, test_of};
+    use SprtModel::{Logistic, Normalized};
+
+    #[test]
+    fn the_reference_cases_are_reproduced() {
+        let mut checked = 0;
+        for (case, counts) in reference_cases("sprt_cases") {
+            let Ok(model) = serde_json::from_value(case["model"].clone()) else { continue };
+            let number = |path: &str| case.pointer(path).unwrap().as_f64().unwrap();
+            let settings = test_of(number("/elo0"), number("/elo1"), model);
+            let (ratio, (lower, upper)) = (llr(&settings, &counts), bounds(&settings));
+            assert!((ratio - number("/published/llr")).abs() < number("/tolerance"), "{case}");
+            assert!((ratio - number("/recomputed/llr")).abs() < 1e-3, "{ratio} for {case}");
+            assert!((lower - number("/recomputed/lower_bound")).abs() < 1e-5);
+            assert!((upper - number("/recomputed/upper_bound")).abs() < 1e-5);
+            checked += 1;
+        }
+        assert_eq!(checked, 10);
+    }
+
+    #[test]
+    fn a_lopsided_score_points_the_right_way_at_the_widest_bounds() {
+        let losing: [&[u64]; 5] = [
+            &[1, 0, 0],
+            &[9_999_999, 0, 0],
+            &[144, 3, 1, 0, 0],
+            &[9_999_999, 0, 0, 0, 0],
+            &[9, 1, 0],
+        ];
+        for (model, most) in [(Logistic, MOST_LOGISTIC_ELO), (Normalized, MOST_NORMALIZED_ELO)] {
+            for (elo0, elo1) in [(-most, most), (0.0, most), (most - 1.0, most), (0.0, 5.0)] {
+                let (settings, mirrored) =
+                    (test_of(elo0, elo1, model), test_of(-elo1, -elo0, model));
+                assert_eq!(check(&settings), Ok(()));
+                for counts in losing {
+                    let winning: Vec<u64> = counts.iter().rev().copied().collect();
+                    assert!(llr(&settings, counts) < 0.0, "{settings:?} {counts:?}");
+                    assert!(llr(&mirrored, &winning) > 0.0, "{mirrored:?} {winning:?}");
+                }
+                assert!(elo0 < 0.0 || llr(&settings, &[0, 500, 0]) < 0.0, "{settings:?}");
+                assert_eq!(llr(&settings, &[0, 0, 0]), 0.0);
+            }
+        }
+    }
+
+    #[test]
+    fn settings_that_give_no_figure_are_refused() {
+        let sound = test_of(0.0, 5.0, Logistic);
+        let unsound = [
+            test_of(-1500.0, -500.0, Normalized),
+            test_of(0.0, f64::INFINITY, Logistic),
+            test_of(f64::NAN, 5.0, Logistic),
+            test_of(5.0, 5.0, Logistic),
+            SprtSettings { alpha: 0.0, ..sound.clone() },
+            SprtSettings { beta: 0.5, ..sound.clone() },
+            SprtSettings { beta: f64::NAN, ..sound.clone() },
+        ];
+        assert_eq!(check(&sound), Ok(()));
+        for settings in unsound {
+            assert!(check(&settings).is_err(), "{settings:?}");
+        }
+    }
+
+    #[test]
+    fn simulated_tests_err_about_as_often_as_alpha_and_beta_allow() {
+        const RUNS: usize = 400;
+        let settings = SprtSettings { alpha: 0.05, beta: 0.2, ..test_of(0.0, 70.44, Logistic) };
+        let (lower, upper) = bounds(&settings);
+        let mut dice = Dice::new(1, &[]);
+        let mut passes = |chances: [f64; 3]| {
+            let mut counts = [0; 3];
+            loop {
+                counts[draw(&mut dice, &chances)] += 1;
+                match llr(&settings, &counts) {
+                    ratio if ratio >= upper => return true,
+                    ratio if ratio <= lower => return false,
+                    _ => {}
+                }
+            }
+        };
+        // 70.44 Elo is a score of 60%.
+        let false_passes = (0..RUNS).filter(|_| passes([0.35, 0.3, 0.35])).count();
+        let false_failures = (0..RUNS).filter(|_| !passes([0.25, 0.3, 0.45])).count();
+        assert!((8..=32).contains(&false_passes), "{false_passes} of {RUNS}");
+        assert!((56..=104).contains(&false_failures), "{false_failures} of {RUNS}");
+    }
+}

@@ -5,6 +5,8 @@ mod baseline;
 mod conclusion;
 mod odds;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod verdicts;
 

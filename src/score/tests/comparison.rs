@@ -1,0 +1,88 @@
+use super::scored;
+use crate::game::Mark;
+use crate::record::GameResult::{self, O, Tie, X};
+use crate::record::{FaultKind, GameRecord, Header, Shard, SprtModel};
+use crate::score::summary::{Summary, Verdict};
+use crate::score::test_games::{forfeit, game, header, test_of};
+use crate::score::{Gates, Tally};
+
+/// Games in which a and b take turns as X.
+fn swapped(results: &[GameResult]) -> Vec<GameRecord> {
+    let seat = |(number, &result): (u64, &GameResult)| match number % 2 {
+        1 => game(number, "a", "b", result),
+        _ => game(number, "b", "a", result),
+    };
+    (1..).zip(results).map(seat).collect()
+}
+
+fn tested(elo0: f64, elo1: f64) -> Header {
+    Header { sprt: Some(test_of(elo0, elo1, SprtModel::Logistic)), ..header(&["a", "b"]) }
+}
+
+/// Plays until the test is over, or for 1,000 games.
+fn run(header: &Header, play: impl Fn(u64) -> GameRecord) -> Summary {
+    let mut tally = Tally::new(header, Gates::default());
+    while !tally.is_decided() && tally.games() < 1_000 {
+        tally.add(&play(tally.games() + 1));
+    }
+    tally.summary()
+}
+
+#[test]
+fn swapped_games_are_sampled_in_pairs_but_a_shard_has_none() {
+    let mut header = Header { swap: true, ..header(&["a", "b"]) };
+    let games = swapped(&[X, O, X, X, Tie, Tie, O, Tie, X]);
+    assert_eq!(scored(&header, &games).comparison.unwrap().samples, [0, 1, 2, 0, 1]);
+    header.shard = Some(Shard { index: 1, count: 2 });
+    let odd: Vec<_> = games.into_iter().step_by(2).collect();
+    assert_eq!(scored(&header, &odd).comparison.unwrap().samples, [1, 1, 3]);
+}
+
+#[test]
+fn only_the_subjects_own_forfeits_are_evidence() {
+    let header = Header { swap: true, ..header(&["a", "b"]) };
+    let mut games = swapped(&[X, O, X, O]);
+    games[0] = forfeit(games[0].clone(), Mark::O, FaultKind::Timeout);
+    games[2] = forfeit(games[2].clone(), Mark::X, FaultKind::Timeout);
+    assert_eq!(scored(&header, &games).comparison.unwrap().samples, [0, 0, 1, 0, 0]);
+}
+
+#[test]
+fn a_broken_opponent_never_passes_a_test() {
+    let broken = |number| forfeit(game(number, "a", "b", Tie), Mark::O, FaultKind::Malformed);
+    assert_eq!(run(&tested(0.0, 50.0), broken).verdict(), Verdict::NoEvidence);
+    // Nor do its stray forfeits make one repeated win look like many.
+    let win = |number| GameRecord { game: number, ..game(0, "a", "b", X) };
+    let flaky = |number| if number % 7 == 0 { broken(number) } else { win(number) };
+    assert_eq!(run(&tested(0.0, 50.0), flaky).verdict(), Verdict::Undecided);
+}
+
+#[test]
+fn ties_alone_decide_after_about_205_games() {
+    // Each tie adds ln(1 - 2 × 0.007195) to the ratio, which must reach ln(1 / 19).
+    for (bounds, verdict) in [((0.0, 5.0), Verdict::Failed), ((-5.0, 0.0), Verdict::Passed)] {
+        let summary = run(&tested(bounds.0, bounds.1), |number| game(number, "a", "b", Tie));
+        assert_eq!(summary.verdict(), verdict);
+        assert!((203..=206).contains(&summary.games), "{}", summary.games);
+    }
+}
+
+#[test]
+fn repeats_count_once_for_each_opening_and_end_the_test() {
+    let from_opening =
+        |number: u64| GameRecord { game: number, forced: 1, ..game(number % 3, "a", "b", X) };
+    let summary = run(&tested(0.0, 5.0), from_opening);
+    assert_eq!((summary.verdict(), summary.games), (Verdict::Undecided, 103));
+    assert_eq!(summary.comparison.unwrap().samples, [0, 0, 3]);
+}
+
+#[test]
+fn games_that_finish_early_wait_their_turn_and_a_decision_stands() {
+    let mut tally = Tally::new(&tested(0.0, 100.0), Gates::default());
+    (21..=200).for_each(|number| tally.add(&game(number, "a", "b", X)));
+    assert!(!tally.is_decided());
+    (1..=20).for_each(|number| tally.add(&game(number, "a", "b", O)));
+    // Each loss adds ln(0.36 / 0.5), so the ninth passes ln(1 / 19).
+    assert_eq!(tally.summary().comparison.unwrap().samples, [9, 0, 0]);
+    assert_eq!(tally.summary().verdict(), Verdict::Failed);
+}
