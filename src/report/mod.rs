@@ -1,5 +1,6 @@
 //! Results as text, JSON, CSV, Markdown, JUnit, PGN, SGF and HTML. They only consume data.
 
+pub mod audit;
 pub mod board;
 mod data;
 mod document;

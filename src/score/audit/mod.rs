@@ -11,6 +11,7 @@ mod tree;
 mod verdicts;
 
 pub use baseline::Baseline;
+pub use odds::Fraction;
 pub use summary::{
     AllPositions, AuditSummary, Blunder, BlunderCounts, BlunderKind, Certainty, Finding, Grade,
     Regression, SeatAudit,

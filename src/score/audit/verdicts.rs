@@ -5,7 +5,8 @@ use super::baseline::Baseline;
 use super::conclusion::Conclusion;
 use super::summary::{AllPositions, AuditSummary, Blunder, BlunderCounts, Certainty, SeatAudit};
 use super::tree::Tree;
-use crate::game::{BySeat, Cell, Mark, Position};
+use crate::game::notation::cell_text;
+use crate::game::{BySeat, Cell, Mark, Position, Size};
 use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult};
 use crate::score::gates::{Conduct, Gates, Lapses};
 use crate::score::summary::{FaultCount, GateVerdict, Results, Verdict};
@@ -49,6 +50,9 @@ impl Audit {
         };
         let totals = seats.iter().fold(Results::default(), |sum, (_, seat)| sum + seat.results);
         let mut verdicts = gates.judge(&self.bot, &judge.conduct(totals, &conclusion));
+        if let Some((_, worst)) = judge.blunders.first() {
+            verdicts.iter_mut().for_each(|gate| name_blunder(gate, worst, scope.rules.size));
+        }
         let mut regressions = Vec::new();
         if let Some(baseline) = baseline {
             let (shared, found) = baseline.compare(&judge.analysis);
@@ -225,6 +229,13 @@ fn baseline_verdict(
         verdict,
         message: format!("{bot} {message}."),
         example,
+    }
+}
+
+fn name_blunder(gate: &mut GateVerdict, worst: &Blunder, size: Size) {
+    if (gate.gate, gate.verdict) == ("max-blunders", Verdict::Failed) {
+        let (board, played) = (worst.board.replace(' ', "."), cell_text(size, worst.played));
+        gate.message += &format!(" The worst is {played} in position {board} ({}).", worst.kind);
     }
 }
 
