@@ -1,5 +1,6 @@
 //! The `referee` program. Its modules are private: the command line is the interface.
 
+mod arbiter;
 mod bot;
 mod console;
 mod error;
@@ -8,8 +9,11 @@ mod protocol;
 mod record;
 mod report;
 mod score;
+mod secrets;
+mod spec;
 mod strategy;
 mod text;
+mod text_file;
 mod transport;
 
 /// Runs the command line and returns its exit code.

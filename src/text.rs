@@ -69,6 +69,11 @@ pub fn duration(time: Duration) -> String {
     format!("{digits}{unit}")
 }
 
+/// An error as the end of a sentence: "connection refused".
+pub fn reason(error: &std::io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
 /// The end of a message about an unknown word: the nearest known one, or all of them.
 pub fn suggestion(word: &str, known: &[&str]) -> String {
     let word = word.to_lowercase();

@@ -6,7 +6,7 @@ mod chat;
 
 pub use chat::{Chat, Said};
 
-use crate::game::{BySeat, Cell, Mark, Position, Rules};
+use crate::game::{BySeat, Mark, Position, Rules};
 use crate::protocol::Answer;
 use crate::record::{Flaw, GameResult, Seats};
 use crate::transport::{Failure, Stopwatch};
@@ -133,10 +133,4 @@ pub trait Session {
 
     /// Tells the bot the result, within its own deadline. Nothing it does now is a fault.
     async fn finish(&mut self, _ending: &Ending<'_>) {}
-}
-
-impl From<Cell> for Answer {
-    fn from(cell: Cell) -> Answer {
-        Answer::Cell(cell as i64)
-    }
 }

@@ -1,6 +1,19 @@
 //! Wire formats, one file a protocol: bytes to messages and back. No I/O, and no judging.
+//!
+//! A flaw's message never quotes the reply, which may echo a secret: the evidence carries it.
 
-use crate::game::{Mark, Point};
+pub mod apl;
+pub mod board;
+pub mod dialect;
+pub mod gomocup;
+pub mod http;
+pub mod quiz;
+
+use crate::game::{Cell, Mark, Point};
+use crate::record::{FaultKind, Flaw};
+
+/// The most bytes in one reply or line.
+pub const LONGEST_REPLY: usize = 64 * 1024;
 
 /// What a bot said, unchecked.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -10,4 +23,27 @@ pub enum Answer {
     Point(Point),
     /// As many cells as the board has.
     Board(Vec<Option<Mark>>),
+    /// A move that also says which mark it places.
+    Marked(Mark, Box<Answer>),
+}
+
+impl From<Cell> for Answer {
+    fn from(cell: Cell) -> Answer {
+        Answer::Cell(cell as i64)
+    }
+}
+
+pub fn oversized() -> Flaw {
+    FaultKind::Oversized.because("sent more than 64 KiB in one reply")
+}
+
+fn malformed(message: impl Into<String>) -> Flaw {
+    FaultKind::Malformed.because(message)
+}
+
+/// A reply as text, without a byte order mark.
+fn decode(bytes: &[u8]) -> Result<&str, Flaw> {
+    let text =
+        str::from_utf8(bytes).map_err(|_| malformed("sent bytes that are not UTF-8 text"))?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }

@@ -1,8 +1,16 @@
 //! Moving bytes: HTTP, TCP and child processes, all bounded in size and time.
 
+pub mod process;
+pub mod server;
 mod stopwatch;
+pub mod system;
+mod tap;
+pub mod tcp;
+mod wire;
 
 pub use stopwatch::{Stopwatch, heartbeat};
+pub use tap::Tap;
+pub use wire::{Stream, Wire, hung_up};
 
 use crate::record::Flaw;
 

@@ -1,0 +1,221 @@
+//! One bot in one game: asks it, times it, and turns what goes wrong into faults with evidence.
+
+use super::judge::{judge, named_cell};
+use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
+use crate::error::Error;
+use crate::game::notation::board_text;
+use crate::game::{BySeat, Cell, Mark, Position};
+use crate::protocol::Answer;
+use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult};
+use crate::text::duration;
+use crate::transport::{Failure, Stopwatch};
+use std::rc::Rc;
+use std::time::Duration;
+
+/// A bot as it is entered in a run.
+pub struct Player {
+    pub name: Rc<str>,
+    /// Without credentials.
+    pub address: String,
+    pub bot: Rc<dyn Bot>,
+    /// The bot's own, narrowed by its roster entry.
+    pub abilities: Abilities,
+    /// For one move.
+    pub timeout: Option<Duration>,
+}
+
+/// What holds for both seats.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Terms {
+    /// How often one move is asked for again, where the protocol does that.
+    pub retries: u32,
+    pub clock: Option<Clock>,
+}
+
+/// A legal move.
+#[derive(Debug, Clone, Copy)]
+pub struct Move {
+    pub cell: Cell,
+    pub time: Duration,
+}
+
+/// Why a game cannot go on.
+#[derive(Debug)]
+pub enum Stop {
+    Forfeit(Box<Fault>),
+    /// Nobody is to blame.
+    Void(Error),
+}
+
+pub struct Contestant<'a> {
+    player: &'a Player,
+    seat: Mark,
+    session: Box<dyn Session>,
+    terms: Terms,
+    clock: Option<Duration>,
+    has_answered: bool,
+    retries: Vec<Fault>,
+}
+
+impl<'a> Contestant<'a> {
+    pub fn new(player: &'a Player, game: Rc<Game>, seat: Mark, terms: Terms) -> Contestant<'a> {
+        let session = player.bot.clone().session(game, seat);
+        let clock = terms.clock.map(|clock| Duration::from_micros(clock.base_us));
+        Contestant { player, seat, session, terms, clock, has_answered: false, retries: Vec::new() }
+    }
+
+    /// Connects and greets. Call it once, before the first `ask`.
+    pub async fn begin(&mut self, position: &Position) -> Result<(), Stop> {
+        match self.session.begin().await {
+            Ok(()) => Ok(()),
+            Err(failure) => Err(self.blame(failure, position).await),
+        }
+    }
+
+    /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
+    pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
+        let limit = [self.player.timeout, self.clock].into_iter().flatten().min();
+        let watch = Stopwatch::start();
+        let mut rejected = None;
+        let mut retries_left = if self.player.abilities.retries { self.terms.retries } else { 0 };
+        loop {
+            let turn = Turn {
+                position,
+                watch: &watch,
+                limit,
+                clock: self.clock,
+                rejected: rejected.as_ref(),
+            };
+            let (flaw, answer) = match watch.within(limit, self.session.play(&turn)).await {
+                Some(Ok(answer)) => match judge(position, &answer) {
+                    Ok(cell) => return Ok(self.accept(cell, watch.elapsed())),
+                    Err(flaw) => (flaw, Some(answer)),
+                },
+                Some(Err(Failure::Bot(flaw))) => (flaw, None),
+                Some(Err(failure)) => return Err(self.blame(failure, position).await),
+                None => (self.lateness(limit.unwrap_or_default()), None),
+            };
+            self.has_answered |= !flaw.kind.is_silence();
+            let is_slip = matches!(
+                flaw.kind,
+                FaultKind::Malformed | FaultKind::OutOfRange | FaultKind::Overwrite
+            );
+            if !(is_slip && self.player.abilities.is_person) {
+                let evidence = watch.excuse(self.session.evidence()).await;
+                let fault = self.fault(&flaw, answer, evidence, position);
+                if !is_slip || retries_left == 0 {
+                    return Err(Stop::Forfeit(fault.into()));
+                }
+                retries_left -= 1;
+                self.keep_retry(fault);
+            }
+            rejected = Some(flaw);
+        }
+    }
+
+    /// Shows the bot the position on its opponent's turn. Returns only if the game cannot go on.
+    pub async fn observe(&mut self, position: &Position) -> Failure {
+        self.session.observe(position).await
+    }
+
+    /// Tells the bot how the game ended. A game left unfinished counts as nobody's.
+    pub async fn finish(&mut self, position: &Position, faults: &[Fault]) {
+        let result = GameResult::of(position, faults).unwrap_or(GameResult::None);
+        let forfeits = BySeat::from_fn(|seat| {
+            faults.iter().find(|fault| fault.seat == seat).map(|fault| fault.message.as_str())
+        });
+        self.session.finish(&Ending { position, result, forfeits }).await;
+    }
+
+    pub async fn blame(&mut self, failure: Failure, position: &Position) -> Stop {
+        match failure {
+            Failure::Bot(flaw) => {
+                let evidence = self.session.evidence().await;
+                Stop::Forfeit(self.fault(&flaw, None, evidence, position).into())
+            }
+            Failure::Referee(message) => Stop::Void(Error::Run(message)),
+            Failure::Quit => Stop::Void(Error::Interrupted),
+        }
+    }
+
+    /// The last exchange, whether or not it was at fault.
+    pub async fn evidence(&mut self) -> Evidence {
+        self.session.evidence().await
+    }
+
+    pub(super) async fn probe(&mut self, position: &Position) -> Result<(), Stop> {
+        match self.session.probe().await {
+            Ok(()) => Ok(()),
+            Err(failure) => Err(self.blame(failure, position).await),
+        }
+    }
+
+    pub(super) fn withdraw(&self, position: &Position) -> Stop {
+        let flaw = FaultKind::Withdrawn.because(format!(
+            "was withdrawn as {} after too many games running without an answer (--withdraw-after)",
+            self.seat
+        ));
+        Stop::Forfeit(self.fault(&flaw, None, Evidence::default(), position).into())
+    }
+
+    pub(super) fn has_answered(&self) -> bool {
+        self.has_answered
+    }
+
+    pub(super) fn take_retries(&mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.retries)
+    }
+
+    fn accept(&mut self, cell: Cell, time: Duration) -> Move {
+        self.has_answered = true;
+        if let (Some(left), Some(clock)) = (&mut self.clock, self.terms.clock) {
+            *left = left.saturating_sub(time) + Duration::from_micros(clock.increment_us);
+        }
+        Move { cell, time }
+    }
+
+    /// Later retries keep their sentence but not their bytes, so that a game's record stays small.
+    fn keep_retry(&mut self, mut fault: Fault) {
+        const WITH_EVIDENCE: usize = 8;
+        if self.retries.len() >= WITH_EVIDENCE {
+            (fault.sent, fault.reply, fault.stderr) = (None, None, None);
+        }
+        self.retries.push(fault);
+    }
+
+    fn lateness(&self, limit: Duration) -> Flaw {
+        FaultKind::Timeout.because(if self.player.timeout == Some(limit) {
+            format!("did not answer within {}", duration(limit))
+        } else {
+            format!("did not answer within the {} left on its clock", duration(limit))
+        })
+    }
+
+    fn fault(
+        &self,
+        flaw: &Flaw,
+        answer: Option<Answer>,
+        evidence: Evidence,
+        position: &Position,
+    ) -> Fault {
+        let Evidence { sent, reply, stderr, exit } = evidence;
+        let returned = match &answer {
+            Some(Answer::Board(cells)) => Some(board_text(cells, ' ')),
+            _ => None,
+        };
+        Fault {
+            bot: self.player.name.to_string(),
+            seat: self.seat,
+            kind: flaw.kind,
+            ply: position.moves().len() + 1,
+            message: format!("{} {}.", self.player.name, flaw.message),
+            board: board_text(position.cells(), ' '),
+            sent,
+            reply,
+            returned,
+            cell: answer.and_then(|answer| named_cell(position.size(), &answer)),
+            stderr,
+            exit,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Plays one game and judges it. The arbiter knows no protocol.
+
+mod contestant;
+mod judge;
+
+pub use contestant::{Contestant, Move, Player, Stop, Terms};
+
+use crate::bot::Game;
+use crate::error::{Error, Result};
+use crate::game::{BySeat, Mark, Position};
+use crate::record::{Fault, FaultKind, GameRecord, GameResult};
+use std::rc::Rc;
+
+pub struct Played {
+    pub record: GameRecord,
+    /// Whether each bot answered at all, well or badly.
+    pub answered: BySeat<bool>,
+}
+
+/// Plays on from `opening`, which must be unfinished. An error voids the game.
+pub async fn play(
+    players: BySeat<&Player>,
+    game: Game,
+    opening: Position,
+    terms: Terms,
+    withdrawn: BySeat<bool>,
+) -> Result<Played> {
+    let game = Rc::new(game);
+    let seats = BySeat::from_fn(|seat| Contestant::new(players[seat], game.clone(), seat, terms));
+    let forced = opening.moves().len();
+    let mut table = Table { seats, position: opening, times_us: Vec::new(), faults: Vec::new() };
+    table.begin(withdrawn).await?;
+    while table.faults.is_empty() && table.position.outcome().is_none() {
+        table.play_move().await?;
+    }
+    table.check_the_winner_is_up().await?;
+
+    let Table { mut seats, position, times_us, mut faults } = table;
+    faults.sort_by_key(|fault| fault.seat);
+    let result = GameResult::of(&position, &faults)
+        .ok_or_else(|| Error::Run(format!("game {} ended without a result", game.number)))?;
+    tokio::join!(seats.x.finish(&position, &faults), seats.o.finish(&position, &faults));
+    let answered = BySeat::from_fn(|seat| seats[seat].has_answered());
+    let mut retries = seats.x.take_retries();
+    retries.append(&mut seats.o.take_retries());
+    retries.sort_by_key(|fault| fault.ply);
+    let record = GameRecord {
+        game: game.number,
+        x: game.names.x.to_string(),
+        o: game.names.o.to_string(),
+        moves: position.moves().to_vec(),
+        result,
+        forced,
+        times_us,
+        faults,
+        retries,
+        chat: game.chat.lines(),
+    };
+    Ok(Played { record, answered })
+}
+
+/// A game in progress.
+struct Table<'a> {
+    seats: BySeat<Contestant<'a>>,
+    position: Position,
+    times_us: Vec<u64>,
+    faults: Vec<Fault>,
+}
+
+impl Table<'_> {
+    async fn begin(&mut self, withdrawn: BySeat<bool>) -> Result<()> {
+        let position = &self.position;
+        let begin = async |contestant: &mut Contestant<'_>, seat: Mark| {
+            if withdrawn[seat] {
+                Err(contestant.withdraw(position))
+            } else {
+                contestant.begin(position).await
+            }
+        };
+        let (x, o) =
+            tokio::join!(begin(&mut self.seats.x, Mark::X), begin(&mut self.seats.o, Mark::O));
+        [x, o].into_iter().filter_map(Result::err).try_for_each(|stop| self.note(stop))
+    }
+
+    async fn play_move(&mut self) -> Result<()> {
+        let (mover, waiter) = self.seats.split_mut(self.position.turn());
+        let moved = tokio::select! {
+            // A move out of turn that has already arrived comes before the mover's.
+            biased;
+            failure = waiter.observe(&self.position) => Err(waiter.blame(failure, &self.position).await),
+            moved = mover.ask(&self.position) => moved,
+        };
+        match moved {
+            Ok(Move { cell, time }) => {
+                self.times_us.push(time.as_micros() as u64);
+                self.position.play(cell).map_err(|error| Error::Run(error.to_string()))
+            }
+            Err(stop) => self.note(stop),
+        }
+    }
+
+    /// A bot that is down itself earns nothing from an absent opponent.
+    async fn check_the_winner_is_up(&mut self) -> Result<()> {
+        let [Fault { kind: FaultKind::Unreachable | FaultKind::Withdrawn, seat, .. }] =
+            self.faults[..]
+        else {
+            return Ok(());
+        };
+        self.seats[seat.other()].probe(&self.position).await.or_else(|stop| self.note(stop))
+    }
+
+    fn note(&mut self, stop: Stop) -> Result<()> {
+        match stop {
+            Stop::Forfeit(fault) => self.faults.push(*fault),
+            Stop::Void(error) => return Err(error),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! Picks the move out of a reply, from the one place that the dialect names. It never guesses.
+
+use super::{plain, symbol};
+use crate::game::notation::{parse_column_letters, parse_integer, parse_lettered, parse_point};
+use crate::game::{Mark, Position};
+use crate::protocol::{Answer, board, decode, malformed};
+use crate::record::{FaultKind, Flaw};
+use crate::spec::{Coordinates, Dialect, Selector};
+use regex::Regex;
+use serde_json::Value;
+
+pub fn read_reply(
+    dialect: &Dialect,
+    order: Coordinates,
+    position: &Position,
+    body: &[u8],
+) -> Result<Answer, Flaw> {
+    if dialect.error.as_ref().is_some_and(|error| error.is_match(&String::from_utf8_lossy(body))) {
+        return Err(FaultKind::Refused.because("sent its error reply instead of a move"));
+    }
+    let text = decode(body)?;
+    let reader = Reader { dialect, order, position };
+    let json = || serde_json::from_str::<Value>(text);
+    let pick = |pointer: &str| match json() {
+        Ok(mut reply) => (reply.pointer_mut(pointer).map(Value::take))
+            .ok_or_else(|| malformed(format!("sent JSON with nothing at {pointer}"))),
+        Err(_) if pointer.is_empty() => Ok(text.into()),
+        Err(_) => Err(malformed("sent something that is not JSON")),
+    };
+    match &dialect.selector {
+        Selector::Whole => reader.board_text(text),
+        Selector::Board(pointer) => reader.board(&pick(pointer)?),
+        Selector::Cell(pointer) => reader.cell(&plain(&pick(pointer)?)),
+        Selector::Point { layer, row, col } => {
+            let layer = layer.as_deref().map(pick).transpose()?;
+            reader.point(
+                layer.as_ref().map(plain).as_deref(),
+                &plain(&pick(row)?),
+                &plain(&pick(col)?),
+            )
+        }
+        Selector::Pattern(pattern) => reader.matched(pattern, text),
+    }
+}
+
+struct Reader<'a> {
+    dialect: &'a Dialect,
+    order: Coordinates,
+    position: &'a Position,
+}
+
+impl Reader<'_> {
+    fn matched(&self, pattern: &Regex, text: &str) -> Result<Answer, Flaw> {
+        let no_match = || malformed(format!("sent a reply that does not match {pattern}"));
+        let groups = pattern.captures(text).ok_or_else(no_match)?;
+        let group = |name: &str| groups.name(name).map(|group| group.as_str());
+        let answer = match ["board", "cell", "row", "col"].map(group) {
+            [Some(board), ..] => self.board_text(board),
+            [_, Some(cell), ..] => self.cell(cell),
+            [.., Some(row), Some(col)] => self.point(group("layer"), row, col),
+            _ => Err(no_match()),
+        }?;
+        Ok(match group("mark").and_then(|mark| self.content(mark)).flatten() {
+            Some(mark) => Answer::Marked(mark, answer.into()),
+            None => answer,
+        })
+    }
+
+    fn board_text(&self, text: &str) -> Result<Answer, Flaw> {
+        let content = |c: char| self.content(c.encode_utf8(&mut [0; 4]));
+        board::read_with(text, self.position.size(), |text| text.chars().map(content).collect())
+    }
+
+    fn board(&self, value: &Value) -> Result<Answer, Flaw> {
+        if !value.is_array() {
+            return self.board_text(&plain(value));
+        }
+        let mut cells = Vec::new();
+        match self.flatten(value, &mut cells) {
+            Some(()) if cells.len() == self.position.cells().len() => Ok(Answer::Board(cells)),
+            Some(()) => Err(malformed(format!(
+                "sent a board of {}, not {} cells",
+                cells.len(),
+                self.position.cells().len()
+            ))),
+            None => Err(malformed("sent a board with a cell that is none of its symbols")),
+        }
+    }
+
+    fn flatten(&self, value: &Value, cells: &mut Vec<Option<Mark>>) -> Option<()> {
+        match value {
+            Value::Array(items) => items.iter().try_for_each(|item| self.flatten(item, cells)),
+            _ => self.content(&plain(value)).map(|content| cells.push(content)),
+        }
+    }
+
+    /// What a symbol stands for: exactly, or in the other case, or as a common sign for empty.
+    fn content(&self, text: &str) -> Option<Option<Mark>> {
+        let find = |is_same: fn(&str, &str) -> bool| {
+            let stands_for = |&content: &Option<Mark>| {
+                is_same(&plain(symbol(&self.dialect.symbols, content, self.position.turn())), text)
+            };
+            [None, Some(Mark::X), Some(Mark::O)].into_iter().find(stands_for)
+        };
+        (find(|a, b| a == b).or_else(|| find(str::eq_ignore_ascii_case)))
+            .or_else(|| ["", " ", "_", ".", "-", "null"].contains(&text).then_some(None))
+    }
+
+    /// A cell's number, `B2`, or `row,col` with or without brackets.
+    fn cell(&self, text: &str) -> Result<Answer, Flaw> {
+        let base = self.dialect.reply_base;
+        let size = self.position.size();
+        let lettered = || {
+            let [layer, row, col] = parse_lettered(text)?;
+            Some([layer, row + 1 - base.unwrap_or(1), col])
+        };
+        let listed = || {
+            let [layer, row, col] = parse_point(size, text.trim().trim_matches(['[', ']']))?
+                .map(|n| n - base.unwrap_or(0));
+            Some([if size.is_flat() { 0 } else { layer }, row, col])
+        };
+        (self.number(text).map(Answer::Cell))
+            .or_else(|| Some(Answer::Point(self.order.to_row_first(lettered().or_else(listed)?))))
+            .ok_or_else(|| malformed("sent something that is not a cell"))
+    }
+
+    fn point(&self, layer: Option<&str>, row: &str, col: &str) -> Result<Answer, Flaw> {
+        let letter = |text: &str| parse_column_letters(text.trim());
+        let is_lettered = letter(row).or(letter(col)).is_some();
+        // Beside a letter, numbers count from 1, as in A1.
+        let shift = i64::from(is_lettered && self.dialect.reply_base.is_none());
+        let axis = |text: &str| letter(text).or_else(|| Some(self.number(text)? - shift));
+        match (layer.map_or(Some(0), axis), axis(row), axis(col)) {
+            (Some(layer), Some(row), Some(col)) => {
+                Ok(Answer::Point(self.order.to_row_first([layer, row, col])))
+            }
+            _ => Err(malformed("sent a row or column that is not a whole number")),
+        }
+    }
+
+    fn number(&self, text: &str) -> Option<i64> {
+        // Some JSON writers know no integers.
+        Some(
+            parse_integer(text.strip_suffix(".0").unwrap_or(text))?
+                - self.dialect.reply_base.unwrap_or(0),
+        )
+    }
+}

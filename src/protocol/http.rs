@@ -1,0 +1,163 @@
+//! HTTP/1.1 framing for the direct client: `httparse` reads the head, this finds the body.
+
+use super::{LONGEST_REPLY, malformed, oversized};
+use crate::record::Flaw;
+use httparse::Status;
+use std::mem::MaybeUninit;
+
+/// The head, the body and the framing of its chunks together.
+const LONGEST_MESSAGE: usize = 8 * LONGEST_REPLY;
+const MOST_HEADERS: usize = 128;
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Response {
+    pub status: u16,
+    pub location: Option<String>,
+    pub body: Vec<u8>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Framed {
+    pub response: Response,
+    /// How many of the bytes it took.
+    pub length: usize,
+    pub keep_alive: bool,
+}
+
+/// The response that `bytes` starts with, or `None` if it is not whole. `ended`: no more will come.
+pub fn read(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
+    let mut start = 0;
+    while let Some(mut framed) = read_one(&bytes[start..], ended)? {
+        start += framed.length;
+        if framed.response.status >= 200 || framed.response.status == 101 {
+            framed.length = start;
+            return Ok(Some(framed));
+        }
+    }
+    if bytes.len() > LONGEST_MESSAGE { Err(oversized()) } else { Ok(None) }
+}
+
+fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
+    let mut headers = [const { MaybeUninit::uninit() }; MOST_HEADERS];
+    let mut head = httparse::Response::new(&mut []);
+    let parsed = httparse::ParserConfig::default()
+        .allow_spaces_after_header_name_in_responses(true)
+        .allow_obsolete_multiline_headers_in_responses(true)
+        .allow_multiple_spaces_in_response_status_delimiters(true)
+        .parse_response_with_uninit_headers(&mut head, bytes, &mut headers);
+    let head_length = match parsed {
+        Ok(Status::Complete(length)) => length,
+        Ok(Status::Partial) if bytes.len() <= LONGEST_REPLY => return Ok(None),
+        Ok(Status::Partial) | Err(httparse::Error::TooManyHeaders) => return Err(oversized()),
+        Err(_) => return Err(not_http()),
+    };
+    let header = |name: &str| {
+        let found = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+        found.map(|header| String::from_utf8_lossy(header.value.trim_ascii()))
+    };
+    let lists = |name: &str, token: &str| {
+        header(name)
+            .is_some_and(|list| list.split(',').any(|t| t.trim().eq_ignore_ascii_case(token)))
+    };
+    let status = head.code.unwrap_or_default();
+    let mut keep_alive = match head.version {
+        Some(1) => !lists("connection", "close"),
+        _ => lists("connection", "keep-alive"),
+    };
+    let rest = &bytes[head_length..];
+    let body = if matches!(status, ..200 | 204 | 304) {
+        Some((Vec::new(), 0))
+    } else if lists("transfer-encoding", "chunked") {
+        read_chunks(rest)?
+    } else if let Some(length) = header("content-length") {
+        let length: u128 = length.parse().map_err(|_| not_http())?;
+        let length = within_limit(length)?;
+        rest.get(..length).map(|body| (body.to_vec(), length))
+    } else {
+        keep_alive = false;
+        let length = within_limit(rest.len() as u128)?;
+        ended.then(|| (rest.to_vec(), length))
+    };
+    Ok(body.map(|(body, length)| {
+        let location = header("location").map(Into::into);
+        Framed {
+            response: Response { status, location, body },
+            length: head_length + length,
+            keep_alive,
+        }
+    }))
+}
+
+fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Flaw> {
+    let (mut body, mut at) = (Vec::new(), 0);
+    loop {
+        let sized = httparse::parse_chunk_size(&bytes[at..]).map_err(|_| not_http())?;
+        let Status::Complete((skip, size)) = sized else { return Ok(None) };
+        at += skip;
+        if size == 0 {
+            let mut trailers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+            return match httparse::parse_headers(&bytes[at..], &mut trailers) {
+                Ok(Status::Complete((length, _))) => Ok(Some((body, at + length))),
+                Ok(Status::Partial) => Ok(None),
+                Err(_) => Err(not_http()),
+            };
+        }
+        within_limit(body.len() as u128 + u128::from(size))?;
+        let Some(chunk) = bytes.get(at..at + size as usize + 2) else { return Ok(None) };
+        body.extend(chunk.strip_suffix(b"\r\n").ok_or_else(not_http)?);
+        at += chunk.len();
+    }
+}
+
+fn within_limit(length: u128) -> Result<usize, Flaw> {
+    usize::try_from(length).ok().filter(|&length| length <= LONGEST_REPLY).ok_or_else(oversized)
+}
+
+fn not_http() -> Flaw {
+    malformed("sent something that is not valid HTTP")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::FaultKind;
+
+    #[test]
+    fn every_framing_gives_its_body_only_once_it_is_whole() {
+        for (message, keep_alive) in [
+            ("HTTP/1.1 200 OK\r\ncontent-length: 3\r\n\r\nabc", true),
+            ("HTTP/1.0 200 OK\nContent-Length: 3\n\nabc", false),
+            ("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200\r\nContent-Length: 3\r\n\r\nabc", true),
+            (
+                "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1;x\r\na\r\n2\r\nbc\r\n0\r\nA: b\r\n\r\n",
+                true,
+            ),
+        ] {
+            let bytes = message.as_bytes();
+            assert!((0..bytes.len()).all(|cut| read(&bytes[..cut], true) == Ok(None)), "{message}");
+            let response = Response { status: 200, location: None, body: b"abc".into() };
+            assert_eq!(
+                read(bytes, false),
+                Ok(Some(Framed { response, length: bytes.len(), keep_alive }))
+            );
+        }
+    }
+
+    #[test]
+    fn a_body_without_a_length_runs_to_the_end_of_the_stream() {
+        let bytes = b"HTTP/1.1 200 OK\r\n\r\nabc";
+        assert_eq!(read(bytes, false), Ok(None));
+        assert_eq!(read(bytes, true).unwrap().unwrap().response.body, b"abc");
+    }
+
+    #[test]
+    fn a_huge_length_is_refused_before_its_body() {
+        for head in [
+            "Content-Length: 65537\r\n\r\n",
+            "Transfer-Encoding: chunked\r\n\r\nffffffffffffffff\r\n",
+        ] {
+            let flaw = read(format!("HTTP/1.1 200 OK\r\n{head}").as_bytes(), false).unwrap_err();
+            assert_eq!(flaw.kind, FaultKind::Oversized);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! `quiz`: the Ruby Quiz line protocol, from both ends.
+
+use super::{Answer, decode, malformed};
+use crate::game::notation::{board_text, cell_text, parse_board, parse_point};
+use crate::game::{Cell, Mark, Position, Size};
+use crate::record::{Flaw, GameResult};
+use crate::spec::Coordinates;
+
+pub const PROMPT: &str = "move\n";
+
+pub fn greeting(seat: Mark, size: Size) -> String {
+    format!("referee tic-tac-toe server\n{seat} {size}\n")
+}
+
+/// `___ _X_ ___`
+pub fn state(position: &Position) -> String {
+    let rows = position.cells().chunks(position.size().cols());
+    rows.map(|row| board_text(row, '_')).collect::<Vec<_>>().join(" ") + "\n"
+}
+
+pub fn verdict(result: GameResult, seat: Mark) -> &'static str {
+    match result {
+        GameResult::Tie => "draw\n",
+        _ if result.winner() == Some(seat) => "win\n",
+        _ => "lose\n",
+    }
+}
+
+pub fn read_move(line: &[u8], size: Size, order: Coordinates) -> Result<Answer, Flaw> {
+    let point = parse_point(size, &without_whitespace(decode(line)?));
+    point.map(|point| Answer::Point(order.to_row_first(point))).ok_or_else(|| {
+        let form = if size.is_flat() { "row,col" } else { "layer,row,col" };
+        malformed(format!("sent something that is not a move of the form {form}"))
+    })
+}
+
+pub fn write_move(size: Size, cell: Cell) -> String {
+    cell_text(size, cell) + "\n"
+}
+
+/// A line from a server, as a player reads it.
+#[derive(Debug, PartialEq, Eq)]
+pub enum ServerLine {
+    Seat(Mark, Size),
+    State(Vec<Option<Mark>>),
+    Prompt,
+    Verdict(&'static str),
+    Other,
+}
+
+pub fn read_server_line(line: &[u8]) -> ServerLine {
+    let text = without_whitespace(decode(line).unwrap_or_default()).to_ascii_lowercase();
+    let seat = || {
+        let (mark, size) = text.split_at_checked(1)?;
+        Some(ServerLine::Seat(Mark::from_letter(mark.chars().next()?)?, size.parse().ok()?))
+    };
+    let verdict = ["win", "lose", "draw"].into_iter().find(|&word| word == text);
+    match text.as_str() {
+        "" => ServerLine::Other,
+        "move" => ServerLine::Prompt,
+        _ => (verdict.map(ServerLine::Verdict).or_else(seat))
+            .or_else(|| parse_board(&text).map(ServerLine::State))
+            .unwrap_or(ServerLine::Other),
+    }
+}
+
+/// The name that a hello gives: what follows "my name is", or else the whole line.
+pub fn name_in_hello(hello: &str) -> &str {
+    const INTRODUCTION: &str = "my name is ";
+    let introduced = hello.to_ascii_lowercase().find(INTRODUCTION);
+    introduced.map_or(hello, |at| &hello[at + INTRODUCTION.len()..]).trim()
+}
+
+fn without_whitespace(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace()).collect()
+}

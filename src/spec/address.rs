@@ -1,0 +1,275 @@
+//! `[PROTOCOL+]TRANSPORT`: where a bot is and how to talk to it.
+
+use super::{WebAddress, values};
+use crate::game::Cell;
+use crate::secrets::Secrets;
+use crate::strategy::Strategy;
+use crate::text::suggestion;
+use std::path::PathBuf;
+
+const PROTOCOLS: [&str; 6] = ["board", "quiz", "apl", "gomocup", "plain", "tttm"];
+const SCHEMES: [&str; 7] = ["http", "https", "tcp", "listen", "exec", "builtin", "script"];
+const EXAMPLES: &str = "write one like http://localhost:8001/bot, tcp://localhost:4000, \
+    listen://:1276, \"exec:python3 bot.py\" or builtin:perfect";
+
+#[derive(Debug, Clone)]
+pub enum Address {
+    Builtin(Strategy),
+    /// Plays these cells in order.
+    Script(Vec<Cell>),
+    Human,
+    Browser,
+    Web(Box<WebAddress>),
+    Stream(Protocol, Transport),
+}
+
+/// The protocols that run over a stream of bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Protocol {
+    Board,
+    Quiz,
+    Apl,
+    Gomocup,
+}
+
+/// The HTTP dialects that need no roster.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Preset {
+    Board,
+    Plain,
+    Tttm,
+}
+
+#[derive(Debug, Clone)]
+pub enum Transport {
+    Dial(Endpoint),
+    Listen(Endpoint),
+    Exec(Program),
+    /// The referee's own, for `serve`.
+    Stdio,
+}
+
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    pub host: String,
+    /// `None` for `{port}`: a free one is chosen when the bot is launched.
+    pub port: Option<u16>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    /// Never empty.
+    pub words: Vec<String>,
+    pub dir: Option<PathBuf>,
+}
+
+impl Address {
+    /// Adds the credentials that it finds to `secrets`. Errors never quote the address.
+    pub fn parse(text: &str, secrets: &mut Secrets) -> Result<Address, String> {
+        let text = text.trim_start();
+        let (head, rest) = text.split_once(':').unwrap_or((text.trim_end(), ""));
+        let head = head.to_lowercase();
+        let (protocol, scheme) = match head.split_once('+') {
+            Some((protocol, scheme)) if !protocol.contains(['/', '?']) => (Some(protocol), scheme),
+            _ => (None, head.as_str()),
+        };
+        if let Some(unknown) = protocol.filter(|protocol| !PROTOCOLS.contains(protocol)) {
+            return Err(format!(
+                "there is no protocol `{unknown}`; {}",
+                suggestion(unknown, &PROTOCOLS)
+            ));
+        }
+        let web = |url: &str, secrets: &mut Secrets| {
+            Ok(Address::Web(WebAddress::parse(url, Preset::named(protocol)?, secrets)?.into()))
+        };
+        let stream =
+            |transport: Transport| Ok(Address::Stream(Protocol::named(protocol)?, transport));
+        let after_protocol = &text[protocol.and(text.find('+')).map_or(0, |plus| plus + 1)..];
+        let default_port = if protocol == Some("apl") { 3333 } else { 1276 };
+        match (scheme, rest.strip_prefix("//")) {
+            ("http" | "https", Some(_)) => web(after_protocol, secrets),
+            ("tcp", Some(rest)) => stream(Transport::Dial(Endpoint::parse(rest, None)?)),
+            ("listen", Some(rest)) => {
+                stream(Transport::Listen(Endpoint::parse(rest, Some(default_port))?))
+            }
+            ("http" | "https" | "tcp" | "listen", None) => {
+                Err(format!("write {scheme}://HOST:PORT"))
+            }
+            ("exec", _) => stream(Transport::Exec(Program::parse(rest)?)),
+            ("stdio", _) if rest.is_empty() => stream(Transport::Stdio),
+            ("builtin" | "script" | "human" | "browser", _) if protocol.is_some() => Err(format!(
+                "`{scheme}` takes no protocol; to offer it in one, use `referee serve`"
+            )),
+            ("builtin", _) => builtin(&rest.trim().to_lowercase()),
+            ("script", _) => values::cells(rest).map(Address::Script),
+            ("human", _) if rest.is_empty() => Ok(Address::Human),
+            ("browser", _) if rest.is_empty() => Ok(Address::Browser),
+            (_, Some(_)) => {
+                Err(format!("there is no transport `{scheme}`; {}", suggestion(scheme, &SCHEMES)))
+            }
+            _ if starts_with_host(after_protocol) => {
+                web(&format!("http://{after_protocol}"), secrets)
+            }
+            _ if Strategy::from_name(scheme).is_some() => {
+                Err(format!("did you mean builtin:{scheme}?"))
+            }
+            _ => Err(EXAMPLES.into()),
+        }
+    }
+
+    /// Whether `text` is meant as an address, valid or not.
+    pub fn is_intended(text: &str) -> bool {
+        let text = text.trim().to_lowercase();
+        let (head, rest) = text.split_once(':').unwrap_or((&text, ""));
+        let scheme = head.rsplit('+').next().unwrap_or_default();
+        let is_word = head.chars().all(|c| c.is_ascii_alphanumeric() || c == '+');
+        let is_whole = ["human", "browser", "stdio"].contains(&text.as_str());
+        let has_scheme =
+            text.contains(':') && (SCHEMES.contains(&scheme) || rest.starts_with("//"));
+        is_whole || (is_word && has_scheme) || starts_with_host(&text)
+    }
+
+    /// The host and port that it dials or listens on.
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        match self {
+            Address::Web(web) => Some(&web.endpoint),
+            Address::Stream(_, Transport::Dial(endpoint) | Transport::Listen(endpoint)) => {
+                Some(endpoint)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn builtin(name: &str) -> Result<Address, String> {
+    let unknown =
+        || format!("there is no such built-in bot; {}", suggestion(name, &Strategy::NAMES));
+    Strategy::from_name(name).map(Address::Builtin).ok_or_else(unknown)
+}
+
+/// `localhost:8001/bot` and `localhost/bot` are addresses; `bot.py` is more likely a mistake.
+fn starts_with_host(text: &str) -> bool {
+    let authority = text.split(['/', '?']).next().unwrap_or_default();
+    let authority = authority.rsplit_once('@').map_or(authority, |(_, host)| host);
+    let is_host = |host: &str| {
+        !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || "._-[]:".contains(c))
+    };
+    let is_port = |port: &str| port == "{port}" || port.trim_end().parse::<u32>().is_ok();
+    match authority.rsplit_once(':') {
+        Some((host, port)) => is_host(host) && is_port(port),
+        None => authority.eq_ignore_ascii_case("localhost"),
+    }
+}
+
+impl Protocol {
+    fn named(name: Option<&str>) -> Result<Protocol, String> {
+        match name.unwrap_or("quiz") {
+            "board" => Ok(Protocol::Board),
+            "quiz" => Ok(Protocol::Quiz),
+            "apl" => Ok(Protocol::Apl),
+            "gomocup" => Ok(Protocol::Gomocup),
+            other => Err(format!("`{other}` runs over HTTP only; write {other}+http://HOST:PORT")),
+        }
+    }
+}
+
+impl Preset {
+    pub const NAMED: [(&str, Preset); 3] =
+        [("board", Preset::Board), ("plain", Preset::Plain), ("tttm", Preset::Tttm)];
+
+    fn named(name: Option<&str>) -> Result<Preset, String> {
+        let name = name.unwrap_or("board");
+        (Preset::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, preset)| preset))
+            .ok_or_else(|| {
+                format!("`{name}` does not run over HTTP; use tcp://, listen:// or exec:")
+            })
+    }
+}
+
+impl Endpoint {
+    /// `[HOST]:PORT`, on loopback unless a host is given.
+    fn parse(text: &str, default_port: Option<u16>) -> Result<Endpoint, String> {
+        let text = text.trim().trim_end_matches('/');
+        let (host, port) = match text.rsplit_once(':').filter(|_| !text.ends_with(']')) {
+            Some((host, "{port}")) => (host, None),
+            Some((host, port)) => (host, Some(port.parse().map_err(|_| BAD_PORT)?)),
+            None if text.parse::<u32>().is_ok() => return Err("put a colon before the port".into()),
+            None => (text, Some(default_port.ok_or("it has no port; write tcp://HOST:PORT")?)),
+        };
+        let host = url::Host::parse(if host.is_empty() { "127.0.0.1" } else { host });
+        Ok(Endpoint::new(
+            &host.map_err(|_| "it must be just HOST:PORT, as in localhost:4000")?,
+            port,
+        ))
+    }
+
+    pub(super) fn new(host: &impl ToString, port: Option<u16>) -> Endpoint {
+        Endpoint { host: host.to_string().trim_matches(['[', ']']).into(), port }
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        match self.host.parse::<std::net::IpAddr>() {
+            Ok(ip) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+            Err(_) => self.host.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        }
+    }
+}
+
+pub(super) const BAD_PORT: &str = "its port must be a number up to 65535";
+
+impl Program {
+    /// Splits a command as a shell would, but runs no shell.
+    pub fn parse(command: &str) -> Result<Program, String> {
+        match shlex::split(command) {
+            None => Err("its command has a quote that is not closed".into()),
+            Some(words) if words.is_empty() => {
+                Err("its command is empty; try \"exec:python3 bot.py\"".into())
+            }
+            Some(words) => Ok(Program { words, dir: None }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Address, String> {
+        Address::parse(text, &mut Secrets::default())
+    }
+
+    #[test]
+    fn hosts_and_ports_are_read_in_every_form() {
+        for (text, host, port) in [
+            ("localhost:8001/bot?a=b+c", "localhost", Some(8001)),
+            ("localhost/a+b", "localhost", Some(80)),
+            ("plain+HTTPS://Example.org", "example.org", Some(443)),
+            ("board+tcp://[::1]:9", "::1", Some(9)),
+            ("listen://:{port}", "127.0.0.1", None),
+            ("apl+listen://0.0.0.0", "0.0.0.0", Some(3333)),
+            ("http://u:p@127.0.0.1:{port}/{board}", "127.0.0.1", None),
+        ] {
+            let address = parse(text).unwrap();
+            let endpoint = address.endpoint().unwrap();
+            assert_eq!((endpoint.host.as_str(), endpoint.port), (host, port), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_address_says_what_would_be_right() {
+        for (text, advice) in [
+            ("htp://host", "did you mean `http`"),
+            ("gomoku+exec:a", "did you mean `gomocup`"),
+            ("builtin:prefect", "did you mean `perfect`"),
+            ("perfect", "builtin:perfect"),
+            ("tcp://host", "tcp://HOST:PORT"),
+            ("http://host:99999", "up to 65535"),
+            ("quiz+http://host", "tcp://"),
+            ("exec:'a", "not closed"),
+            ("http://host/{bord}", "did you mean `board`"),
+        ] {
+            let problem = parse(text).unwrap_err();
+            assert!(problem.contains(advice), "{text}: {problem}");
+        }
+    }
+}

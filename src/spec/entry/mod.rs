@@ -1,0 +1,105 @@
+//! One `[[bot]]` of a roster.
+
+mod http;
+
+use super::fields::{Field, Table};
+use super::{Address, BotSpec, Program, Protocol, Transport, names, values};
+use crate::secrets::Secrets;
+use std::path::Path;
+
+const KEYS: [&str; 9] = [
+    "name",
+    "address",
+    "start",
+    "dir",
+    "timeout",
+    "seats",
+    "concurrency",
+    "coordinates",
+    "from_position",
+];
+
+/// `folder` is the roster's own, which paths are relative to.
+pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
+    let table = entry.table(&[&KEYS[..], &http::KEYS].concat())?;
+    let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
+    let mut spec = address.parse(|text| {
+        let mut secrets = Secrets::default();
+        BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
+    })?;
+    spec.defined_at = Some(entry.place());
+    if let Some(name) = table.parse("name", names::check)? {
+        (spec.name, spec.is_named) = (name, true);
+    }
+    spec.timeout = table.parse("timeout", values::time_limit)?;
+    spec.seats = table.parse("seats", values::seats)?.unwrap_or(spec.seats);
+    spec.concurrency = table.parse("concurrency", |text| {
+        text.parse().ok().filter(|&games| games > 0).ok_or("write a number from 1".into())
+    })?;
+    let flag = |text: &str| text.to_lowercase().parse().map_err(|_| "write true or false".into());
+    spec.from_position = table.parse("from_position", flag)?.unwrap_or(true);
+    if let Some(field) = table.get("coordinates") {
+        if !matches!(spec.address, Address::Web(_) | Address::Stream(Protocol::Quiz, _)) {
+            return Err(field.error("only quiz and HTTP bots have an order of coordinates"));
+        }
+        spec.coordinates = field.parse(values::coordinates)?;
+    }
+    read_launch(&table, folder, &mut spec)?;
+    match &mut spec.address {
+        Address::Web(web) => http::read(&table, web, &mut spec.secrets)?,
+        _ => {
+            if let Some(field) = http::KEYS.iter().find_map(|key| table.get(key)) {
+                return Err(field.error("this key is for bots at an http:// or https:// address"));
+            }
+        }
+    }
+    spec.check_playable().map_err(|problem| address.error(problem))?;
+    Ok(spec)
+}
+
+fn read_launch(table: &Table<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(), String> {
+    if let Some(field) = table.get("start") {
+        if spec.address.endpoint().is_none() {
+            return Err(field.error("only a bot at an http://, tcp:// or listen:// address is started; exec: starts its own"));
+        }
+        spec.start = Some(field.parse(|command| {
+            // Split first, so that a variable's value stays one argument.
+            let words = Program::parse(command)?.words;
+            let words = words.iter().map(|word| expand(word, &mut spec.secrets));
+            Ok(Program { words: words.collect::<Result<_, _>>()?, dir: None })
+        })?);
+    }
+    let dir = folder.join(table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default());
+    match (&mut spec.start, &mut spec.address, table.get("dir")) {
+        (Some(program), ..) | (_, Address::Stream(_, Transport::Exec(program)), _) => {
+            program.dir = Some(dir)
+        }
+        (.., Some(field)) => {
+            return Err(field.error("only a bot with `start` or exec: runs in a folder"));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Replaces each `${NAME}` by the environment's value, which is kept out of all output.
+fn expand(mut text: &str, secrets: &mut Secrets) -> Result<String, String> {
+    let mut expanded = String::new();
+    while let Some((before, rest)) = text.split_once("${") {
+        expanded.push_str(before);
+        if before.ends_with('$') {
+            expanded.push('{');
+            text = rest;
+            continue;
+        }
+        let (name, after) = rest.split_once('}').ok_or("a `${` is not closed")?;
+        let value = std::env::var(name).map_err(|_| match name {
+            "PORT" => "write {port} for the port that the referee chooses".into(),
+            _ => format!("the variable ${{{name}}} is not set; export it first"),
+        })?;
+        secrets.add("", &value);
+        expanded.push_str(&value);
+        text = after;
+    }
+    Ok(expanded + text)
+}

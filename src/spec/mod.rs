@@ -1,0 +1,115 @@
+//! What users write (addresses, templates, rosters, openings), parsed into checked values.
+
+mod address;
+mod dialect;
+mod entry;
+mod fields;
+mod names;
+pub mod openings;
+mod roster;
+mod template;
+pub mod values;
+mod web_address;
+
+pub use address::{Address, Endpoint, Preset, Program, Protocol, Transport};
+pub use dialect::{Dialect, Encoding, MoveSlot, Selector, Slot, Symbols};
+pub use names::name_distinctly;
+pub use roster::{Roster, RosterOption};
+pub use template::Template;
+pub use web_address::WebAddress;
+
+use crate::game::Point;
+use crate::record::Seats;
+use crate::secrets::{Secrets, public_address};
+use std::time::Duration;
+
+pub const MOST_BOTS: usize = 1000;
+
+/// All that is known about a bot before it is made.
+#[derive(Debug, Clone)]
+pub struct BotSpec {
+    pub name: String,
+    /// The user chose the name, so it must not be changed.
+    pub is_named: bool,
+    pub address: Address,
+    /// The address as written, without credentials.
+    pub public_address: String,
+    /// `roster.toml line 12`, for a bot from a roster.
+    pub defined_at: Option<String>,
+    pub start: Option<Program>,
+    pub timeout: Option<Duration>,
+    pub seats: Seats,
+    pub concurrency: Option<usize>,
+    pub from_position: bool,
+    pub coordinates: Coordinates,
+    pub secrets: Secrets,
+}
+
+impl BotSpec {
+    /// A bot with nothing but an address.
+    pub fn at(text: &str) -> Result<BotSpec, String> {
+        BotSpec::with_secrets(text, Secrets::default())
+    }
+
+    fn with_secrets(text: &str, mut secrets: Secrets) -> Result<BotSpec, String> {
+        let address = Address::parse(text, &mut secrets);
+        let public_address = secrets.hide(&public_address(text.trim()));
+        let address = address.map_err(|problem| {
+            format!("`{public_address}` is not a bot's address: {}", secrets.hide(&problem))
+        })?;
+        Ok(BotSpec {
+            name: secrets.hide(&names::short_name(&address)),
+            is_named: false,
+            address,
+            public_address,
+            defined_at: None,
+            start: None,
+            timeout: None,
+            seats: Seats::Both,
+            concurrency: None,
+            from_position: true,
+            coordinates: Coordinates::RowCol,
+            secrets,
+        })
+    }
+
+    /// Refuses the addresses that only `serve` can use, and `{port}` with nothing to launch.
+    fn check_playable(&self) -> Result<(), String> {
+        let is_listening = matches!(self.address, Address::Stream(_, Transport::Listen(_)));
+        match (&self.address, self.address.endpoint().map(|endpoint| endpoint.port)) {
+            (Address::Stream(_, Transport::Stdio), _) => {
+                Err("stdio is for `referee serve --on`; to run a program, write exec:COMMAND"
+                    .into())
+            }
+            (_, Some(None)) if self.start.is_none() => {
+                Err("{port} needs a roster entry with `start`; give a number instead".into())
+            }
+            (_, Some(Some(0))) if !is_listening => {
+                Err("port 0 cannot be dialled; give the bot's port".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Its line in the roster, or else its address.
+    pub fn origin(&self) -> &str {
+        self.defined_at.as_ref().unwrap_or(&self.public_address)
+    }
+}
+
+/// The order in which a bot writes a row and a column.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Coordinates {
+    #[default]
+    RowCol,
+    ColRow,
+}
+
+impl Coordinates {
+    pub fn to_row_first(self, [layer, first, second]: Point) -> Point {
+        match self {
+            Coordinates::RowCol => [layer, first, second],
+            Coordinates::ColRow => [layer, second, first],
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The roster file: run options at the top, then a `[[bot]]` for each bot.
+
+use super::fields::Source;
+use super::{Address, BotSpec, MOST_BOTS, entry, names};
+use crate::error::{Error, Result};
+use crate::text::{quoted, suggestion};
+use crate::text_file;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Default)]
+pub struct Roster {
+    /// What its paths are relative to.
+    pub folder: PathBuf,
+    pub options: Vec<RosterOption>,
+    pub bots: Vec<BotSpec>,
+}
+
+/// A key at the top, which stands for the flag of that name. The command line checks it.
+#[derive(Debug)]
+pub struct RosterOption {
+    pub name: String,
+    pub value: String,
+    pub place: String,
+}
+
+impl Roster {
+    pub fn read(path: &Path) -> Result<Roster> {
+        let text = text_file::read(path, "the roster", 1)?;
+        let folder =
+            std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.to_path_buf()));
+        Roster::parse(&path.display().to_string(), &text, folder.unwrap_or_default())
+            .map_err(Error::Usage)
+    }
+
+    pub fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Roster, String> {
+        let source = Source::new(name, text);
+        let table = source.parse()?;
+        let mut roster = Roster { folder, ..Roster::default() };
+        for field in source.fields(&table) {
+            match (field.name().as_str(), field.items()) {
+                ("bot", Some(entries)) if entries.len() > MOST_BOTS => {
+                    return Err(field.error("a roster may hold at most 1,000 bots"));
+                }
+                ("bot", Some(entries)) => {
+                    for entry in entries {
+                        roster.bots.push(entry::read(&entry, &roster.folder)?);
+                    }
+                }
+                _ if field.value.is_table() || field.value.is_array() => {
+                    return Err(field
+                        .error("unknown here; each bot starts with [[bot]], in double brackets"));
+                }
+                (name, _) => {
+                    let value = field.text()?.trim().into();
+                    roster.options.push(RosterOption {
+                        name: name.into(),
+                        value,
+                        place: field.place(),
+                    });
+                }
+            }
+        }
+        names::name_distinctly(&mut roster.bots)?;
+        Ok(roster)
+    }
+
+    /// The bot that a command line means by `[NAME=]ADDRESS` or by the name of an entry.
+    pub fn bot(&self, text: &str) -> Result<BotSpec> {
+        let is_bot = |text: &str| self.entry(text).is_some() || Address::is_intended(text);
+        let mut splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
+        let named = splits.clone().find(|(name, rest)| !name.is_empty() && is_bot(rest));
+        let named = named.or(splits.next().filter(|(name, _)| !name.contains([':', '/', '?'])));
+        let Some((name, rest)) = named.filter(|_| !is_bot(text)) else { return self.unnamed(text) };
+        let name = names::check(name).map_err(Error::Usage)?;
+        Ok(BotSpec { name, is_named: true, ..self.unnamed(rest)? })
+    }
+
+    fn unnamed(&self, text: &str) -> Result<BotSpec> {
+        if let Some(entry) = self.entry(text) {
+            // An entry may play itself, and then each side's name gets a number.
+            return Ok(BotSpec { is_named: false, ..entry.clone() });
+        }
+        if !self.bots.is_empty() && !text.contains([':', '/']) && !Address::is_intended(text) {
+            let names: Vec<&str> = self.bots.iter().map(|bot| bot.name.as_str()).collect();
+            let advice = suggestion(text, &names);
+            return Err(Error::Usage(format!(
+                "the roster has no bot named {}; {advice}",
+                quoted(text)
+            )));
+        }
+        let spec = BotSpec::at(text).map_err(Error::Usage)?;
+        spec.check_playable()
+            .map_err(|problem| Error::Usage(format!("`{}`: {problem}", spec.public_address)))?;
+        Ok(spec)
+    }
+
+    fn entry(&self, name: &str) -> Option<&BotSpec> {
+        let exact = self.bots.iter().find(|bot| bot.name == name.trim());
+        let lower = name.trim().to_lowercase();
+        exact.or_else(|| self.bots.iter().find(|bot| bot.name.to_lowercase() == lower))
+    }
+}

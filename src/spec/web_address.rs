@@ -1,0 +1,88 @@
+//! The URL of an HTTP bot: its server, its credentials, and a template for the rest.
+
+use super::address::BAD_PORT;
+use super::{Dialect, Endpoint, Preset, Slot, Template};
+use crate::secrets::Secrets;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use url::Url;
+
+/// What cannot stand in a request line. `%` can, so that an encoded URL stays as it is.
+const NOT_IN_URL: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
+
+#[derive(Debug, Clone)]
+pub struct WebAddress {
+    pub is_https: bool,
+    pub endpoint: Endpoint,
+    /// The path and query.
+    pub target: Template<Slot>,
+    pub preset: Preset,
+    pub dialect: Dialect,
+}
+
+impl WebAddress {
+    pub fn parse(url: &str, preset: Preset, secrets: &mut Secrets) -> Result<WebAddress, String> {
+        let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+        let rest = rest.split('#').next().unwrap_or_default().trim_end();
+        let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+        let launched = authority.strip_suffix(":{port}");
+        let server = Url::parse(&format!("{scheme}://{}", launched.unwrap_or(authority)));
+        let server = server.map_err(|error| match error {
+            url::ParseError::InvalidPort if target.contains('@') => {
+                "percent-encode the `/` or `?` in its password, as %2F or %3F".into()
+            }
+            url::ParseError::InvalidPort => BAD_PORT.into(),
+            _ => format!("{error}; write {scheme}://HOST:PORT/PATH"),
+        })?;
+        let host = server.host_str().filter(|host| !host.contains(['{', '}']));
+        let host = host.ok_or("its host may hold no placeholder; `{port}` goes after the colon")?;
+        let port = server.port_or_known_default().filter(|_| launched.is_none());
+
+        let mut dialect = Dialect::of(preset);
+        if !server.username().is_empty() || server.password().is_some() {
+            dialect.headers.push(("Authorization".into(), basic_authorization(&server, secrets)));
+        }
+        let encode = |text: &str| utf8_percent_encode(text, NOT_IN_URL).to_string();
+        for pair in target.split_once('?').into_iter().flat_map(|(_, query)| query.split('&')) {
+            let (key, value) = pair.split_at(pair.find('=').map_or(0, |at| at + 1));
+            if !value.contains('{') {
+                secrets.add(key, &encode(value));
+                secrets.add("", &percent_decode_str(value).decode_utf8_lossy());
+            }
+        }
+        let target = match target.split_at(target.find('?').unwrap_or(target.len())) {
+            ("" | "/", query) => format!("{}{query}", dialect.default_path),
+            _ => target.into(),
+        };
+        let target = Template::parse(&target, Slot::NAMED)?.map_text(encode);
+        let endpoint = Endpoint::new(&host, port);
+        Ok(WebAddress { is_https: server.scheme() == "https", endpoint, target, preset, dialect })
+    }
+
+    /// Every placeholder in the URL and the body that the user wrote.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
+        self.target.slots().chain(self.dialect.body.iter().flat_map(|(body, _)| body.slots()))
+    }
+}
+
+fn basic_authorization(server: &Url, secrets: &mut Secrets) -> String {
+    let [user, password] = [server.username(), server.password().unwrap_or_default()]
+        .map(|part| percent_decode_str(part).decode_utf8_lossy());
+    let token = BASE64_STANDARD.encode(format!("{user}:{password}"));
+    secrets.add("Basic ", &token);
+    secrets.add(&format!("{user}:"), &password);
+    if password.is_empty() {
+        secrets.add("", &user);
+    }
+    format!("Basic {token}")
+}

@@ -1,0 +1,266 @@
+//! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
+
+use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned};
+use super::{Failure, Tap};
+use crate::record::FaultKind;
+use crate::spec::Program;
+use crate::text;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::io;
+use std::process::Command;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+use tokio::io::AsyncReadExt;
+use tokio::sync::Notify;
+use tokio::task::{JoinHandle, spawn_local, yield_now};
+use tokio::time::{sleep, timeout};
+
+/// From asking a group to end until it is killed.
+const GRACE: Duration = Duration::from_millis(400);
+const TICK: Duration = Duration::from_millis(25);
+const TAIL_LENGTH: usize = 2048;
+
+thread_local! {
+    static GROUPS: RefCell<HashMap<Group, Rc<Life>>> = RefCell::default();
+    /// Set by the first launch: the children that the referee inherited, and must leave alone.
+    static INHERITED: OnceCell<Vec<i32>> = const { OnceCell::new() };
+}
+
+#[derive(Debug, Default)]
+struct Life {
+    exit: Cell<Option<Exit>>,
+    is_gone: Cell<bool>,
+    changed: Notify,
+    /// When the group is to be asked to end.
+    due: Cell<Option<Instant>>,
+    was_asked: Cell<bool>,
+    tail: RefCell<Vec<u8>>,
+    /// Tasks that read its stderr until the group has gone, once its owner has let go.
+    drains: RefCell<Vec<JoinHandle<()>>>,
+}
+
+/// Dropping it ends the program and its descendants.
+#[derive(Debug)]
+pub struct Process {
+    group: Group,
+    life: Rc<Life>,
+    drains: Vec<JoinHandle<()>>,
+}
+
+impl Process {
+    /// Starts a program that talks on stdin and stdout.
+    pub fn piped(
+        program: &Program,
+        tap: &Tap,
+    ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
+        Process::spawn(program, None, tap)
+    }
+
+    /// Starts a program that talks over the network on `port`. Its stdout joins its stderr.
+    pub fn on_port(
+        program: &Program,
+        port: u16,
+        tap: &Tap,
+    ) -> Result<(Process, PipeWriter), Failure> {
+        let (mut process, stdin, stdout) = Process::spawn(program, Some(port), tap)?;
+        process.drain(stdout, tap);
+        Ok((process, stdin))
+    }
+
+    fn spawn(
+        program: &Program,
+        port: Option<u16>,
+        tap: &Tap,
+    ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
+        let spawned = start_reaper().and_then(|()| system::spawn(command(program, port)));
+        let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
+            system::own_failure(&error).unwrap_or_else(|| {
+                let name = text::quoted(&tap.hide(&program.words[0]));
+                let message = format!("could not be started: {name}: {}", text::reason(&error));
+                FaultKind::Unreachable.because(message).into()
+            })
+        })?;
+        let life = Rc::<Life>::default();
+        GROUPS.with_borrow_mut(|groups| groups.insert(group, life.clone()));
+        let mut process = Process { group, life, drains: Vec::new() };
+        process.drain(stderr, tap);
+        Ok((process, stdin, stdout))
+    }
+
+    fn drain(&mut self, mut pipe: PipeReader, tap: &Tap) {
+        let (life, tap) = (self.life.clone(), tap.clone());
+        self.drains.push(spawn_local(async move {
+            let mut chunk = Vec::with_capacity(16 * TAIL_LENGTH);
+            while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
+                tap.trace("!", &chunk);
+                life.keep_tail(&chunk);
+                chunk.clear();
+                yield_now().await;
+            }
+        }));
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        self.life.exit.get()
+    }
+
+    pub async fn exited(&self) -> Exit {
+        loop {
+            match self.exit() {
+                Some(exit) => return exit,
+                None => self.life.changed.notified().await,
+            }
+        }
+    }
+
+    /// How it ended, if it has or does so very soon: a hang-up is seen before the exit behind it.
+    pub async fn exit_soon(&self) -> Option<Exit> {
+        timeout(Duration::from_millis(250), self.exited()).await.ok()
+    }
+
+    /// The end of its stderr, after a moment for what is still in the pipe.
+    pub async fn tail(&self) -> Vec<u8> {
+        for _ in 0..4 {
+            yield_now().await;
+        }
+        self.life.tail.borrow().clone()
+    }
+
+    /// Forgets its stderr so far, which belongs to earlier games.
+    pub fn clear_tail(&self) {
+        self.life.tail.borrow_mut().clear();
+    }
+
+    /// Gives it `grace` to end by itself before it is asked to.
+    pub fn end_within(&self, grace: Duration) {
+        self.life.end_by(Instant::now() + grace);
+        self.life.enforce(self.group);
+    }
+
+    /// Ends it now, and waits until its whole group has gone.
+    pub async fn end(&self) {
+        self.end_within(Duration::ZERO);
+        let gone = async {
+            while !self.life.is_gone.get() {
+                self.life.changed.notified().await;
+            }
+        };
+        let _ = timeout(2 * GRACE, gone).await;
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.life.due.get().is_none() {
+            self.end_within(Duration::ZERO);
+        }
+        // A descendant that left the group could hold the pipes open for ever.
+        let drains = std::mem::take(&mut self.drains);
+        if self.life.is_gone.get() {
+            drains.iter().for_each(JoinHandle::abort);
+        } else {
+            self.life.drains.replace(drains);
+        }
+    }
+}
+
+impl Life {
+    fn keep_tail(&self, chunk: &[u8]) {
+        let mut tail = self.tail.borrow_mut();
+        tail.extend(&chunk[chunk.len().saturating_sub(TAIL_LENGTH)..]);
+        let excess = tail.len().saturating_sub(TAIL_LENGTH);
+        tail.drain(..excess);
+    }
+
+    fn end_by(&self, time: Instant) {
+        self.due.set(Some(self.due.get().map_or(time, |due| due.min(time))));
+    }
+
+    /// Sends whichever signal is due, and returns whether the group is still to be watched.
+    fn enforce(&self, group: Group) -> bool {
+        let overdue = self.due.get().and_then(|due| Instant::now().checked_duration_since(due));
+        let Some(overdue) = overdue else { return true };
+        if self.is_gone.get() || (self.exit.get().is_some() && group.is_empty()) {
+            self.is_gone.set(true);
+            self.drains.take().iter().for_each(JoinHandle::abort);
+            self.changed.notify_waiters();
+            return false;
+        }
+        if !self.was_asked.replace(true) {
+            group.ask_to_end();
+        } else if overdue > GRACE {
+            group.kill();
+        }
+        true
+    }
+}
+
+fn command(program: &Program, port: Option<u16>) -> Command {
+    let port = port.map(|port| port.to_string());
+    let fill =
+        |word: &String| port.as_ref().map_or(word.clone(), |port| word.replace("{port}", port));
+    let name = fill(&program.words[0]);
+    // Systems differ on whether a relative path is found before or after changing folder.
+    let mut command = match &program.dir {
+        Some(dir) if name.contains('/') => Command::new(dir.join(name)),
+        _ => Command::new(name),
+    };
+    command.args(program.words[1..].iter().map(fill)).envs(port.iter().map(|port| ("PORT", port)));
+    if let Some(dir) = &program.dir {
+        command.current_dir(dir);
+    }
+    command
+}
+
+fn start_reaper() -> io::Result<()> {
+    if INHERITED.with(|inherited| inherited.get().is_some()) {
+        return Ok(());
+    }
+    let mut events = ChildEvents::listen()?;
+    let _ = INHERITED.with(|inherited| inherited.set(system::children()));
+    spawn_local(async move {
+        loop {
+            let _ = timeout(TICK, events.next()).await;
+            reap();
+        }
+    });
+    Ok(())
+}
+
+fn reap() {
+    GROUPS.with_borrow_mut(|groups| {
+        while let Some((group, exit)) = system::reap() {
+            if let Some(life) = groups.get(&group) {
+                life.exit.set(Some(exit));
+                // What a program leaves behind could hold its pipes or its port.
+                life.end_by(Instant::now());
+                life.changed.notify_waiters();
+            }
+        }
+        groups.retain(|&group, life| life.enforce(group));
+    });
+}
+
+/// Ends every process that the referee started, and on Linux those that left their group.
+pub async fn end_all() {
+    const LONGEST_WAIT: Duration = Duration::from_secs(3);
+    let Some(inherited) = INHERITED.with(|inherited| inherited.get().cloned()) else { return };
+    GROUPS.with_borrow(|groups| {
+        let running = groups.values().filter(|life| life.due.get().is_none());
+        running.for_each(|life| life.end_by(Instant::now()));
+    });
+    let started = Instant::now();
+    while started.elapsed() < LONGEST_WAIT {
+        reap();
+        if GROUPS.with_borrow(HashMap::is_empty) {
+            let mut strays = system::children();
+            strays.retain(|child| !inherited.contains(child));
+            if strays.is_empty() {
+                return;
+            }
+            strays.into_iter().for_each(system::kill);
+        }
+        sleep(Duration::from_millis(1)).await;
+    }
+}

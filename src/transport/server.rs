@@ -1,0 +1,67 @@
+//! A small HTTP/1.1 server on the referee's own thread, for `serve` and for the `browser` bot.
+
+use super::tcp;
+use crate::protocol::LONGEST_REPLY;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use std::convert::Infallible;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::net::TcpListener;
+
+pub use hyper::StatusCode;
+
+/// With its whole body, of at most 64 KiB.
+pub type Request = hyper::Request<Bytes>;
+pub type Response = hyper::Response<Full<Bytes>>;
+
+pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let mut response = Response::new(Full::new(body.into()));
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response
+}
+
+/// The decoded value of one key of a request's query.
+pub fn query_value(request: &Request, key: &str) -> Option<String> {
+    let mut pairs = url::form_urlencoded::parse(request.uri().query()?.as_bytes());
+    pairs.find(|(name, _)| name == key).map(|(_, value)| value.into_owned())
+}
+
+/// Answers requests until the future is dropped.
+pub async fn serve(
+    listener: TcpListener,
+    handler: impl AsyncFn(Request) -> Response + 'static,
+) -> Infallible {
+    let handler = Rc::new(handler);
+    loop {
+        let stream = tcp::accept_patiently(&listener).await;
+        let handler = handler.clone();
+        tokio::task::spawn_local(async move {
+            let service = hyper::service::service_fn(|request| answer(request, &*handler));
+            // A client that hangs up or talks nonsense concerns nobody else.
+            let _ = http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(PATIENCE)
+                .serve_connection(TokioIo::new(stream), service)
+                .await;
+        });
+    }
+}
+
+async fn answer(
+    request: hyper::Request<Incoming>,
+    handler: &impl AsyncFn(Request) -> Response,
+) -> Result<Response, Infallible> {
+    let (head, body) = request.into_parts();
+    Ok(match tokio::time::timeout(PATIENCE, Limited::new(body, LONGEST_REPLY).collect()).await {
+        Ok(Ok(body)) => handler(Request::from_parts(head, body.to_bytes())).await,
+        _ => respond(StatusCode::BAD_REQUEST, PLAIN_TEXT, "the body is too long or too slow"),
+    })
+}

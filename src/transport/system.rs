@@ -1,0 +1,167 @@
+//! All that is particular to the operating system: Unix, with extra care on Linux.
+
+use super::Failure;
+use crate::text::reason;
+use rustix::io::Errno;
+use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
+use std::io::{self, ErrorKind};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
+
+pub use pipe::{Receiver as PipeReader, Sender as PipeWriter};
+
+/// Whether the machine, not a bot, has run out of something.
+pub fn is_shortage(error: &io::Error) -> bool {
+    use Errno as E;
+    let shortages = [E::MFILE, E::NFILE, E::NOMEM, E::NOBUFS, E::NOSPC, E::AGAIN, E::ADDRNOTAVAIL];
+    Errno::from_io_error(error).is_some_and(|errno| shortages.contains(&errno))
+}
+
+pub fn own_failure(error: &io::Error) -> Option<Failure> {
+    is_shortage(error).then(|| {
+        Failure::Referee(format!(
+            "this machine ran short ({}); lower --concurrency, or raise the limit (ulimit)",
+            reason(error)
+        ))
+    })
+}
+
+/// Takes as many descriptors as the system allows.
+pub fn raise_descriptor_limit() {
+    let Rlimit { current, maximum } = os::getrlimit(Resource::Nofile);
+    // Children inherit the limit, and some close every descriptor below it as they start.
+    let enough = |most: u64| Some(maximum.map_or(most, |maximum| maximum.min(most)));
+    // macOS refuses more than 10,240 whatever it reports.
+    for wanted in [enough(65_536), enough(10_240)] {
+        let is_enough = current.is_none() || current >= wanted;
+        if is_enough || os::setrlimit(Resource::Nofile, Rlimit { current: wanted, maximum }).is_ok()
+        {
+            return;
+        }
+    }
+}
+
+pub fn descriptor_limit() -> usize {
+    os::getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
+}
+
+/// Listens from now on; the future ends at the first INT, TERM or HUP.
+pub fn interruption() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
+    // Handled, so that passing a limit on file size is a failed write and not sudden death.
+    let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+    })
+}
+
+/// Yields whenever a child may have ended.
+pub struct ChildEvents(tokio::signal::unix::Signal);
+
+impl ChildEvents {
+    /// On Linux this also makes the referee the parent of whatever its children orphan.
+    pub fn listen() -> io::Result<ChildEvents> {
+        #[cfg(target_os = "linux")]
+        let _ = os::set_child_subreaper(Some(os::getpid()));
+        signal(SignalKind::child()).map(ChildEvents)
+    }
+
+    pub async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}
+
+/// A launched program and the descendants that stay in its process group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Group(Pid);
+
+impl Group {
+    pub fn ask_to_end(self) {
+        let _ = os::kill_process_group(self.0, Signal::TERM);
+    }
+
+    pub fn kill(self) {
+        let _ = os::kill_process_group(self.0, Signal::KILL);
+    }
+
+    pub fn is_empty(self) -> bool {
+        os::test_kill_process_group(self.0).is_err()
+    }
+}
+
+pub struct Spawned {
+    pub group: Group,
+    pub stdin: PipeWriter,
+    pub stdout: PipeReader,
+    pub stderr: PipeReader,
+}
+
+/// Starts a program in a group of its own. `reap` collects it.
+pub fn spawn(mut command: Command) -> io::Result<Spawned> {
+    // The pipes are made ready first, so that a failure leaves no child behind.
+    let (child_stdin, stdin) = io::pipe()?;
+    let (stdout, child_stdout) = io::pipe()?;
+    let (stderr, child_stderr) = io::pipe()?;
+    let stdin = PipeWriter::from_owned_fd(OwnedFd::from(stdin))?;
+    let stdout = PipeReader::from_owned_fd(OwnedFd::from(stdout))?;
+    let stderr = PipeReader::from_owned_fd(OwnedFd::from(stderr))?;
+    command.stdin(Stdio::from(child_stdin)).stdout(child_stdout).stderr(child_stderr);
+    let id = command.process_group(0).spawn()?.id();
+    let group = Group(Pid::from_raw(id as i32).ok_or(ErrorKind::InvalidData)?);
+    Ok(Spawned { group, stdin, stdout, stderr })
+}
+
+/// How a process ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Status(i32),
+    Signal(i32),
+}
+
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Exit::Status(status) => write!(f, "exit status {status}"),
+            Exit::Signal(number) => write!(f, "signal {number}"),
+        }
+    }
+}
+
+/// Collects one child that has ended, with the group that it would lead.
+pub fn reap() -> Option<(Group, Exit)> {
+    let (pid, status) = os::wait(WaitOptions::NOHANG).ok()??;
+    let signal = || Exit::Signal(status.terminating_signal().unwrap_or_default());
+    Some((Group(pid), status.exit_status().map_or_else(signal, Exit::Status)))
+}
+
+/// The referee's children as Linux lists them, adopted ones included. Elsewhere, none.
+pub fn children() -> Vec<i32> {
+    let is_child = |pid: &i32| {
+        let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
+        let stat = String::from_utf8_lossy(&stat);
+        let parent = stat.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(1));
+        parent.and_then(|parent| parent.parse().ok()) == Some(std::process::id())
+    };
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_child).collect()
+}
+
+pub fn kill(child: i32) {
+    if let Some(pid) = Pid::from_raw(child) {
+        let _ = os::kill_process(pid, Signal::KILL);
+    }
+}
+
+/// Whether the other end has yet to read what was written to a pipe, where the system tells.
+pub fn has_unread(pipe: impl AsFd) -> bool {
+    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
+}

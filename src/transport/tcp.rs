@@ -1,0 +1,185 @@
+//! Dialling and listening, and telling the referee's own failures from a bot's.
+
+use super::{Failure, Stopwatch, system};
+use crate::record::FaultKind;
+use crate::text;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::time::Duration;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::time::sleep;
+
+/// A closed connection holds its port for a minute, so a shortage of ports ends within that.
+const LONGEST_PORT_SHORTAGE: Duration = Duration::from_secs(70);
+const PAUSE: Duration = Duration::from_millis(50);
+const BACKLOG: u32 = 4096;
+
+thread_local! {
+    static PORTS_HANDED_OUT: RefCell<HashSet<u16>> = RefCell::default();
+}
+
+/// A host and port to dial.
+#[derive(Debug)]
+pub struct Remote {
+    pub host: String,
+    /// Changes when a bot is launched again.
+    pub port: Cell<u16>,
+    /// Looked up once, so that no move pays for it. The one that last worked comes first.
+    addresses: RefCell<Vec<IpAddr>>,
+}
+
+impl Remote {
+    pub fn new(host: &str, port: u16) -> Remote {
+        Remote { host: host.into(), port: Cell::new(port), addresses: RefCell::default() }
+    }
+
+    /// Has no deadline. Time spent waiting for a free local port is taken off `watch`.
+    pub async fn dial(&self, watch: &Stopwatch) -> Result<TcpStream, Failure> {
+        let shortage = Stopwatch::start();
+        loop {
+            match self.dial_each_address().await {
+                Ok(stream) => return Ok(stream),
+                Err(error) if error.kind() != ErrorKind::AddrNotAvailable => {
+                    return Err(self.failure(&error));
+                }
+                Err(_) if shortage.elapsed() > LONGEST_PORT_SHORTAGE => {
+                    let advice = "lower --concurrency, or widen the system's range of ports";
+                    return Err(Failure::Referee(format!("no local port is free; {advice}")));
+                }
+                Err(_) => watch.excuse(sleep(PAUSE)).await,
+            }
+        }
+    }
+
+    pub async fn dial_within(&self, limit: Duration) -> Result<TcpStream, Failure> {
+        let watch = Stopwatch::start();
+        let dialled = watch.within(Some(limit), self.dial(&watch)).await;
+        dialled.unwrap_or_else(|| Err(self.failure(&ErrorKind::TimedOut.into())))
+    }
+
+    async fn dial_each_address(&self) -> io::Result<TcpStream> {
+        let mut addresses = self.addresses.borrow().clone();
+        if addresses.is_empty() {
+            addresses = look_up(&self.host).await?;
+            self.addresses.replace(addresses.clone());
+        }
+        let mut failure = None;
+        for (index, &ip) in addresses.iter().enumerate() {
+            let address = SocketAddr::new(ip, self.port.get());
+            match TcpStream::connect(address).await {
+                Ok(stream) => {
+                    self.addresses.borrow_mut().swap(0, index);
+                    return Ok(without_delay(stream));
+                }
+                // The same error stands for "no port is free" and "this machine has no IPv6".
+                Err(error)
+                    if error.kind() == ErrorKind::AddrNotAvailable && !has_route(address) => {}
+                Err(error) if system::is_shortage(&error) => return Err(error),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        Err(failure.unwrap_or(ErrorKind::NetworkUnreachable.into()))
+    }
+
+    fn failure(&self, error: &io::Error) -> Failure {
+        system::own_failure(error).unwrap_or_else(|| {
+            let reason = text::reason(error);
+            FaultKind::Unreachable
+                .because(format!("could not be reached at {self}: {reason}"))
+                .into()
+        })
+    }
+}
+
+impl std::fmt::Display for Remote {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.host.contains(':') {
+            true => write!(f, "[{}]:{}", self.host, self.port.get()),
+            false => write!(f, "{}:{}", self.host, self.port.get()),
+        }
+    }
+}
+
+/// IPv4 first: a bot on `localhost` most often listens there alone.
+async fn look_up(host: &str) -> io::Result<Vec<IpAddr>> {
+    if let Ok(ip) = host.parse() {
+        return Ok(vec![ip]);
+    }
+    let found = tokio::net::lookup_host((host, 0)).await.map_err(|error| {
+        // The resolver reports a lack of descriptors as an unknown host.
+        UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).err().filter(system::is_shortage).unwrap_or(error)
+    })?;
+    let mut addresses: Vec<IpAddr> = found.map(|address| address.ip()).collect();
+    addresses.sort_by_key(IpAddr::is_ipv6);
+    Ok(addresses)
+}
+
+fn has_route(address: SocketAddr) -> bool {
+    address.is_ipv4() || UdpSocket::bind("[::]:0").and_then(|probe| probe.connect(address)).is_ok()
+}
+
+/// With Nagle's algorithm on, a line protocol stalls 40 ms a move.
+fn without_delay(stream: TcpStream) -> TcpStream {
+    // It fails only on a connection that is already dead, which the next read reports.
+    let _ = stream.set_nodelay(true);
+    stream
+}
+
+pub async fn listen(host: &str, port: u16) -> Result<TcpListener, String> {
+    let bind = async {
+        let ip = *look_up(host).await?.first().ok_or(ErrorKind::NotFound)?;
+        let socket = if ip.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(SocketAddr::new(ip, port))?;
+        socket.listen(BACKLOG)
+    };
+    bind.await.map_err(|error: io::Error| {
+        format!("cannot listen on {host}:{port}: {}; choose another address", text::reason(&error))
+    })
+}
+
+/// The next caller. The only errors are the referee's own.
+pub async fn accept(listener: &TcpListener) -> Result<TcpStream, Failure> {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return Ok(without_delay(stream)),
+            Err(error) => match system::own_failure(&error) {
+                Some(failure) => return Err(failure),
+                None => tokio::task::yield_now().await,
+            },
+        }
+    }
+}
+
+/// The next caller, waiting out any shortage of descriptors.
+pub async fn accept_patiently(listener: &TcpListener) -> TcpStream {
+    loop {
+        match accept(listener).await {
+            Ok(stream) => return stream,
+            Err(_) => sleep(PAUSE).await,
+        }
+    }
+}
+
+/// A loopback port for a launched bot: free now, and not promised to another that is still starting.
+pub fn free_port() -> Result<u16, Failure> {
+    const TRIES: usize = 100;
+    let fail = |error: io::Error| {
+        Failure::Referee(format!("cannot find a free port: {}", text::reason(&error)))
+    };
+    for _ in 0..TRIES {
+        let bound = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
+        let port = bound.and_then(|listener| listener.local_addr()).map_err(fail)?.port();
+        if PORTS_HANDED_OUT.with_borrow_mut(|ports| ports.insert(port)) {
+            return Ok(port);
+        }
+    }
+    Err(fail(ErrorKind::AddrInUse.into()))
+}
+
+/// Lets `free_port` hand a port out again.
+pub fn return_port(port: u16) {
+    PORTS_HANDED_OUT.with_borrow_mut(|ports| ports.remove(&port));
+}

@@ -1,0 +1,207 @@
+//! A byte stream to a bot, over TCP or pipes, with bounded lines and a memory of the last exchange.
+//!
+//! Every wait here is safe to cancel, and none has a deadline: the caller sets that.
+
+use super::Tap;
+use super::system::{self, PipeReader, PipeWriter};
+use crate::protocol::{LONGEST_REPLY, oversized};
+use crate::record::{FaultKind, Flaw};
+use futures_util::FutureExt;
+use std::io;
+use std::ops::Range;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, Stdin, Stdout};
+use tokio::net::TcpStream;
+
+const READ_SIZE: usize = 2048;
+/// How much that has been read is kept as evidence.
+const KEPT: usize = 1024;
+
+#[derive(Debug)]
+pub enum Stream {
+    Tcp(TcpStream),
+    Pipes(PipeWriter, PipeReader),
+    /// The referee's own, when it is served as a bot.
+    Stdio(Box<(Stdout, Stdin)>),
+}
+
+#[derive(Debug)]
+pub struct Wire {
+    stream: Stream,
+    pub tap: Tap,
+    /// A lone CR ends a line too.
+    pub cr_ends_line: bool,
+    outbox: Vec<u8>,
+    written: usize,
+    inbox: Vec<u8>,
+    /// Where the unread bytes start, and how far they are known to hold no line end.
+    cursor: usize,
+    scanned: usize,
+    has_ended: bool,
+    /// Reads since the last message went out.
+    reads: u32,
+}
+
+impl Wire {
+    pub fn new(stream: Stream, tap: Tap) -> Wire {
+        let (outbox, inbox) = (Vec::new(), Vec::new());
+        Wire {
+            stream,
+            tap,
+            cr_ends_line: false,
+            outbox,
+            written: 0,
+            inbox,
+            cursor: 0,
+            scanned: 0,
+            has_ended: false,
+            reads: 0,
+        }
+    }
+
+    /// Starts a new exchange. What is put in the buffer goes out in one write, at the next `flush`.
+    pub fn outbox(&mut self) -> &mut Vec<u8> {
+        self.outbox.drain(..std::mem::take(&mut self.written));
+        self.forget(self.cursor);
+        self.reads = 0;
+        &mut self.outbox
+    }
+
+    /// A failed write is not reported: a reply may have come first, and reading finds the hang-up.
+    pub async fn flush(&mut self) {
+        while self.written < self.outbox.len() {
+            let unsent = &self.outbox[self.written..];
+            match self.stream.write(unsent).await {
+                Ok(length @ 1..) => {
+                    self.tap.trace("<-", &unsent[..length]);
+                    self.written += length;
+                }
+                _ => self.written = self.outbox.len(),
+            }
+        }
+    }
+
+    pub async fn send(&mut self, text: &str) {
+        self.outbox().extend(text.as_bytes());
+        self.flush().await;
+    }
+
+    /// Sends last words if that takes no waiting. A bot that has stopped reading misses them.
+    pub fn send_now(&mut self, text: &str) {
+        tokio::task::unconstrained(self.send(text)).now_or_never();
+    }
+
+    pub fn unread(&self) -> &[u8] {
+        &self.inbox[self.cursor..]
+    }
+
+    pub fn consume(&mut self, length: usize) {
+        self.cursor += length;
+        self.scanned = self.scanned.max(self.cursor);
+    }
+
+    /// Waits for more bytes. Returns false at the end of the stream.
+    pub async fn fill(&mut self) -> bool {
+        if self.has_ended {
+            return false;
+        }
+        if self.reads > 2 {
+            // A bot that floods must not keep the thread from other games.
+            tokio::task::yield_now().await;
+        }
+        self.forget(self.cursor.saturating_sub(KEPT));
+        self.inbox.reserve(READ_SIZE);
+        let length = self.stream.read(&mut self.inbox).await.unwrap_or(0);
+        self.tap.trace("->", &self.inbox[self.inbox.len() - length..]);
+        self.reads = self.reads.saturating_add(1);
+        self.has_ended = length == 0;
+        !self.has_ended
+    }
+
+    /// Whether the stream is known to have ended, or to hold bytes that nobody asked for.
+    pub fn is_spoiled(&mut self) -> bool {
+        !self.unread().is_empty() || self.fill().now_or_never().is_some()
+    }
+
+    /// Whether the other end is known to have hung up, leaving nothing to read.
+    pub fn is_closed(&mut self) -> bool {
+        self.unread().is_empty() && self.fill().now_or_never() == Some(false)
+    }
+
+    /// Whether a child has yet to read what it was sent.
+    pub fn is_undelivered(&self) -> bool {
+        matches!(&self.stream, Stream::Pipes(stdin, _) if system::has_unread(stdin))
+    }
+
+    /// The next line without its end, left unread. The end of the stream completes a line.
+    pub async fn peek_line(&mut self) -> Result<&[u8], Flaw> {
+        let (line, _) = self.find_line().await?;
+        Ok(&self.inbox[line])
+    }
+
+    pub async fn line(&mut self) -> Result<&[u8], Flaw> {
+        let (line, next) = self.find_line().await?;
+        self.consume(next - self.cursor);
+        Ok(&self.inbox[line])
+    }
+
+    async fn find_line(&mut self) -> Result<(Range<usize>, usize), Flaw> {
+        loop {
+            let ends_line = |&byte: &u8| byte == b'\n' || (byte == b'\r' && self.cr_ends_line);
+            let found = self.inbox[self.scanned..].iter().position(ends_line);
+            self.scanned = found.map_or(self.inbox.len(), |at| self.scanned + at);
+            let ends_in_cr = self.inbox[self.cursor..self.scanned].ends_with(b"\r");
+            let line = self.cursor..self.scanned - usize::from(ends_in_cr);
+            if line.len() > LONGEST_REPLY {
+                return Err(oversized());
+            }
+            if found.is_some() {
+                let is_crlf = self.inbox[self.scanned..].starts_with(b"\r\n");
+                return Ok((line, self.scanned + 1 + usize::from(is_crlf)));
+            }
+            if self.has_ended {
+                return if line.is_empty() { Err(hung_up()) } else { Ok((line, self.scanned)) };
+            }
+            self.fill().await;
+        }
+    }
+
+    pub fn last_sent(&self) -> Option<String> {
+        self.tap.excerpt(&self.outbox)
+    }
+
+    pub fn last_received(&self) -> Option<String> {
+        self.tap.excerpt(&self.inbox[self.cursor.saturating_sub(KEPT)..])
+    }
+
+    /// Drops bytes that have been read.
+    fn forget(&mut self, length: usize) {
+        self.inbox.drain(..length);
+        self.cursor -= length;
+        self.scanned -= length;
+    }
+}
+
+pub fn hung_up() -> Flaw {
+    FaultKind::Disconnected.because("hung up before it had answered")
+}
+
+impl Stream {
+    async fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Stream::Tcp(stream) => stream.write(bytes).await,
+            Stream::Pipes(stdin, _) => stdin.write(bytes).await,
+            Stream::Stdio(stdio) => {
+                stdio.0.write_all(bytes).await?;
+                stdio.0.flush().await.map(|()| bytes.len())
+            }
+        }
+    }
+
+    async fn read(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        match self {
+            Stream::Tcp(stream) => stream.read_buf(buffer).await,
+            Stream::Pipes(_, stdout) => stdout.read_buf(buffer).await,
+            Stream::Stdio(stdio) => stdio.1.read_buf(buffer).await,
+        }
+    }
+}
