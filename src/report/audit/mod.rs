@@ -4,8 +4,9 @@ mod positions;
 mod seats;
 
 use super::document::{Document, Tone};
+use super::junit::{case, gate_case, suite};
 use super::summary::verdicts;
-use super::{Format, data, evidence, game, junit, markdown, terminal};
+use super::{Format, data, evidence, game, markdown, terminal};
 use crate::score::audit::{AuditSummary, Certainty, Finding};
 use crate::score::summary::Verdict;
 use crate::text::count;
@@ -23,9 +24,9 @@ pub fn summary(audit: &AuditSummary, format: Format) -> String {
 /// A case for the audit itself, which holds the whole report, and one for each gate.
 pub fn junit(audit: &AuditSummary) -> String {
     let conclusion = audit.conclusion.join(" ");
-    let whole = junit::case(&audit.bot, "audit", Verdict::Passed, &conclusion, &document(audit));
-    let gates = audit.gates.iter().map(|gate| junit::gate_case(gate, audit.rules));
-    junit::suite(&title(audit), [whole].into_iter().chain(gates))
+    let whole = case(&audit.bot, "audit", Verdict::Passed, &conclusion, &document(audit));
+    let gates = audit.gates.iter().map(|gate| gate_case(gate, audit.rules));
+    suite(&title(audit), [whole].into_iter().chain(gates))
 }
 
 pub(super) fn title(audit: &AuditSummary) -> String {
