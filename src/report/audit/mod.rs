@@ -1,7 +1,7 @@
 //! The results of an audit, in each format.
 
 mod positions;
-mod seats;
+pub(super) mod seats;
 
 use super::document::{Document, Tone};
 use super::junit::{case, gate_case, suite};

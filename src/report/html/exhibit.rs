@@ -1,8 +1,8 @@
 //! Games and faults in the shapes that `web/src/report` draws.
 
 use crate::game::notation::{board_text, cell_text};
-use crate::game::{Cell, Mark, Outcome, Position, Rules, Size};
-use crate::record::{Fault, GameRecord, GameResult};
+use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules, Size};
+use crate::record::{ChatLine, Fault, GameRecord, GameResult};
 use crate::report::evidence::{self, Boards};
 use crate::report::game::{move_note, outcome, titled_faults};
 use crate::strategy::solver;
@@ -31,7 +31,22 @@ pub struct Mistake {
     pub better: Vec<Cell>,
 }
 
-pub fn game(title: &str, record: &GameRecord, rules: Rules) -> Value {
+/// The `Game` of `web/src/report/replay.js`.
+#[derive(Debug, Default, Serialize)]
+pub struct Replay {
+    pub title: String,
+    pub names: BySeat<String>,
+    pub outcome: String,
+    pub kind: String,
+    pub moves: Vec<Cell>,
+    pub notes: Vec<String>,
+    pub line: Vec<Cell>,
+    pub mistake: Option<Mistake>,
+    pub faults: Vec<Value>,
+    pub chat: Vec<ChatLine>,
+}
+
+pub fn game(title: String, record: &GameRecord, rules: Rules) -> Replay {
     let position = Position::from_moves(rules, &record.moves).ok();
     let kind = match record.result {
         _ if !record.faults.is_empty() => "Forfeit",
@@ -41,20 +56,21 @@ pub fn game(title: &str, record: &GameRecord, rules: Rules) -> Value {
     };
     let notes = (0..record.moves.len()).map(|ply| move_note(record, ply).unwrap_or_default());
     let faults = titled_faults(record).map(|(title, it)| fault(&title, it, rules.size));
-    json!({
-        "title": title,
-        "names": {"x": record.x, "o": record.o},
-        "outcome": outcome(record),
-        "kind": kind,
-        "moves": record.moves,
-        "notes": notes.collect::<Vec<_>>(),
-        "line": position.as_ref().map(Position::winning_line).unwrap_or_default(),
-        "mistake": position.and_then(losing_move),
-        "faults": faults.collect::<Vec<_>>(),
-        "chat": record.chat,
-    })
+    Replay {
+        title,
+        names: BySeat::from_fn(|seat| record.name(seat).into()),
+        outcome: outcome(record),
+        kind: kind.into(),
+        moves: record.moves.clone(),
+        notes: notes.collect(),
+        line: position.as_ref().map(Position::winning_line).unwrap_or_default(),
+        mistake: position.and_then(losing_move),
+        faults: faults.collect(),
+        chat: record.chat.clone(),
+    }
 }
 
+/// The `Evidence` of `web/src/report/faults.js`.
 pub fn fault(title: &str, fault: &Fault, size: Size) -> Value {
     let boards = Boards::of(fault, size);
     let marks = |cells: &Vec<Option<Mark>>| board_text(cells, ' ');

@@ -54,19 +54,18 @@ fn preformatted(lines: &str) -> String {
 
 fn table(table: &Table) -> String {
     let names = table.columns.iter().position(|(_, align)| *align == Align::Left);
-    let cell = |tag: &str, column: usize, text: &str| {
-        let class = match table.columns[column].1 {
-            Align::Left if names == Some(column) => " class=\"words name\"",
-            Align::Left => " class=\"words\"",
-            Align::Right => "",
-        };
-        format!("<{tag}{class}>{}</{tag}>", escape(&shorten(text, LONGEST_CELL)))
+    let class = |column: usize| match table.columns[column].1 {
+        Align::Left if names == Some(column) => " class=\"words name\"",
+        Align::Left => " class=\"words\"",
+        Align::Right => "",
     };
-    let titles = table.columns.iter().enumerate().map(|(at, (title, _))| cell("th", at, title));
-    let rows = table.rows.iter().take(MOST_ROWS).map(|row| {
-        let cells = row.iter().enumerate().map(|(at, text)| cell("td", at, text));
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    });
+    let titles = (table.columns.iter().enumerate())
+        .map(|(at, (title, _))| format!("<th{}><span>{}</span></th>", class(at), escape(title)));
+    let cell = |(at, text): (usize, &String)| {
+        format!("<td{}>{}</td>", class(at), escape(&shorten(text, LONGEST_CELL)))
+    };
+    let rows = (table.rows.iter().take(MOST_ROWS))
+        .map(|row| format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>()));
     format!(
         "<div class=\"scroll\" tabindex=\"0\"><table class=\"rows\">\n\
          <thead><tr>{}</tr></thead>\n<tbody>\n{}</tbody></table></div>\n",

@@ -2,16 +2,19 @@
 
 use super::exhibit::Dimensions;
 use super::markup::{self, escape};
+use super::payload::printable_json;
 use super::shell;
 use crate::game::Size;
-use crate::report::data::escape_json;
 use crate::report::document::Document;
-use crate::text::{printable, shorten};
+use crate::report::summary::faults::CHECK_HINT;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 /// Leaves room under 5 MB for the script, the styles and the notes on what was left out.
 const MOST_BYTES: usize = 4_500_000;
-const LONGEST_TEXT: usize = 420;
+const MOST_FAULT_BYTES: usize = 1_000_000;
+pub const MOST_REPLAY_BYTES: usize = 2_500_000;
+pub const MOST_REPLAYS: usize = 3000;
 
 struct Section {
     id: &'static str,
@@ -41,21 +44,36 @@ impl Page {
     }
 
     /// Gives the script what to draw at the end of the section with this `id`.
-    pub fn drawing(&mut self, id: &'static str, mut value: Value) {
-        make_printable(&mut value);
-        self.bytes += embed(&value).len();
+    pub fn drawing(&mut self, id: &'static str, value: Value) {
+        self.bytes += printable_json(value.clone()).len();
         self.data.insert(id.into(), value);
     }
 
     /// As many of the first `items` as fit in `most_bytes` and in what is left of the page.
-    pub fn fit(&self, items: impl Iterator<Item = Value>, most_bytes: usize) -> Vec<Value> {
+    pub fn fit(
+        &self,
+        items: impl Iterator<Item = impl Serialize>,
+        most_bytes: usize,
+    ) -> Vec<Value> {
         let mut room = most_bytes.min(MOST_BYTES.saturating_sub(self.bytes));
         let fits = |item: &Value| {
-            let mut shown = item.clone();
-            make_printable(&mut shown);
-            room.checked_sub(embed(&shown).len() + 1).inspect(|&left| room = left).is_some()
+            room.checked_sub(printable_json(item.clone()).len() + 1)
+                .inspect(|&left| room = left)
+                .is_some()
         };
-        items.take_while(fits).collect()
+        items.map(|item| json!(item)).take_while(fits).collect()
+    }
+
+    /// Adds the section of faults, with as many of these examples as fit.
+    pub fn faults(&mut self, examples: impl Iterator<Item = Value>, all: usize) {
+        if all == 0 {
+            return;
+        }
+        let shown = self.fit(examples, MOST_FAULT_BYTES);
+        let mut document = left_out(shown.len(), all, "faults");
+        document.hint(CHECK_HINT);
+        self.section("faults", "Faults", &document);
+        self.drawing("faults", shown.into());
     }
 
     pub fn finish(self, title: &str, subtitle: &str) -> String {
@@ -71,24 +89,17 @@ impl Page {
             escape(subtitle),
             self.sections.iter().map(link).collect::<String>(),
             self.sections.iter().map(section).collect::<String>(),
-            embed(&Value::Object(self.data)),
+            printable_json(self.data.into()),
         );
         shell::REPORT.wrap(title, &body)
     }
 }
 
-/// JSON that cannot end the script element that holds it.
-fn embed(value: &Value) -> String {
-    escape_json(&value.to_string(), |c| matches!(c, '<' | '>' | '&'))
-}
-
-fn make_printable(value: &mut Value) {
-    match value {
-        // A board has a character for each cell, and must keep them all.
-        Value::String(text) if text.chars().all(|c| matches!(c, ' ' | 'X' | 'O')) => {}
-        Value::String(text) => *text = printable(&shorten(text, LONGEST_TEXT)).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(make_printable),
-        Value::Object(fields) => fields.values_mut().for_each(make_printable),
-        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+/// Says so if only the first `shown` of `all` are on the page.
+pub fn left_out(shown: usize, all: usize, things: &str) -> Document {
+    let mut document = Document::default();
+    if shown < all {
+        document.text(format!("The first {shown} of {all} {things}; the rest are left out."));
     }
+    document
 }

@@ -3,20 +3,17 @@
 use super::exhibit;
 use super::gallery::Kept;
 use super::markup::MOST_ROWS;
-use super::page::Page;
+use super::page::{MOST_REPLAY_BYTES, MOST_REPLAYS, Page, left_out};
 use crate::record::RunKind;
-use crate::report::document::{Document, Tone};
+use crate::report::document::Document;
 use crate::report::figures;
 use crate::report::summary::{self, cross_table, faults, notes, standings, verdicts};
-use crate::score::summary::{Summary, Verdict};
+use crate::score::summary::{Comparison, Summary, Verdict};
 use crate::text::count;
 use serde_json::{Value, json};
 
 /// The charts and the cross table show this many of the best bots.
 const MOST_CHARTED_BOTS: usize = 60;
-const MOST_REPLAYS: usize = 3000;
-const MOST_REPLAY_BYTES: usize = 2_500_000;
-const MOST_FAULT_BYTES: usize = 1_000_000;
 
 /// `games` are in the order in which they deserve a place.
 pub fn page(summary: &Summary, games: &[&Kept]) -> String {
@@ -53,14 +50,14 @@ fn add_standings(page: &mut Page, summary: &Summary) {
         RunKind::Match => standings::with_times(summary),
         _ => standings::with_ratings(summary),
     });
-    document.append(left_out(MOST_ROWS, summary));
+    document.append(bots_left_out(MOST_ROWS, summary));
     document.append(notes::document(summary));
     page.section("standings", "Standings", &document);
 }
 
 fn add_seats(page: &mut Page, summary: &Summary) {
     if summary.kind != RunKind::Match {
-        let mut document = left_out(MOST_ROWS, summary);
+        let mut document = bots_left_out(MOST_ROWS, summary);
         document.hint(standings::SEATS_LEGEND);
         document.table(standings::by_seat(summary));
         page.section("seats", "Results by seat", &document);
@@ -68,12 +65,23 @@ fn add_seats(page: &mut Page, summary: &Summary) {
 }
 
 fn add_ratings(page: &mut Page, summary: &Summary) {
-    let ratings = summary.standings.iter().take(MOST_CHARTED_BOTS).filter_map(|bot| {
-        let label = format!("{} {}", figures::elo(bot.elo), figures::margin(bot.elo_error));
-        Some(json!({"name": bot.name, "elo": bot.elo?, "error": bot.elo_error?, "label": label}))
-    });
-    let legend = "Elo against the average bot, with its 95% interval.";
-    add_chart(page, summary, ("ratings", "Ratings"), legend, ratings.collect());
+    let rating = |name: &str, elo: Option<f64>, error: Option<f64>| {
+        let label = format!("{} {}", figures::elo(elo), figures::margin(error));
+        Some(json!({"name": name, "elo": elo?, "error": error?, "label": label}))
+    };
+    let (legend, ratings) = match &summary.comparison {
+        Some(Comparison { subject, elo, elo_error, .. }) => (
+            "Elo against its opponent, with the 95% interval.",
+            rating(subject, *elo, *elo_error).into_iter().collect(),
+        ),
+        None => (
+            "Elo against the average bot, with the 95% interval.",
+            (summary.standings.iter().take(MOST_CHARTED_BOTS))
+                .filter_map(|bot| rating(&bot.name, bot.elo, bot.elo_error))
+                .collect(),
+        ),
+    };
+    add_chart(page, summary, ("ratings", "Ratings"), legend, ratings);
 }
 
 fn add_times(page: &mut Page, summary: &Summary) {
@@ -97,7 +105,7 @@ fn add_chart(
     if rows.is_empty() {
         return;
     }
-    let mut document = left_out(MOST_CHARTED_BOTS, summary);
+    let mut document = bots_left_out(MOST_CHARTED_BOTS, summary);
     document.hint(legend);
     page.section(id, title, &document);
     page.drawing(id, rows.into());
@@ -106,10 +114,10 @@ fn add_chart(
 fn add_cross_table(page: &mut Page, summary: &Summary) {
     let names: Vec<_> =
         summary.standings.iter().take(MOST_CHARTED_BOTS).map(|it| &*it.name).collect();
-    if summary.games == 0 {
+    if summary.kind == RunKind::Match || summary.games == 0 {
         return;
     }
-    let mut document = left_out(MOST_CHARTED_BOTS, summary);
+    let mut document = bots_left_out(MOST_CHARTED_BOTS, summary);
     document.hint("The row's percentage of the points against the column. A cell opens its games.");
     page.section("cross", "Cross table", &document);
     page.drawing("cross", json!({"names": names, "scores": cross_table::scores(summary, &names)}));
@@ -119,20 +127,7 @@ fn add_faults(page: &mut Page, summary: &Summary) {
     let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
         exhibit::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
     });
-    let examples = page.fit(examples, MOST_FAULT_BYTES);
-    let all = summary.faults.len() + summary.retries.len();
-    if all == 0 {
-        return;
-    }
-    let mut document = Document::default();
-    if examples.len() < all {
-        let shown = examples.len();
-        document
-            .toned(Tone::Warning, format!("The first {shown} of {all}; the rest are left out."));
-    }
-    document.hint(faults::CHECK_HINT);
-    page.section("faults", "Faults", &document);
-    page.drawing("faults", examples.into());
+    page.faults(examples, summary.faults.len() + summary.retries.len());
 }
 
 fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
@@ -144,13 +139,13 @@ fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
         .filter_map(|gate| {
             let record = gate.example.as_ref()?;
             let title = format!("Game {}, which fails --{}", record.game, gate.gate);
-            Some(exhibit::game(&title, record, summary.rules))
+            Some(json!(exhibit::game(title, record, summary.rules)))
         })
         .collect();
     let candidates = games.iter().take(MOST_REPLAYS).map(|Kept { record, times_played }| {
         let repeats =
             if *times_played > 1 { format!(" (×{times_played})") } else { String::new() };
-        exhibit::game(&format!("Game {}{repeats}", record.game), record, summary.rules)
+        exhibit::game(format!("Game {}{repeats}", record.game), record, summary.rules)
     });
     let mut shown: Vec<_> = games.iter().zip(page.fit(candidates, MOST_REPLAY_BYTES)).collect();
     shown.sort_by_key(|(kept, _)| kept.record.game);
@@ -173,18 +168,13 @@ fn coverage(replays: usize, covered: u64, played: u64) -> Document {
     } else if replays as u64 == played {
         document.hint("Every game is here.");
     } else {
-        document.hint("Every game is here. Equal games are listed once, with their number.");
+        document.hint("Every game is here. Equal games are listed once, with a count.");
     }
     document
 }
 
-fn left_out(most_bots: usize, summary: &Summary) -> Document {
-    let mut document = Document::default();
-    let bots = summary.standings.len();
-    if bots > most_bots {
-        document.text(format!("The first {most_bots} of {bots} bots; the rest are left out."));
-    }
-    document
+fn bots_left_out(most: usize, summary: &Summary) -> Document {
+    left_out(most, summary.standings.len(), "bots")
 }
 
 #[cfg(test)]
@@ -222,6 +212,8 @@ mod tests {
         let html = page(&summary, &games.iter().collect::<Vec<_>>());
         assert!(html.len() < 5_000_000, "{}", html.len());
         assert!(html.contains("of 1000000 games and leaves out"));
-        assert!(html.contains("The first 60 of 1000 bots") && html.contains("of 1997; the rest"));
+        assert!(
+            html.contains("The first 60 of 1000 bots") && html.contains("of 1997 faults; the rest")
+        );
     }
 }

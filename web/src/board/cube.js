@@ -4,7 +4,7 @@ import { drawCell, pointOf, range } from "./cells.js";
 
 /** @import { Scene, Size } from "./cells.js" */
 
-const FIRST_VIEW = { yaw: -0.36, pitch: 0.44 };
+const FIRST_VIEW = { yaw: -0.26, pitch: 0.44 };
 const STEEPEST_PITCH = 1.4;
 const RADIANS_PER_KEY = Math.PI / 24;
 const RADIANS_PER_PIXEL = 0.01;
@@ -29,11 +29,11 @@ export class Cube {
   constructor(size) {
     this.#size = size;
     // Far enough apart that, in the first view, no layer hides the one below.
-    this.#layerGap = Math.min(0.6 * Math.max(size.rows, size.cols), 3.2);
+    this.#layerGap = Math.min(0.64 * Math.max(size.rows, size.cols), 3.4);
     const radius = Math.hypot(size.rows, size.cols) / 2;
     const reach = Math.hypot(radius, (this.#layerGap * (size.layers - 1)) / 2) * 1.05;
     const width = radius + 1;
-    this.#eyeDistance = reach * 7;
+    this.#eyeDistance = reach * 9;
     this.element.setAttribute("viewBox", [-width, -reach, 2 * width, 2 * reach].join(" "));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.element.addEventListener("pointerdown", (event) => this.#onPress(event));
@@ -72,8 +72,7 @@ export class Cube {
       .sort((a, b) => a.scale - b.scale)
       .map(({ cell, x, y, scale }) => this.#drawBall(scene, cell, x, y, scale));
     const hasLast = scene.last !== undefined && pointOf(this.#size, scene.last)[0] === layer;
-    // The number stands by the layer's 0,0 corner, which shows how the board has been turned.
-    const { x, y } = this.#project([layer, -0.75, -0.75]);
+    const { x, y } = this.#project([layer, (rows - 1) / 2, -1]);
     return svg(
       "g",
       {},

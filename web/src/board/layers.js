@@ -1,12 +1,13 @@
 // A board laid flat: one labelled grid for each layer.
 import { fill, html, svg } from "../dom.js";
-import { drawCell, pointOf, range } from "./cells.js";
+import { drawCell, range } from "./cells.js";
 
 /** @import { Scene, Size } from "./cells.js" */
 
 export class Layers {
   element = html("div", { class: "layers" });
   #size;
+  #isInteractive;
   /** The one cell that Tab stops at. The arrow keys move it. */
   #cursor = 0;
 
@@ -16,7 +17,7 @@ export class Layers {
    */
   constructor(size, isInteractive) {
     this.#size = size;
-    this.isInteractive = isInteractive;
+    this.#isInteractive = isInteractive;
     this.element.classList.toggle("several", size.layers > 1);
     this.element.style.setProperty("--cols", String(size.cols));
     if (isInteractive) this.element.addEventListener("keydown", (event) => this.#onKey(event));
@@ -26,7 +27,7 @@ export class Layers {
   show(scene) {
     const hadFocus = this.element.contains(document.activeElement);
     fill(this.element, ...range(this.#size.layers).map((layer) => this.#drawLayer(scene, layer)));
-    if (this.isInteractive) this.#moveCursor(this.#cursor, hadFocus);
+    if (this.#isInteractive) this.#moveCursor(this.#cursor, hadFocus);
   }
 
   /**
@@ -35,7 +36,7 @@ export class Layers {
    */
   #drawLayer(scene, layer) {
     const { layers, rows, cols } = this.#size;
-    const lettering = Math.min(0.5, 0.13 + 0.02 * Math.max(rows, cols) + (layers > 1 ? 0.1 : 0));
+    const lettering = Math.min(0.45, (layers > 1 ? 0.24 : 0.15) + 0.02 * Math.max(rows, cols));
     const margin = 0.5 + lettering * 1.7;
     const label = (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ text) =>
       svg("text", { x, y, "font-size": lettering, "aria-hidden": true }, String(text));
@@ -44,7 +45,7 @@ export class Layers {
       tile.classList.add("ground");
       const cell = drawCell(this.#size, scene, layer * rows * cols + index, tile);
       cell.setAttribute("transform", `translate(${index % cols} ${Math.floor(index / cols)})`);
-      cell.setAttribute("role", this.isInteractive ? "button" : "img");
+      cell.setAttribute("role", this.#isInteractive ? "button" : "img");
       return cell;
     });
     const grid = svg(
@@ -53,21 +54,8 @@ export class Layers {
       ...range(cols).map((col) => label(col, -0.5 - lettering * 0.8, col)),
       ...range(rows).map((row) => label(-0.5 - lettering * 0.8, row, row)),
       ...cells,
-      this.#drawStrike(scene, layer),
     );
     return html("figure", {}, layers > 1 && html("figcaption", {}, `Layer ${layer}`), grid);
-  }
-
-  /**
-   * A line through the winning cells, if they all lie in this layer.
-   * @param {Scene} scene
-   * @param {number} layer
-   */
-  #drawStrike({ line = [] }, layer) {
-    const points = line.map((cell) => pointOf(this.#size, cell));
-    if (points.length === 0 || points.some((point) => point[0] !== layer)) return null;
-    const corners = points.map(([, row, col]) => `${col},${row}`);
-    return svg("polyline", { class: "strike", points: corners.join(" ") });
   }
 
   /** @param {KeyboardEvent} event */

@@ -23,7 +23,7 @@ export function ratingsChart(ratings) {
   }));
   const ends = rows.flatMap((row) => row.bar);
   const [low, high] = [Math.min(-10, ...ends), Math.max(10, ...ends)];
-  const roughStep = (high - low) / 4;
+  const roughStep = (high - low) / 6;
   const magnitude = 10 ** Math.floor(Math.log10(roughStep));
   const step = magnitude * ([1, 2, 5].find((round) => round * magnitude >= roughStep) ?? 10);
   return chart(rows, ticksAround(low, high, step), (elo) => (elo > 0 ? `+${elo}` : String(elo)));

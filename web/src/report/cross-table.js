@@ -18,9 +18,9 @@ export function drawCrossTable({ names, scores }, showGames) {
     const share = halfPoints / (2 * games);
     const [bot, opponent] = [names[row], names[column]];
     const words = `${bot} against ${opponent}: ${halfPoints / 2} from ${count(games, "game")}`;
-    // Rounding must not turn a near miss into all or nothing.
-    const percent = share % 1 === 0 ? share * 100 : Math.min(99, Math.max(1, share * 100));
-    const link = button({ title: words, "aria-label": words }, percent.toFixed(0), () =>
+    // Rounding towards 50 keeps a near miss from reading as all or nothing.
+    const percent = 50 + Math.trunc((50 * halfPoints) / games - 50);
+    const link = button({ title: words, "aria-label": words }, String(percent), () =>
       showGames(bot, opponent),
     );
     link.classList.add(share < 0.5 ? "behind" : "ahead");

@@ -8,6 +8,7 @@ import { Replay } from "./replay.js";
 export class Games {
   element = html("div", { class: "games" });
   #games;
+  #hasOnePairing;
   #replay;
   #bot;
   #opponent;
@@ -22,6 +23,9 @@ export class Games {
    */
   constructor(size, games, linkedNames) {
     this.#games = games;
+    this.#hasOnePairing = games.every(
+      ({ names }) => names.x === games[0].names.x && names.o === games[0].names.o,
+    );
     this.#replay = new Replay(size);
     const names = [...linkedNames, ...games.flatMap((game) => [game.names.x, game.names.o])];
     this.#bot = this.#filter("Bot", "Any bot", names);
@@ -69,7 +73,7 @@ export class Games {
     const options = this.#games.flatMap(({ title, names, kind }, index) => {
       const hasPlayers = players.every((name) => name === names.x || name === names.o);
       if (!hasPlayers || !["", kind].includes(this.#kind.value)) return [];
-      const pairing = this.#bot.hidden ? "" : ` · ${names.x} v ${names.o}`;
+      const pairing = this.#hasOnePairing ? "" : ` · ${names.x} v ${names.o}`;
       return [new Option(`${title} · ${kind}${pairing}`, String(index))];
     });
     fill(this.#list, ...options);

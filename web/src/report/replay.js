@@ -107,6 +107,8 @@ export class Replay {
     });
     this.#slider.value = String(ply);
     [...this.#moves.children].forEach((step, index) => (step.ariaCurrent = `${index + 1 === ply}`));
+    const step = this.#moves.children[ply - 1];
+    if (step instanceof HTMLElement) this.#moves.scrollTop = step.offsetTop - 2 * step.offsetHeight;
     if (ply === 0) return fill(this.#caption, "The empty board.");
     const move = `${markOf(ply - 1)} plays ${cellName(this.#size, moves[ply - 1])}`;
     const note = notes[ply - 1] ? ` (${notes[ply - 1]})` : "";

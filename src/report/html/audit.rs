@@ -1,0 +1,82 @@
+//! The page of an audit.
+
+use super::exhibit::{self, Mistake, Replay};
+use super::page::{MOST_REPLAY_BYTES, MOST_REPLAYS, Page, left_out};
+use crate::game::notation::cell_text;
+use crate::game::{BySeat, Cell, Mark};
+use crate::report::audit::{conclusion, seats, title};
+use crate::report::summary::verdicts;
+use crate::score::audit::{AuditSummary, Blunder, BlunderKind, OPPONENT, Regression};
+use crate::text::count;
+
+pub fn audit_page(audit: &AuditSummary) -> String {
+    let mut page = Page::new(audit.rules.size);
+    let mut verdict = conclusion(audit);
+    audit.gates.iter().for_each(|gate| verdict.append(verdicts::gate_line(gate)));
+    page.section("verdict", "Verdict", &verdict);
+    page.section("seats", "Results by seat", &seats::document(audit));
+    add_replays(&mut page, audit);
+    let examples = audit.faults.iter().map(|faults| {
+        let title = format!("{}, in {}", faults.kind, count(faults.count, "position"));
+        exhibit::fault(&title, &faults.example, audit.rules.size)
+    });
+    page.faults(examples, audit.faults.len());
+    page.finish(&title(audit), &format!("{}, seed {}", audit.rules, audit.seed))
+}
+
+fn add_replays(page: &mut Page, audit: &AuditSummary) {
+    let defeat = (audit.shortest_defeat.iter())
+        .map(|record| exhibit::game("Shortest defeat".into(), record, audit.rules));
+    let all = defeat.len() + audit.regressions.len() + audit.blunders.len();
+    if all == 0 {
+        return;
+    }
+    let regressions = audit.regressions.iter().zip(1..).map(|(it, nth)| regression(audit, it, nth));
+    let blunders = audit.blunders.iter().zip(1..).map(|(it, nth)| blunder(audit, it, nth));
+    let replays = defeat.chain(regressions).chain(blunders).take(MOST_REPLAYS);
+    let shown = page.fit(replays, MOST_REPLAY_BYTES);
+    let mut document = left_out(shown.len(), all, "positions");
+    document.hint("The worst come first.");
+    if let Some(command) = &audit.replay {
+        document.text("To play the shortest defeat again:");
+        document.fields(vec![("$", command.clone())]);
+    }
+    page.section("games", "Where it goes wrong", &document);
+    page.drawing("games", shown.into());
+}
+
+fn blunder(audit: &AuditSummary, blunder: &Blunder, number: usize) -> Replay {
+    let (kind, outcome) = match blunder.kind {
+        BlunderKind::WinToLoss => ("Win to loss", "a won game is now lost."),
+        BlunderKind::TieToLoss => ("Tie to loss", "a tied game is now lost."),
+        BlunderKind::WinToTie => ("Win to tie", "a won game is now tied."),
+    };
+    let name = |cell: &Cell| cell_text(audit.rules.size, *cell);
+    let best: Vec<_> = blunder.best.iter().map(name).collect();
+    let message = format!("It played {} instead of {}.", name(&blunder.played), best.join(" or "));
+    let moves = [&blunder.moves[..], &[blunder.played]].concat();
+    Replay {
+        title: format!("Blunder {number}"),
+        names: names(audit, blunder.seat),
+        outcome: outcome.into(),
+        kind: kind.into(),
+        mistake: Some(Mistake { ply: moves.len(), message, better: blunder.best.clone() }),
+        moves,
+        ..Replay::default()
+    }
+}
+
+fn regression(audit: &AuditSummary, regression: &Regression, number: usize) -> Replay {
+    Replay {
+        title: format!("Regression {number}"),
+        names: names(audit, regression.seat),
+        outcome: format!("{} {}.", audit.bot, regression.message),
+        kind: "Worse than the baseline".into(),
+        moves: [&regression.moves[..], regression.played.as_slice()].concat(),
+        ..Replay::default()
+    }
+}
+
+fn names(audit: &AuditSummary, bots_seat: Mark) -> BySeat<String> {
+    BySeat::from_fn(|seat| if seat == bots_seat { &audit.bot } else { OPPONENT }.into())
+}

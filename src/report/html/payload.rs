@@ -1,0 +1,23 @@
+//! Data on its way to a page's script.
+
+use crate::report::data::escape_json;
+use crate::text::{printable, shorten};
+use serde_json::Value;
+
+/// Long enough for a board, which has a character for each of up to 1,024 cells.
+const LONGEST_TEXT: usize = 1024;
+
+/// JSON whose strings are safe to show, and which cannot end a script element that holds it.
+pub fn printable_json(mut value: Value) -> String {
+    make_printable(&mut value);
+    escape_json(&value.to_string(), |c| matches!(c, '<' | '>' | '&'))
+}
+
+fn make_printable(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = printable(&shorten(text, LONGEST_TEXT)).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(make_printable),
+        Value::Object(fields) => fields.values_mut().for_each(make_printable),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
