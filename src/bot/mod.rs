@@ -2,9 +2,14 @@
 //!
 //! Everything here runs on one thread, so nothing is `Send` and nothing may block.
 
+mod browser;
 mod chat;
+mod human;
+mod person;
 
+pub use browser::Browser;
 pub use chat::{Chat, Said};
+pub use human::Human;
 
 use crate::game::{BySeat, Mark, Position, Rules};
 use crate::protocol::Answer;

@@ -1,0 +1,93 @@
+//! A person at a local web page.
+
+mod room;
+mod site;
+
+use super::{Abilities, Bot, Ending, Game, Session, Turn, person};
+use crate::console;
+use crate::game::{Mark, Position};
+use crate::protocol::Answer;
+use crate::transport::{Failure, server, tcp};
+use async_trait::async_trait;
+use room::Room;
+use site::Site;
+use std::cell::Cell;
+use std::convert::Infallible;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::task::JoinHandle;
+
+const LOOPBACK: &str = "127.0.0.1";
+/// How long an open page gets to fetch the final result before the referee exits.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+pub struct Browser {
+    name: String,
+    room: Rc<Room>,
+    server: Cell<Option<JoinHandle<Infallible>>>,
+}
+
+impl Browser {
+    pub fn new(name: &str) -> Browser {
+        Browser { name: name.into(), room: Rc::default(), server: Cell::new(None) }
+    }
+}
+
+#[async_trait(?Send)]
+impl Bot for Browser {
+    fn abilities(&self) -> Abilities {
+        person::abilities()
+    }
+
+    async fn start(&self) -> Result<(), Failure> {
+        let listener = tcp::listen(LOOPBACK, 0).await.map_err(Failure::Referee)?;
+        let site = (listener.local_addr())
+            .and_then(|address| Site::new(address, self.room.clone()))
+            .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;
+        console::note(&format!("To play as {}, open {}", self.name, site.url()));
+        let serving = server::serve(listener, async move |request| site.answer(&request).await);
+        self.server.set(Some(tokio::task::spawn_local(serving)));
+        Ok(())
+    }
+
+    fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
+        Box::new(Seat { room: self.room.clone(), game, seat })
+    }
+
+    async fn stop(&self) {
+        if let Some(server) = self.server.take() {
+            let _ = tokio::time::timeout(FAREWELL, self.room.close()).await;
+            server.abort();
+        }
+    }
+}
+
+struct Seat {
+    room: Rc<Room>,
+    game: Rc<Game>,
+    seat: Mark,
+}
+
+#[async_trait(?Send)]
+impl Session for Seat {
+    async fn observe(&mut self, position: &Position) -> Failure {
+        self.room.show(&self.game, self.seat, position);
+        match self.room.follow_chat(&self.game).await {}
+    }
+
+    async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
+        self.room.show(&self.game, self.seat, turn.position);
+        let time_left = turn.limit.map(|limit| limit.saturating_sub(turn.watch.elapsed()));
+        tokio::select! {
+            cell = self.room.ask(turn.rejected.map(person::rejection), time_left) => {
+                cell.map(|cell| Answer::Cell(cell.into())).ok_or(Failure::Quit)
+            }
+            never = self.room.follow_chat(&self.game) => match never {},
+        }
+    }
+
+    async fn finish(&mut self, ending: &Ending<'_>) {
+        self.room.show(&self.game, self.seat, ending.position);
+        self.room.finish(ending.result, person::outcome(&self.game, ending));
+    }
+}

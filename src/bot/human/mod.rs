@@ -1,0 +1,165 @@
+//! A person at the terminal: boards go to stderr and moves come from stdin.
+
+mod keyboard;
+
+use super::{Abilities, Bot, Ending, Game, Said, Session, Turn, person};
+use crate::console;
+use crate::game::notation::{cell_text, parse_point};
+use crate::game::{Mark, Point, Position, Size};
+use crate::protocol::Answer;
+use crate::report::board;
+use crate::text::{duration, quoted};
+use crate::transport::Failure;
+use async_trait::async_trait;
+use keyboard::Keyboard;
+use std::cell::Cell;
+use std::future::pending;
+use std::io::{IsTerminal, stdin};
+use std::rc::Rc;
+use std::time::Duration;
+
+/// An opponent that answers sooner needs no board of its own while it thinks.
+const NOTICEABLE_WAIT: Duration = Duration::from_millis(300);
+
+thread_local! {
+    /// The last games whose start and end were told, so that two seats do not both tell them.
+    static BEGUN: Cell<u64> = const { Cell::new(0) };
+    static ENDED: Cell<u64> = const { Cell::new(0) };
+}
+
+pub struct Human;
+
+#[async_trait(?Send)]
+impl Bot for Human {
+    fn abilities(&self) -> Abilities {
+        person::abilities()
+    }
+
+    fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
+        Box::new(Seat { game, seat, chat_seen: 0 })
+    }
+}
+
+struct Seat {
+    game: Rc<Game>,
+    seat: Mark,
+    chat_seen: u64,
+}
+
+#[async_trait(?Send)]
+impl Session for Seat {
+    async fn begin(&mut self) -> Result<(), Failure> {
+        let Game { number, rules, names, chat, .. } = &*self.game;
+        if BEGUN.replace(*number) != *number {
+            console::note(&format!("Game {number}: {} as X, {} as O ({rules})", names.x, names.o));
+            let chat = if chat.is_carried() { " `say WORDS` chats." } else { "" };
+            console::note(&format!("Type a move as {}.{chat} Ctrl-D quits.", form(rules.size)));
+        }
+        Ok(())
+    }
+
+    async fn observe(&mut self, position: &Position) -> Failure {
+        tokio::time::sleep(NOTICEABLE_WAIT).await;
+        let keyboard = Keyboard::shared();
+        let Ok(mut keyboard) = keyboard.try_lock() else { return pending().await };
+        show(position);
+        console::note(&format!("Waiting for {}.", self.game.names[self.seat.other()]));
+        while let Some(line) = self.converse(&mut keyboard).await {
+            if !stdin().is_terminal() {
+                // Moves from a pipe arrive early by nature, and keep until their turn.
+                keyboard.put_back(line);
+                drop(keyboard);
+                return pending().await;
+            }
+            console::note("It is not your turn.");
+        }
+        if stdin().is_terminal() { Failure::Quit } else { pending().await }
+    }
+
+    async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
+        let keyboard = Keyboard::shared();
+        let mut keyboard = keyboard.lock().await;
+        let size = turn.position.size();
+        match turn.rejected {
+            Some(flaw) => console::note(&person::rejection(flaw)),
+            None => {
+                show(turn.position);
+                console::note(&self.prompt(turn));
+            }
+        }
+        loop {
+            let line = self.converse(&mut keyboard).await.ok_or(Failure::Quit)?;
+            if let Some(point) = typed_point(size, &line) {
+                return Ok(Answer::Point(point));
+            }
+            console::note(&format!("{} is not a move. Type {}.", quoted(&line), form(size)));
+        }
+    }
+
+    async fn finish(&mut self, ending: &Ending<'_>) {
+        while let Some(said) = self.game.chat.after(self.chat_seen) {
+            self.hear(&said);
+        }
+        if ENDED.replace(self.game.number) != self.game.number {
+            show(ending.position);
+            console::note(&person::outcome(&self.game, ending));
+            console::line("");
+        }
+    }
+}
+
+impl Seat {
+    /// Carries chat both ways until the person types something else, or input ends.
+    async fn converse(&mut self, keyboard: &mut Keyboard) -> Option<String> {
+        let game = self.game.clone();
+        loop {
+            let line = tokio::select! {
+                biased;
+                said = game.chat.next(self.chat_seen) => {
+                    self.hear(&said);
+                    continue;
+                }
+                line = keyboard.line() => line?,
+            };
+            match line.strip_prefix("say ") {
+                Some(words) if game.chat.is_carried() => game.chat.say(self.seat, words, true),
+                _ if line.is_empty() => {}
+                _ => return Some(line),
+            }
+        }
+    }
+
+    fn hear(&mut self, said: &Said) {
+        self.chat_seen = said.number;
+        if said.line.seat != self.seat {
+            console::note(&format!("{} says: {}", self.game.names[said.line.seat], said.line.text));
+        }
+    }
+
+    fn prompt(&self, turn: &Turn<'_>) -> String {
+        let last = turn.position.moves().last().map(|&cell| {
+            format!("{} played {}. ", self.seat.other(), cell_text(turn.position.size(), cell))
+        });
+        let limit = turn.limit.map(|limit| format!(", within {}", duration(limit)));
+        format!(
+            "{}Your move as {}{}:",
+            last.unwrap_or_default(),
+            self.seat,
+            limit.unwrap_or_default()
+        )
+    }
+}
+
+fn show(position: &Position) {
+    console::line(&format!("\n{}\n", board::draw(position)));
+}
+
+fn form(size: Size) -> &'static str {
+    if size.is_flat() { "row,col (from 0)" } else { "layer,row,col (from 0)" }
+}
+
+/// People also put spaces where the commas belong.
+fn typed_point(size: Size, line: &str) -> Option<Point> {
+    let spaced = || line.split_whitespace().collect::<Vec<_>>().join(",");
+    parse_point(size, line).or_else(|| parse_point(size, &spaced()))
+}
