@@ -75,6 +75,7 @@ impl<'a> Contestant<'a> {
     /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
     pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
         let limit = [self.player.timeout, self.clock].into_iter().flatten().min();
+        let limit = limit.filter(|_| self.player.abilities.is_timed);
         let watch = Stopwatch::start();
         let mut rejected = None;
         let mut retries_left = if self.player.abilities.retries { self.terms.retries } else { 0 };
@@ -121,10 +122,16 @@ impl<'a> Contestant<'a> {
     /// Tells the bot how the game ended. A game left unfinished counts as nobody's.
     pub async fn finish(&mut self, position: &Position, faults: &[Fault]) {
         let result = GameResult::of(position, faults).unwrap_or(GameResult::None);
-        let forfeits = BySeat::from_fn(|seat| {
-            faults.iter().find(|fault| fault.seat == seat).map(|fault| fault.message.as_str())
-        });
-        self.session.finish(&Ending { position, result, forfeits }).await;
+        let fault = BySeat::from_fn(|seat| faults.iter().find(|fault| fault.seat == seat));
+        let own = fault[self.seat].map(|fault| fault.kind);
+        let ending = Ending {
+            position,
+            result,
+            forfeits: fault.map(|fault| fault.map(|fault| fault.message.as_str())),
+            is_at_fault: own.is_some(),
+            is_stuck: matches!(own, Some(FaultKind::Timeout | FaultKind::Oversized)),
+        };
+        self.session.finish(&ending).await;
     }
 
     pub async fn blame(&mut self, failure: Failure, position: &Position) -> Stop {

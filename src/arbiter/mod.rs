@@ -38,7 +38,7 @@ pub async fn play(
     let Table { mut seats, position, times_us, mut faults } = table;
     faults.sort_by_key(|fault| fault.seat);
     let result = GameResult::of(&position, &faults)
-        .ok_or_else(|| Error::Run(format!("game {} ended without a result", game.number)))?;
+        .ok_or_else(|| Error::bug(format!("game {} ended without a result", game.number)))?;
     tokio::join!(seats.x.finish(&position, &faults), seats.o.finish(&position, &faults));
     let answered = BySeat::from_fn(|seat| seats[seat].has_answered());
     let mut retries = seats.x.take_retries();
@@ -93,7 +93,7 @@ impl Table<'_> {
         match moved {
             Ok(Move { cell, time }) => {
                 self.times_us.push(time.as_micros() as u64);
-                self.position.play(cell).map_err(|error| Error::Run(error.to_string()))
+                self.position.play(cell).map_err(Error::bug)
             }
             Err(stop) => self.note(stop),
         }

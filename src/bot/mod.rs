@@ -2,14 +2,23 @@
 //!
 //! Everything here runs on one thread, so nothing is `Send` and nothing may block.
 
+mod apl;
+mod board_lines;
 mod browser;
+mod builtin;
 mod chat;
+mod factory;
+mod gomocup;
 mod human;
+mod link;
 mod person;
+mod quiz;
+mod web;
 
-pub use browser::Browser;
+pub use apl::next_message as next_apl_message;
 pub use chat::{Chat, Said};
-pub use human::Human;
+pub use factory::{Reach, USUAL_TIMEOUT, make};
+pub use quiz::QuizBot;
 
 use crate::game::{BySeat, Mark, Position, Rules};
 use crate::protocol::Answer;
@@ -32,6 +41,8 @@ pub struct Abilities {
     pub games_at_once: Option<usize>,
     /// It has no time limit unless one is given, and is asked again without end.
     pub is_person: bool,
+    /// False for the built-in players: their time is the referee's own.
+    pub is_timed: bool,
 }
 
 impl Default for Abilities {
@@ -43,6 +54,7 @@ impl Default for Abilities {
             retries: false,
             games_at_once: None,
             is_person: false,
+            is_timed: true,
         }
     }
 }
@@ -56,6 +68,12 @@ pub struct Game {
     pub seed: u64,
     pub names: BySeat<Rc<str>>,
     pub chat: Chat,
+}
+
+impl Game {
+    pub fn new(number: u64, rules: Rules, seed: u64, names: BySeat<Rc<str>>) -> Game {
+        Game { number, rules, seed, names, chat: Chat::default() }
+    }
 }
 
 /// A request for one move.
@@ -77,6 +95,10 @@ pub struct Ending<'a> {
     pub result: GameResult,
     /// The sentence for each seat that forfeited.
     pub forfeits: BySeat<Option<&'a str>>,
+    /// The bot being told forfeited, so its connection is not to be trusted with another game.
+    pub is_at_fault: bool,
+    /// It forfeited by silence or by a flood, and is not waited for.
+    pub is_stuck: bool,
 }
 
 /// The last exchange with a bot.

@@ -8,5 +8,5 @@ mod rules;
 
 pub use dice::Dice;
 pub use mark::{BySeat, Mark};
-pub use position::{IllegalMove, Outcome, Position};
+pub use position::{Outcome, Position};
 pub use rules::{Cell, Point, Rules, Size};

@@ -1,9 +1,16 @@
 //! `apl`: cell numbers with no terminator; any other text is chat.
 
-use crate::game::Size;
+use crate::game::{Rules, Size};
 use crate::text;
 
-pub const MOST_CELLS: usize = 100;
+pub fn supports(rules: Rules) -> Result<(), String> {
+    match rules.size.cells() {
+        ..=100 => Ok(()),
+        cells => Err(format!(
+            "speaks apl, whose two-digit moves reach 100 cells, not {cells}; try --size 4x4x4"
+        )),
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Message {

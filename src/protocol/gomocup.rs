@@ -2,7 +2,7 @@
 
 use super::decode;
 use crate::game::notation::parse_integer;
-use crate::game::{Cell, Point, Position, Size};
+use crate::game::{Cell, Point, Position, Rules, Size};
 use std::io::Write;
 use std::time::Duration;
 
@@ -10,6 +10,15 @@ pub const RESTART: &str = "RESTART\r\n";
 pub const END: &str = "END\r\n";
 /// What stands for "no limit" in milliseconds.
 const UNLIMITED: u128 = i32::MAX as u128;
+
+pub fn supports(rules: Rules) -> Result<(), String> {
+    if rules.size.is_flat() && rules.k == 5 {
+        return Ok(());
+    }
+    Err(format!(
+        "speaks gomocup, which is five in a row on a flat board, not {rules}; try --size 15x15"
+    ))
+}
 
 pub fn start(size: Size) -> String {
     if size.rows() == size.cols() {

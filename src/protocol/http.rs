@@ -113,7 +113,7 @@ fn within_limit(length: u128) -> Result<usize, Flaw> {
     usize::try_from(length).ok().filter(|&length| length <= LONGEST_REPLY).ok_or_else(oversized)
 }
 
-fn not_http() -> Flaw {
+pub fn not_http() -> Flaw {
     malformed("sent something that is not valid HTTP")
 }
 

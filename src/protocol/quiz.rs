@@ -1,7 +1,7 @@
 //! `quiz`: the Ruby Quiz line protocol, from both ends.
 
 use super::{Answer, decode, malformed};
-use crate::game::notation::{board_text, cell_text, parse_board, parse_point};
+use crate::game::notation::{cell_text, parse_board, parse_point};
 use crate::game::{Cell, Mark, Position, Size};
 use crate::record::{Flaw, GameResult};
 use crate::spec::Coordinates;
@@ -12,10 +12,15 @@ pub fn greeting(seat: Mark, size: Size) -> String {
     format!("referee tic-tac-toe server\n{seat} {size}\n")
 }
 
-/// `___ _X_ ___`
-pub fn state(position: &Position) -> String {
-    let rows = position.cells().chunks(position.size().cols());
-    rows.map(|row| board_text(row, '_')).collect::<Vec<_>>().join(" ") + "\n"
+/// `___ _X_ ___`, with X and O the other way round if `is_swapped`.
+pub fn write_state(out: &mut Vec<u8>, position: &Position, is_swapped: bool) {
+    let letter = |mark: Mark| if is_swapped { mark.other() } else { mark }.letter() as u8;
+    for row in position.cells().chunks(position.size().cols()) {
+        out.extend(row.iter().map(|cell| cell.map_or(b'_', letter)));
+        out.push(b' ');
+    }
+    out.pop();
+    out.push(b'\n');
 }
 
 pub fn verdict(result: GameResult, seat: Mark) -> &'static str {

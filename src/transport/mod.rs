@@ -1,5 +1,6 @@
 //! Moving bytes: HTTP, TCP and child processes, all bounded in size and time.
 
+pub mod http;
 pub mod process;
 pub mod server;
 mod stopwatch;

@@ -52,7 +52,11 @@ pub fn descriptor_limit() -> usize {
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
+    let mut hang_up = if is_under_nohup() {
+        signal(SignalKind::terminate())
+    } else {
+        signal(SignalKind::hangup())
+    }?;
     // Handled, so that passing a limit on file size is a failed write and not sudden death.
     let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
     Ok(async move {
@@ -62,6 +66,15 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
             _ = hang_up.recv() => {}
         }
     })
+}
+
+/// Whether HUP was ignored at the start, where the system tells.
+fn is_under_nohup() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    ignored
+        .and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
+        .is_some_and(|mask| mask & 1 == 1)
 }
 
 /// Yields whenever a child may have ended.

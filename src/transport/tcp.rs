@@ -5,8 +5,10 @@ use crate::record::FaultKind;
 use crate::text;
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::sleep;
@@ -23,7 +25,7 @@ thread_local! {
 /// A host and port to dial.
 #[derive(Debug)]
 pub struct Remote {
-    pub host: String,
+    pub host: Rc<str>,
     /// Changes when a bot is launched again.
     pub port: Cell<u16>,
     /// Looked up once, so that no move pays for it. The one that last worked comes first.
@@ -33,6 +35,11 @@ pub struct Remote {
 impl Remote {
     pub fn new(host: &str, port: u16) -> Remote {
         Remote { host: host.into(), port: Cell::new(port), addresses: RefCell::default() }
+    }
+
+    /// The host, with the port unless that is the `usual` one.
+    pub fn authority(&self, usual: u16) -> impl fmt::Display {
+        Authority(self, Some(self.port.get()).filter(|&port| port != usual))
     }
 
     /// Has no deadline. Time spent waiting for a free local port is taken off `watch`.
@@ -73,9 +80,6 @@ impl Remote {
                     self.addresses.borrow_mut().swap(0, index);
                     return Ok(without_delay(stream));
                 }
-                // The same error stands for "no port is free" and "this machine has no IPv6".
-                Err(error)
-                    if error.kind() == ErrorKind::AddrNotAvailable && !has_route(address) => {}
                 Err(error) if system::is_shortage(&error) => return Err(error),
                 Err(error) => failure = failure.or(Some(error)),
             }
@@ -93,31 +97,46 @@ impl Remote {
     }
 }
 
-impl std::fmt::Display for Remote {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.host.contains(':') {
-            true => write!(f, "[{}]:{}", self.host, self.port.get()),
-            false => write!(f, "{}:{}", self.host, self.port.get()),
-        }
+struct Authority<'a>(&'a Remote, Option<u16>);
+
+impl fmt::Display for Authority<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let host = &self.0.host;
+        if host.contains(':') { write!(f, "[{host}]") } else { f.write_str(host) }?;
+        self.1.map_or(Ok(()), |port| write!(f, ":{port}"))
+    }
+}
+
+impl fmt::Display for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Authority(self, Some(self.port.get())).fmt(f)
     }
 }
 
 /// IPv4 first: a bot on `localhost` most often listens there alone.
-async fn look_up(host: &str) -> io::Result<Vec<IpAddr>> {
-    if let Ok(ip) = host.parse() {
-        return Ok(vec![ip]);
-    }
-    let found = tokio::net::lookup_host((host, 0)).await.map_err(|error| {
-        // The resolver reports a lack of descriptors as an unknown host.
-        UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).err().filter(system::is_shortage).unwrap_or(error)
-    })?;
-    let mut addresses: Vec<IpAddr> = found.map(|address| address.ip()).collect();
+pub async fn look_up(host: &str) -> io::Result<Vec<IpAddr>> {
+    let found = match host.parse() {
+        Ok(ip) => vec![ip],
+        Err(_) => (tokio::net::lookup_host((host, 0)).await)
+            // The resolver reports a lack of descriptors as an unknown host.
+            .map_err(|error| {
+                UdpSocket::bind("127.0.0.1:0").err().filter(system::is_shortage).unwrap_or(error)
+            })?
+            .map(|address| address.ip())
+            .collect(),
+    };
+    let mut addresses: Vec<IpAddr> = found.into_iter().filter(is_usable).collect();
     addresses.sort_by_key(IpAddr::is_ipv6);
     Ok(addresses)
 }
 
-fn has_route(address: SocketAddr) -> bool {
-    address.is_ipv4() || UdpSocket::bind("[::]:0").and_then(|probe| probe.connect(address)).is_ok()
+/// Dialling IPv6 on a machine without it gives the same error as having no free port.
+fn is_usable(ip: &IpAddr) -> bool {
+    let lacks_ipv6 = || {
+        let routed = UdpSocket::bind("[::]:0").and_then(|probe| probe.connect((*ip, 9)));
+        routed.is_err_and(|error| error.kind() == ErrorKind::AddrNotAvailable)
+    };
+    ip.is_ipv4() || !lacks_ipv6()
 }
 
 /// With Nagle's algorithm on, a line protocol stalls 40 ms a move.

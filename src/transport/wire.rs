@@ -37,6 +37,7 @@ pub struct Wire {
     cursor: usize,
     scanned: usize,
     has_ended: bool,
+    has_failed: bool,
     /// Reads since the last message went out.
     reads: u32,
 }
@@ -54,6 +55,7 @@ impl Wire {
             cursor: 0,
             scanned: 0,
             has_ended: false,
+            has_failed: false,
             reads: 0,
         }
     }
@@ -66,6 +68,11 @@ impl Wire {
         &mut self.outbox
     }
 
+    /// Adds to the exchange under way, and keeps it as evidence.
+    pub fn outbox_after(&mut self) -> &mut Vec<u8> {
+        &mut self.outbox
+    }
+
     /// A failed write is not reported: a reply may have come first, and reading finds the hang-up.
     pub async fn flush(&mut self) {
         while self.written < self.outbox.len() {
@@ -75,7 +82,7 @@ impl Wire {
                     self.tap.trace("<-", &unsent[..length]);
                     self.written += length;
                 }
-                _ => self.written = self.outbox.len(),
+                _ => (self.written, self.has_failed) = (self.outbox.len(), true),
             }
         }
     }
@@ -85,9 +92,14 @@ impl Wire {
         self.flush().await;
     }
 
-    /// Sends last words if that takes no waiting. A bot that has stopped reading misses them.
+    /// Writes as much as takes no waiting. A bot that has stopped reading misses the rest.
+    pub fn flush_now(&mut self) {
+        tokio::task::unconstrained(self.flush()).now_or_never();
+    }
+
     pub fn send_now(&mut self, text: &str) {
-        tokio::task::unconstrained(self.send(text)).now_or_never();
+        self.outbox().extend(text.as_bytes());
+        self.flush_now();
     }
 
     pub fn unread(&self) -> &[u8] {
@@ -110,7 +122,9 @@ impl Wire {
         }
         self.forget(self.cursor.saturating_sub(KEPT));
         self.inbox.reserve(READ_SIZE);
-        let length = self.stream.read(&mut self.inbox).await.unwrap_or(0);
+        let read = self.stream.read(&mut self.inbox).await;
+        self.has_failed |= read.is_err();
+        let length = read.unwrap_or(0);
         self.tap.trace("->", &self.inbox[self.inbox.len() - length..]);
         self.reads = self.reads.saturating_add(1);
         self.has_ended = length == 0;
@@ -125,6 +139,16 @@ impl Wire {
     /// Whether the other end is known to have hung up, leaving nothing to read.
     pub fn is_closed(&mut self) -> bool {
         self.unread().is_empty() && self.fill().now_or_never() == Some(false)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// Whether the other end went away without reading all that it was sent.
+    pub fn was_reset(&self) -> bool {
+        let has_error = |stream: &TcpStream| stream.take_error().is_ok_and(|error| error.is_some());
+        self.has_failed || matches!(&self.stream, Stream::Tcp(stream) if has_error(stream))
     }
 
     /// Whether a child has yet to read what it was sent.

@@ -1,0 +1,176 @@
+//! An `apl` peer: one game a connection, with no greeting and no result.
+
+use super::link::{Connection, Link, out_of_turn, wire_of};
+use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
+use crate::game::{Mark, Position, Rules, Size};
+use crate::protocol::Answer;
+use crate::protocol::apl::{self, Message};
+use crate::record::{Flaw, Seats};
+use crate::transport::{Failure, Stopwatch, Wire, hung_up};
+use async_trait::async_trait;
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::time::{Instant, sleep_until, timeout};
+
+/// How long a `1` is given to become a `12`.
+const QUIET: Duration = Duration::from_millis(100);
+/// Between chat and a move, so that the peer does not read the two as one message.
+const GAP: Duration = Duration::from_millis(300);
+
+pub struct AplBot {
+    link: Link,
+    /// X if the peer dials, O if it is dialled.
+    seats: Seats,
+}
+
+impl AplBot {
+    pub fn new(link: Link, seats: Seats) -> AplBot {
+        AplBot { link, seats }
+    }
+}
+
+#[async_trait(?Send)]
+impl Bot for AplBot {
+    fn abilities(&self) -> Abilities {
+        let games_at_once = self.link.games_at_once();
+        Abilities {
+            seats: self.seats,
+            from_position: false,
+            sees_history: true,
+            games_at_once,
+            ..Abilities::default()
+        }
+    }
+
+    fn supports(&self, rules: Rules) -> Result<(), String> {
+        apl::supports(rules)
+    }
+
+    async fn start(&self) -> Result<(), Failure> {
+        self.link.start().await
+    }
+
+    fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
+        game.chat.carry();
+        let now = Instant::now();
+        Box::new(AplSession {
+            bot: self,
+            game,
+            seat,
+            connection: None,
+            chat_seen: 0,
+            next_move: now,
+            next_chat: now,
+        })
+    }
+}
+
+/// The next whole message on `wire`. The wait for a second digit is taken off `watch`.
+pub async fn next_message(wire: &mut Wire, size: Size, watch: &Stopwatch) -> Result<Message, Flaw> {
+    if wire.unread().is_empty() && !wire.fill().await {
+        return Err(hung_up());
+    }
+    if apl::may_go_on(wire.unread(), size) {
+        let _ = watch.excuse(timeout(QUIET, wire.fill())).await;
+    }
+    let (message, length) = apl::read(wire.unread());
+    wire.consume(length);
+    Ok(message)
+}
+
+struct AplSession {
+    bot: Rc<AplBot>,
+    game: Rc<Game>,
+    seat: Mark,
+    connection: Option<Connection>,
+    chat_seen: u64,
+    /// The earliest that each may be sent.
+    next_move: Instant,
+    next_chat: Instant,
+}
+
+impl AplSession {
+    /// Carries chat both ways until the peer moves. Safe to cancel.
+    async fn next_move(&mut self, watch: &Stopwatch) -> Result<i64, Flaw> {
+        let (wire, chat) = (wire_of(&mut self.connection)?, &self.game.chat);
+        loop {
+            let to_send = async {
+                let said = chat.next(self.chat_seen).await;
+                if said.by_person {
+                    sleep_until(self.next_chat).await;
+                }
+                said
+            };
+            tokio::select! {
+                biased;
+                said = to_send => {
+                    self.chat_seen = said.number;
+                    if said.by_person {
+                        wire.send_now(&apl::chat(&self.game.names[said.line.seat], &said.line.text));
+                        self.next_move = Instant::now() + GAP;
+                        self.next_chat = self.next_move;
+                    }
+                }
+                message = next_message(wire, self.game.rules.size, watch) => match message? {
+                    Message::Move(cell) => return Ok(cell),
+                    Message::Chat(words) => chat.say(self.seat, &wire.tap.hide(&words), false),
+                },
+            }
+        }
+    }
+
+    /// Sends the last move if it was the opponent's.
+    async fn send_last_move(&mut self, position: &Position) {
+        let last = position.moves().last().filter(|_| position.turn() == self.seat);
+        let (Some(cell), Ok(wire)) = (last, wire_of(&mut self.connection)) else { return };
+        if Instant::now() < self.next_move {
+            sleep_until(self.next_move).await;
+        }
+        wire.send_now(&cell.to_string());
+        self.next_chat = Instant::now() + GAP;
+    }
+}
+
+#[async_trait(?Send)]
+impl Session for AplSession {
+    async fn begin(&mut self) -> Result<(), Failure> {
+        self.bot.link.open(&mut self.connection, self.game.number, async |_| Ok(())).await
+    }
+
+    async fn observe(&mut self, _position: &Position) -> Failure {
+        // A lone digit is a move whatever follows it, and the opponent must not get in first.
+        let is_digit = |wire: &mut Wire| {
+            wire.is_spoiled() && matches!(apl::read(wire.unread()).0, Message::Move(_))
+        };
+        if wire_of(&mut self.connection).is_ok_and(is_digit)
+            || self.next_move(&Stopwatch::start()).await.is_ok()
+        {
+            return out_of_turn();
+        }
+        std::future::pending().await
+    }
+
+    async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
+        if wire_of(&mut self.connection)
+            .is_ok_and(|wire| matches!(apl::read(wire.unread()).0, Message::Move(_)))
+            && !turn.position.moves().is_empty()
+        {
+            return Err(out_of_turn());
+        }
+        turn.watch.excuse(self.send_last_move(turn.position)).await;
+        Ok(Answer::Cell(self.next_move(turn.watch).await?))
+    }
+
+    async fn evidence(&mut self) -> Evidence {
+        self.bot.link.evidence(self.connection.as_ref()).await
+    }
+
+    async fn finish(&mut self, ending: &Ending<'_>) {
+        if ending.position.outcome().is_some() {
+            self.send_last_move(ending.position).await;
+        }
+        if let Some(connection) = self.connection.take() {
+            self.bot.link.close(connection, ending.is_stuck).await;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A bot that dials the referee: once for each game, and launched again if it exits after one.
+
+use super::{Launcher, Patience};
+use crate::console;
+use crate::record::FaultKind;
+use crate::spec::Endpoint;
+use crate::text::{duration, reason};
+use crate::transport::process::Process;
+use crate::transport::{Failure, Stopwatch, tcp};
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{Mutex, OnceCell};
+
+pub struct Caller {
+    name: String,
+    endpoint: Endpoint,
+    launcher: Option<Launcher>,
+    pub patience: Patience,
+    listener: OnceCell<(TcpListener, u16)>,
+    /// Games queue here, so that each gets the whole wait.
+    accepting: Mutex<()>,
+}
+
+impl Caller {
+    pub fn new(
+        name: &str,
+        endpoint: &Endpoint,
+        launcher: Option<Launcher>,
+        patience: Patience,
+    ) -> Caller {
+        let (listener, accepting) = Default::default();
+        Caller {
+            name: name.into(),
+            endpoint: endpoint.clone(),
+            launcher,
+            patience,
+            listener,
+            accepting,
+        }
+    }
+
+    pub fn launcher(&self) -> Option<&Launcher> {
+        self.launcher.as_ref()
+    }
+
+    pub fn process(&self) -> Option<Rc<Process>> {
+        self.launcher.as_ref()?.process()
+    }
+
+    pub async fn start(&self) -> Result<TcpStream, Failure> {
+        self.accept_within(self.patience.wait).await
+    }
+
+    pub async fn accept(&self) -> Result<TcpStream, Failure> {
+        let _accepting = self.accepting.lock().await;
+        self.accept_within(self.patience.limit()).await
+    }
+
+    async fn accept_within(&self, limit: Duration) -> Result<TcpStream, Failure> {
+        let (listener, port) = self.listener.get_or_try_init(|| self.listen()).await?;
+        let accepted =
+            Stopwatch::start().within(Some(limit), self.launch_and_accept(listener, *port)).await;
+        self.patience.note(accepted.is_some());
+        if let Some(accepted) = accepted {
+            return accepted;
+        }
+        let problem = format!(
+            "did not dial {}:{port} within {} (--wait)",
+            self.endpoint.host,
+            duration(limit)
+        );
+        let Some((launcher, process)) = self.launcher.as_ref().zip(self.process()) else {
+            return Err(FaultKind::Unreachable.because(problem).into());
+        };
+        let flaw = launcher.unreachable(&process, &problem).await;
+        launcher.end().await;
+        Err(flaw.into())
+    }
+
+    async fn listen(&self) -> Result<(TcpListener, u16), Failure> {
+        let host = &self.endpoint.host;
+        let listener =
+            tcp::listen(host, self.endpoint.port.unwrap_or(0)).await.map_err(Failure::Referee)?;
+        let port = listener.local_addr().map_err(|error| Failure::Referee(reason(&error)))?.port();
+        if self.launcher.is_none() {
+            console::note(&format!("Waiting for {} to dial {host}:{port}", self.name));
+        }
+        Ok((listener, port))
+    }
+
+    async fn launch_and_accept(
+        &self,
+        listener: &TcpListener,
+        port: u16,
+    ) -> Result<TcpStream, Failure> {
+        let Some(launcher) = &self.launcher else { return tcp::accept(listener).await };
+        // The last game's process either dials again or exits.
+        if let Some(process) = launcher.process() {
+            tokio::select! {
+                biased;
+                _ = process.exited() => launcher.end().await,
+                stream = tcp::accept(listener) => return stream,
+            }
+        }
+        let process = launcher.launch(port)?;
+        tokio::select! {
+            biased;
+            stream = tcp::accept(listener) => stream,
+            exit = process.exited() => Err(launcher.exited_early(&process, exit, "dialled").await.into()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Runs a roster entry's `start` command.
+
+use crate::bot::Evidence;
+use crate::record::{FaultKind, Flaw};
+use crate::spec::Program;
+use crate::text::{from_bytes, printable};
+use crate::transport::process::Process;
+use crate::transport::system::{Exit, PipeWriter};
+use crate::transport::{Failure, Tap};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+pub struct Launcher {
+    program: Program,
+    tap: Tap,
+    /// Its stdin is held open, since some servers stop when that ends.
+    latest: RefCell<Option<(Rc<Process>, PipeWriter)>>,
+}
+
+impl Launcher {
+    pub fn new(program: Program, tap: Tap) -> Launcher {
+        Launcher { program, tap, latest: RefCell::default() }
+    }
+
+    /// The latest process, alive or not.
+    pub fn process(&self) -> Option<Rc<Process>> {
+        self.latest.borrow().as_ref().map(|(process, _)| process.clone())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.process().is_some_and(|process| process.exit().is_none())
+    }
+
+    /// Ends the latest process, and waits until nothing of it can hold a port.
+    pub async fn end(&self) {
+        if let Some(process) = self.process() {
+            process.end().await;
+        }
+    }
+
+    pub fn launch(&self, port: u16) -> Result<Rc<Process>, Failure> {
+        let (process, stdin) = Process::on_port(&self.program, port, &self.tap)?;
+        let process = Rc::new(process);
+        self.latest.replace(Some((process.clone(), stdin)));
+        Ok(process)
+    }
+
+    /// Says that the bot `problem`, with its last words, which most often say why.
+    pub async fn unreachable(&self, process: &Process, problem: &str) -> Flaw {
+        let tail = self.tap.hide(&from_bytes(&process.tail().await));
+        let lines: Vec<&str> =
+            tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {
+            words if words.is_empty() => problem.into(),
+            words => format!("{problem}; its last output was \"{}\"", printable(&words)),
+        })
+    }
+
+    pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> Flaw {
+        self.unreachable(process, &format!("ended with {exit} before it {before}")).await
+    }
+}
+
+/// Adds what is known of a bot's process. One that has hung up gets a moment to finish dying.
+pub async fn add_post_mortem(
+    evidence: &mut Evidence,
+    process: &Process,
+    has_hung_up: bool,
+    tap: &Tap,
+) {
+    let exit = if has_hung_up { process.exit_soon().await } else { process.exit() };
+    evidence.exit = exit.map(|exit| exit.to_string());
+    evidence.stderr = tap.excerpt(&process.tail().await);
+}

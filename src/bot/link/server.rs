@@ -1,0 +1,99 @@
+//! A bot that the referee dials, over HTTP or TCP: launched if need be, and waited for.
+
+use super::{Launcher, Patience};
+use crate::record::FaultKind;
+use crate::spec::Endpoint;
+use crate::text::duration;
+use crate::transport::process::Process;
+use crate::transport::tcp::{self, Remote};
+use crate::transport::{Failure, Stopwatch};
+use std::rc::Rc;
+use std::time::Duration;
+use tokio::net::TcpStream;
+use tokio::sync::Mutex;
+
+pub struct Server {
+    pub remote: Rc<Remote>,
+    pub patience: Patience,
+    launcher: Option<Launcher>,
+    has_fixed_port: bool,
+    /// Held through a launch, so that games in flight share one.
+    launching: Mutex<()>,
+}
+
+impl Server {
+    pub fn new(endpoint: &Endpoint, launcher: Option<Launcher>, patience: Patience) -> Server {
+        let remote = Rc::new(Remote::new(&endpoint.host, endpoint.port.unwrap_or(0)));
+        Server {
+            remote,
+            patience,
+            launcher,
+            has_fixed_port: endpoint.port.is_some(),
+            launching: Mutex::new(()),
+        }
+    }
+
+    pub fn process(&self) -> Option<Rc<Process>> {
+        self.launcher.as_ref()?.process()
+    }
+
+    /// Brings the bot up for its first game, and returns the connection that showed it to be up.
+    pub async fn start(&self) -> Result<TcpStream, Failure> {
+        match self.revive().await? {
+            Some(stream) => Ok(stream),
+            None => self.dial_patiently(self.patience.wait).await,
+        }
+    }
+
+    /// Launches the bot unless it is running, or is not the referee's to launch.
+    pub async fn revive(&self) -> Result<Option<TcpStream>, Failure> {
+        let Some(launcher) = &self.launcher else { return Ok(None) };
+        let _launching = self.launching.lock().await;
+        if launcher.is_running() {
+            return Ok(None);
+        }
+        launcher.end().await;
+        self.choose_port().await?;
+        let process = launcher.launch(self.remote.port.get())?;
+        let limit = self.patience.limit();
+        let dialled = tokio::select! {
+            dialled = self.dial_patiently(limit) => dialled,
+            exit = process.exited() => return Err(launcher.exited_early(&process, exit, "listened").await.into()),
+        };
+        self.patience.note(dialled.is_ok());
+        if let Err(Failure::Bot(_)) = dialled {
+            let problem =
+                format!("did not listen on {} within {} (--wait)", self.remote, duration(limit));
+            return Err(launcher.unreachable(&process, &problem).await.into());
+        }
+        dialled.map(Some)
+    }
+
+    async fn choose_port(&self) -> Result<(), Failure> {
+        if !self.has_fixed_port {
+            // A new port each time: the old one may be refused to a bot that binds it again.
+            tcp::return_port(self.remote.port.replace(tcp::free_port()?));
+        } else if self.remote.dial_within(self.patience.timeout).await.is_ok() {
+            let problem = format!(
+                "was not started, since another program listens on {}; use {{port}}",
+                self.remote
+            );
+            return Err(FaultKind::Unreachable.because(problem).into());
+        }
+        Ok(())
+    }
+
+    async fn dial_patiently(&self, wait: Duration) -> Result<TcpStream, Failure> {
+        let watch = Stopwatch::start();
+        loop {
+            match self.remote.dial_within(self.patience.timeout).await {
+                Err(Failure::Bot(_)) if watch.elapsed() < wait => {
+                    let pause = (watch.elapsed() / 8)
+                        .clamp(Duration::from_millis(2), Duration::from_millis(100));
+                    tokio::time::sleep(pause).await;
+                }
+                dialled => return dialled,
+            }
+        }
+    }
+}
