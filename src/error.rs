@@ -13,4 +13,11 @@ pub enum Error {
     Interrupted,
 }
 
+impl Error {
+    /// For what cannot happen unless the referee's own code is wrong.
+    pub fn bug(cause: impl std::fmt::Display) -> Error {
+        Error::Run(format!("this is a bug in referee: {cause}"))
+    }
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;

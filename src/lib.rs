@@ -2,12 +2,14 @@
 
 mod arbiter;
 mod bot;
+mod cli;
 mod console;
 mod error;
 mod game;
 mod protocol;
 mod record;
 mod report;
+mod run;
 mod score;
 mod secrets;
 mod spec;
@@ -18,5 +20,5 @@ mod transport;
 
 /// Runs the command line and returns its exit code.
 pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+    cli::main()
 }

@@ -98,7 +98,7 @@ impl GameRecord {
     /// Plays the game through the rules and returns its last position, or what is wrong with it.
     pub fn replay(&self, rules: Rules) -> Result<Position, String> {
         let position = Position::from_moves(rules, &self.moves).map_err(|e| e.to_string())?;
-        if self.forced + self.times_us.len() > self.moves.len() {
+        if self.forced.saturating_add(self.times_us.len()) > self.moves.len() {
             return Err("it has more forced or timed moves than moves".into());
         }
         let fits = |fault: &Fault| {

@@ -1,12 +1,16 @@
 //! The first line of a record: everything that defines a run, and no secrets.
 
+use super::Schedule;
 use crate::game::{Cell, Mark, Rules};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::HashSet;
 use std::fmt;
 
 /// The version of the record and of the JSON summary.
 pub const FORMAT: u32 = 1;
+pub const MOST_BOTS: usize = 1000;
+pub const MOST_GAMES: u64 = 1_000_000_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -88,7 +92,7 @@ pub struct Clock {
     pub increment_us: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum SprtModel {
     Logistic,
@@ -114,6 +118,10 @@ pub struct Shard {
 }
 
 impl Shard {
+    pub fn is_valid(self) -> bool {
+        (1..=self.count).contains(&self.index) && self.count <= 10_000
+    }
+
     pub fn holds(self, game: u64) -> bool {
         (game - 1) % self.count + 1 == self.index
     }
@@ -131,6 +139,54 @@ impl fmt::Display for Shard {
 }
 
 impl Header {
+    /// A run with nothing but its kind, rules and seed.
+    pub fn new(kind: RunKind, rules: Rules, seed: u64) -> Header {
+        Header {
+            format: FORMAT,
+            referee: env!("CARGO_PKG_VERSION").into(),
+            kind,
+            rules,
+            seed,
+            games: None,
+            bots: Vec::new(),
+            swap: false,
+            gauntlet: None,
+            openings: None,
+            clock: None,
+            retries: 0,
+            withdraw_after: 0,
+            sprt: None,
+            shard: None,
+        }
+    }
+
+    /// Refuses a header that no run could have written.
+    pub(super) fn check(&self) -> Result<(), String> {
+        Rules::new(self.rules.size, Some(self.rules.k), self.rules.exact)?;
+        let names: HashSet<&String> = self.bots.iter().map(|bot| &bot.name).collect();
+        let bots = match self.kind {
+            RunKind::Match => 2..=2,
+            RunKind::Tournament => 2..=MOST_BOTS,
+            RunKind::Lobby => 0..=0,
+        };
+        let is_scheduled = || self.games.is_some() && Schedule::new(self).round_length() > 0;
+        let wrong = [
+            ("format", self.format == FORMAT),
+            ("bots", bots.contains(&self.bots.len()) && names.len() == self.bots.len()),
+            ("games", self.games.is_none_or(|games| games <= MOST_GAMES)),
+            ("openings", self.openings != Some(Openings::List(Vec::new()))),
+            ("shard", self.shard.is_none_or(Shard::is_valid)),
+            ("sprt", self.sprt.as_ref().is_none_or(|sprt| names.contains(&sprt.subject))),
+        ];
+        match wrong.iter().find(|(_, is_right)| !is_right) {
+            Some((field, _)) => Err(format!("its `{field}` has been changed")),
+            None if self.kind != RunKind::Lobby && !is_scheduled() => {
+                Err("it schedules no games".into())
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The games that this run is to play: its shard's, if it is one.
     pub fn games_due(&self) -> Option<u64> {
         self.games.map(|games| self.shard.map_or(games, |shard| shard.share_of(games)))

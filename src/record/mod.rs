@@ -3,11 +3,18 @@
 mod fault;
 mod game;
 mod header;
+mod merge;
+mod reader;
 mod schedule;
+mod writer;
 
 pub use fault::{Fault, FaultKind, Flaw};
 pub use game::{ChatLine, GameRecord, GameResult};
 pub use header::{
-    Clock, Entrant, FORMAT, Header, Openings, RunKind, Seats, Shard, SprtModel, SprtSettings,
+    Clock, Entrant, FORMAT, Header, MOST_BOTS, MOST_GAMES, Openings, RunKind, Seats, Shard,
+    SprtModel, SprtSettings,
 };
+pub use merge::Merge;
+pub use reader::Reader;
 pub use schedule::{GameSet, Schedule};
+pub use writer::Writer;

@@ -1,6 +1,6 @@
 //! Who plays whom, as a pure function of the game's number: all that resuming and sharding need.
 
-use super::{Header, RunKind};
+use super::{GameRecord, Header, MOST_GAMES, Openings, RunKind};
 use crate::game::{BySeat, Mark};
 
 /// Every round plays each pairing once, in order, from one opening.
@@ -43,6 +43,28 @@ impl Schedule {
     /// The two bots of a game, as indices into the header's bots.
     pub fn bots(&self, game: u64) -> BySeat<usize> {
         self.pairings[((game - 1) % self.round_length()) as usize].map(usize::from)
+    }
+
+    /// Says how a game differs from the one that is scheduled under its number.
+    pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), String> {
+        if !(1..=header.games.unwrap_or(MOST_GAMES)).contains(&game.game) {
+            return Err("the run has no game of that number".into());
+        }
+        if header.kind == RunKind::Lobby {
+            return Ok(());
+        }
+        let names = self.bots(game.game).map(|index| &header.bots[index].name);
+        if *names.x != game.x || *names.o != game.o {
+            return Err(format!("the schedule has {} as X and {} as O", names.x, names.o));
+        }
+        let is_as_scheduled = match &header.openings {
+            None => game.forced == 0,
+            Some(Openings::Random(plies)) => game.forced == *plies,
+            Some(Openings::List(list)) => {
+                game.opening() == list[self.round(game.game) as usize % list.len()]
+            }
+        };
+        if is_as_scheduled { Ok(()) } else { Err("it does not start from its opening".into()) }
     }
 }
 

@@ -18,6 +18,7 @@ mod summary;
 mod table;
 mod terminal;
 
+pub use data::json;
 pub use junit::junit;
 pub use notation::{pgn, sgf};
 

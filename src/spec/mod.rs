@@ -23,8 +23,6 @@ use crate::record::Seats;
 use crate::secrets::{Secrets, public_address};
 use std::time::Duration;
 
-pub const MOST_BOTS: usize = 1000;
-
 /// All that is known about a bot before it is made.
 #[derive(Debug, Clone)]
 pub struct BotSpec {

@@ -1,8 +1,9 @@
 //! The roster file: run options at the top, then a `[[bot]]` for each bot.
 
 use super::fields::Source;
-use super::{Address, BotSpec, MOST_BOTS, entry, names};
+use super::{Address, BotSpec, entry, names};
 use crate::error::{Error, Result};
+use crate::record::MOST_BOTS;
 use crate::text::{quoted, suggestion};
 use crate::text_file;
 use std::path::{Path, PathBuf};

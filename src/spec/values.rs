@@ -58,12 +58,9 @@ pub fn hypotheses(text: &str) -> Result<(f64, f64), String> {
 /// `K/N`.
 pub fn shard(text: &str) -> Result<Shard, String> {
     let number = |text: &str| text.trim().parse::<u64>().ok();
-    match text.split_once('/').and_then(|(index, count)| number(index).zip(number(count))) {
-        Some((index, count)) if (1..=count).contains(&index) && count <= 10_000 => {
-            Ok(Shard { index, count })
-        }
-        _ => Err("write K/N with K from 1 to N and N at most 10000, as in 2/8".into()),
-    }
+    let shard = |(index, count)| Some(Shard { index: number(index)?, count: number(count)? });
+    (text.split_once('/').and_then(shard).filter(|shard| shard.is_valid()))
+        .ok_or_else(|| "write K/N with K from 1 to N and N at most 10000, as in 2/8".into())
 }
 
 /// `4,0,8`.

@@ -1,0 +1,98 @@
+//! The commands, and the help that surrounds their options.
+
+use super::play::{MatchArgs, TournamentArgs};
+use super::report::ReportArgs;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::io::{self, Write};
+
+const BOTS: &str = "\
+A bot is [NAME=]ADDRESS, or the name of a roster entry:
+  http://HOST:PORT/PATH   is sent ?board=|X O      | and sends the board back
+  plain+http://…  tttm+http://…    two other HTTP dialects
+  tcp://HOST:PORT         is dialled, and speaks the Ruby Quiz line protocol
+  listen://[HOST]:PORT    dials the referee, and speaks the same
+  exec:COMMAND            is run, and speaks the same on stdin and stdout
+  board+tcp://…  board+exec:…  apl+tcp://…  apl+listen://…  gomocup+exec:…
+  builtin:first, builtin:random, builtin:greedy, builtin:perfect, builtin:search
+  script:4,0,8            plays these cells
+  human, browser          you, at the terminal or at a local page";
+
+const EXAMPLES: &str = "\
+Examples:
+  referee --x builtin:greedy --o builtin:random --games 100
+  referee --x localhost:8001 --o \"exec:python3 bot.py\" --games 100 --swap
+  referee check localhost:8001
+  referee audit localhost:8001 --max-losses 0
+  referee tournament --roster class.toml --games 10 --html results.html";
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  finished, whoever won        3  the referee could not run or finish
+  1  a gate or a check failed     4  a sequential test ended undecided
+  2  wrong usage or roster      130  interrupted";
+
+/// Makes tic-tac-toe bots play each other, checks every move, and scores the results
+#[derive(Debug, Parser)]
+#[command(
+    name = "referee",
+    version,
+    override_usage = "referee --x <BOT> --o <BOT> [OPTIONS]\n       referee <COMMAND> [OPTIONS]",
+    after_help = format!("{BOTS}\n\n{EXAMPLES}\n\n{EXIT_CODES}"),
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true,
+    max_term_width = 100
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub play: MatchArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Play a round robin or a gauntlet
+    #[command(after_help = "Examples:
+  referee tournament builtin:random builtin:greedy localhost:8001 --games 50
+  referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume")]
+    Tournament(TournamentArgs),
+    /// Make tables and pages from saved games
+    #[command(after_help = "Examples:
+  referee report shard-*.jsonl --html results.html
+  referee report games.jsonl --game 17")]
+    Report(ReportArgs),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+/// One page: the match, then a section for each command.
+pub fn write_manual(out: &mut Vec<u8>) -> io::Result<()> {
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    write_verbatim(out, "BOTS, EXAMPLES AND EXIT CODES", &command)?;
+    for subcommand in command.get_subcommands() {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
+        let title = format!("REFEREE {}", subcommand.get_name().to_uppercase());
+        write_verbatim(out, &title, subcommand)?;
+        out.write_all(String::from_utf8_lossy(&options).replace(".SH ", ".SS ").as_bytes())?;
+    }
+    Ok(())
+}
+
+fn write_verbatim(out: &mut Vec<u8>, title: &str, command: &clap::Command) -> io::Result<()> {
+    writeln!(out, ".SH \"{title}\"\n.nf")?;
+    for text in [command.get_about(), command.get_after_help()].into_iter().flatten() {
+        for line in text.to_string().lines().chain([""]) {
+            writeln!(out, "\\&{}", line.replace('-', "\\-").replace('…', "..."))?;
+        }
+    }
+    writeln!(out, ".fi")
+}

@@ -1,0 +1,54 @@
+//! Arguments and exit codes.
+
+mod args;
+mod options;
+mod output;
+mod plan;
+mod play;
+mod report;
+mod roster_options;
+
+use crate::console;
+use crate::error::{Error, Result};
+use crate::run;
+use crate::score::summary::Verdict;
+use args::{Cli, Command};
+use clap::CommandFactory;
+use std::process::ExitCode;
+
+pub fn main() -> ExitCode {
+    let outcome = roster_options::parse(std::env::args_os().collect()).and_then(|(cli, roster)| {
+        let Cli { command, play } = cli;
+        match command {
+            None => run::block_on(play::play_match(play, roster)),
+            Some(Command::Tournament(args)) => run::block_on(play::play_tournament(args, roster)),
+            Some(Command::Report(args)) => report::report(args),
+            Some(Command::Completions { shell }) => print_generated(|out| {
+                clap_complete::generate(shell, &mut Cli::command(), "referee", out);
+                Ok(())
+            }),
+            Some(Command::Man) => print_generated(args::write_manual),
+        }
+    });
+    ExitCode::from(match outcome {
+        Ok(Verdict::Passed) => 0,
+        Ok(Verdict::Failed) => 1,
+        Ok(Verdict::NoEvidence) => 3,
+        Ok(Verdict::Undecided) => 4,
+        Err(Error::Interrupted) => 130,
+        Err(Error::Usage(message)) => {
+            console::error(&message);
+            2
+        }
+        Err(Error::Run(message)) => {
+            console::error(&message);
+            3
+        }
+    })
+}
+
+fn print_generated(generate: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Result<Verdict> {
+    let mut text = Vec::new();
+    generate(&mut text).map_err(Error::bug)?;
+    output::print(&String::from_utf8_lossy(&text)).map(|()| Verdict::Passed)
+}

@@ -1,0 +1,155 @@
+//! The groups of options that several commands share.
+
+use crate::bot::Reach;
+use crate::error::{Error, Result};
+use crate::game::{Rules, Size};
+use crate::run::{Conditions, Lineup};
+use crate::score::Gates;
+use crate::spec::values;
+use crate::strategy::solver;
+use crate::transport::http::Trust;
+use clap::{Args, value_parser};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// What a `quiz` bot takes k to be, since its protocol does not say.
+pub const QUIZ_K: usize = 3;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Board")]
+pub struct BoardArgs {
+    /// ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS [default: 3x3]
+    #[arg(long, value_name = "SIZE")]
+    pub size: Option<Size>,
+    /// Marks in a row that win [default: the shortest side, at most 5]
+    #[arg(long, value_name = "N")]
+    pub k: Option<usize>,
+    /// A row longer than k does not win
+    #[arg(long)]
+    pub exact: bool,
+}
+
+impl BoardArgs {
+    /// `speaks_quiz`: some bot does, and so cannot be told k.
+    pub fn rules(&self, speaks_quiz: bool) -> Result<Rules> {
+        let rules = Rules::new(self.size.unwrap_or(Size::CLASSIC), self.k, self.exact)
+            .map_err(Error::Usage)?;
+        if speaks_quiz && self.k.is_none() && rules.k != QUIZ_K {
+            return Err(Error::Usage(format!(
+                "the quiz protocol does not carry k, and its bots assume {QUIZ_K}, but on {} it would be {}; give --k",
+                rules.size, rules.k
+            )));
+        }
+        Ok(rules)
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Bots")]
+pub struct BotArgs {
+    /// A TOML file of bots and options; flags win over it
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// The limit for one move, from request to last byte [default: 5s]
+    #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
+    pub timeout: Option<Duration>,
+    /// Time to come up [default: 30s for a bot that is launched or dials in, else 0s]
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    pub wait: Option<Duration>,
+    /// Makes the run's randomness repeatable [default: random, and printed]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Also trust the HTTPS certificates in this PEM file
+    #[arg(long, value_name = "FILE")]
+    pub ca_cert: Option<PathBuf>,
+    /// Show every byte sent and received, escaped, on stderr
+    #[arg(long)]
+    pub trace: bool,
+}
+
+impl BotArgs {
+    pub fn conditions(&self) -> Result<Conditions> {
+        let trust = self.ca_cert.as_deref().map(Trust::with_file).transpose()?.unwrap_or_default();
+        let reach = Reach { wait: self.wait, trace: self.trace, trust: Rc::new(trust) };
+        Ok(Conditions { timeout: self.timeout, has_clock: false, reach })
+    }
+
+    /// A random one is short enough to type, and to survive any JSON reader.
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| getrandom::u32().unwrap_or_default().into())
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct RetryArgs {
+    /// How often a quiz bot is asked again after a bad move [default: 2; 0 in an audit or under a gate]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100), help_heading = "Bots")]
+    pub retries: Option<u32>,
+}
+
+impl RetryArgs {
+    pub fn retries(&self, is_strict: bool) -> u32 {
+        self.retries.unwrap_or(if is_strict { 0 } else { 2 })
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Gates (exit 1 if one fails)")]
+pub struct GateArgs {
+    /// The bot that gates and tests are about [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub subject: Option<String>,
+    /// The most games that it may lose or forfeit
+    #[arg(long, value_name = "N")]
+    pub max_losses: Option<u64>,
+    /// The most games that it may forfeit
+    #[arg(long, value_name = "N")]
+    pub max_forfeits: Option<u64>,
+    /// The most moves with which it may worsen its result under perfect play
+    #[arg(long, value_name = "N")]
+    pub max_blunders: Option<u64>,
+    /// The least share of the points that it must take: 0.55 or 55%
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    pub min_score: Option<f64>,
+    /// The longest that any of its moves may take
+    #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
+    pub max_move_time: Option<Duration>,
+}
+
+impl GateArgs {
+    /// `names` are the bots of the run.
+    pub fn gates(&self, rules: Rules, names: &[&str]) -> Result<Gates> {
+        if self.max_blunders.is_some() && !solver::can_solve(rules) {
+            return Err(Error::Usage(format!(
+                "--max-blunders needs a board that can be solved, of at most 16 cells, not {}; try --min-score",
+                rules.size
+            )));
+        }
+        self.subject.iter().try_for_each(|subject| check_name("--subject", subject, names))?;
+        let GateArgs { max_losses, max_forfeits, max_blunders, min_score, max_move_time, .. } =
+            *self;
+        Ok(Gates {
+            subject: self.subject.clone(),
+            max_losses,
+            max_forfeits,
+            max_blunders,
+            min_score,
+            max_move_time,
+        })
+    }
+}
+
+pub fn check_name(flag: &str, name: &str, names: &[&str]) -> Result<()> {
+    if names.contains(&name) {
+        return Ok(());
+    }
+    Err(Error::Usage(format!(
+        "{flag} names no bot of this run; {}",
+        crate::text::suggestion(name, names)
+    )))
+}
+
+pub fn names(lineup: &Lineup) -> Vec<&str> {
+    lineup.players.iter().map(|player| &*player.name).collect()
+}

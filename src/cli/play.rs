@@ -1,0 +1,167 @@
+//! `referee --x BOT --o BOT` and `referee tournament`.
+
+use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs};
+use super::output::{OutputArgs, conclude};
+use super::plan;
+use crate::error::{Error, Result};
+use crate::game::Cell;
+use crate::record::{Clock, GameSet, Header, MOST_GAMES, Shard, SprtModel};
+use crate::run::{Conditions, Ledger, Lineup, interruptible, play_schedule};
+use crate::score::Gates;
+use crate::score::summary::Verdict;
+use crate::spec::openings::Source;
+use crate::spec::{BotSpec, Roster, values};
+use clap::{Args, value_parser};
+use std::path::PathBuf;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Match")]
+pub struct MatchArgs {
+    /// The bot that moves first
+    #[arg(long, value_name = "BOT")]
+    x: Option<String>,
+    /// Its opponent
+    #[arg(long, value_name = "BOT")]
+    o: Option<String>,
+    /// Games in all [default: one pass over openings and seats; 100000 with --sprt]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    pub games: Option<u64>,
+    /// Alternate seats, and play each opening from both
+    #[arg(long)]
+    pub swap: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    pub test: SprtArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Sequential test")]
+pub struct SprtArgs {
+    /// Stop once the subject's lead is shown to be ELO0 or ELO1: 0,5 is "better", -5,0 "no worse"
+    #[arg(long, value_name = "ELO0,ELO1", value_parser = values::hypotheses, allow_hyphen_values = true, conflicts_with = "shard")]
+    pub sprt: Option<(f64, f64)>,
+    /// The chance of passing a bot that is only at ELO0
+    #[arg(long, value_name = "P", default_value = "0.05", value_parser = values::share)]
+    pub alpha: f64,
+    /// The chance of failing a bot that is at ELO1
+    #[arg(long, value_name = "P", default_value = "0.05", value_parser = values::share)]
+    pub beta: f64,
+    /// The scale of the two bounds
+    #[arg(long, value_name = "MODEL", default_value = "logistic", ignore_case = true)]
+    pub sprt_model: SprtModel,
+}
+
+#[derive(Debug, Args)]
+pub struct TournamentArgs {
+    /// The bots [default: all of the roster's]
+    #[arg(value_name = "BOT")]
+    bots: Vec<String>,
+    /// Games for each ordered pair [default: one for each opening]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    pub games: Option<u64>,
+    /// Play only this bot against each of the rest
+    #[arg(long, value_name = "NAME")]
+    pub gauntlet: Option<String>,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+/// What a match and a tournament share.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Play")]
+pub struct RunArgs {
+    /// Start from forced moves: all:PLIES, random:PLIES, or a file with one opening a line
+    #[arg(long, value_name = "SOURCE", value_parser = Source::parse)]
+    pub openings: Option<Source>,
+    /// Start every game from these cells, such as 4,0,8
+    #[arg(long, value_name = "CELLS", value_parser = values::cells, conflicts_with = "openings")]
+    pub opening: Option<Cells>,
+    /// Each side's time for a whole game, with an increment: 10s+100ms
+    #[arg(long, value_name = "TIME", value_parser = values::clock)]
+    pub clock: Option<Clock>,
+    /// Games in flight at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
+    concurrency: u16,
+    /// Stop waiting for a bot after this many games running without an answer; 0 for never
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub withdraw_after: u32,
+    /// Play part K of N of the schedule; needs --seed
+    #[arg(long, value_name = "K/N", value_parser = values::shard)]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub board: BoardArgs,
+    #[command(flatten)]
+    pub bots: BotArgs,
+    #[command(flatten)]
+    pub retries: RetryArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Save every game as JSON Lines; an existing record is never overwritten
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub record: Option<PathBuf>,
+    /// Continue the --record file
+    #[arg(long, help_heading = "Output")]
+    pub resume: bool,
+    #[command(flatten)]
+    pub gates: GateArgs,
+}
+
+/// Under its own name, so that clap takes it for one value and not for many.
+type Cells = Vec<Cell>;
+
+pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
+    let (Some(x), Some(o)) = (&args.x, &args.o) else {
+        let example = "referee --x builtin:perfect --o http://localhost:8001 --games 100";
+        return Err(Error::Usage(format!("a match needs both --x and --o, as in: {example}")));
+    };
+    let lineup = args.run.lineup(vec![roster.bot(x)?, roster.bot(o)?])?;
+    let (header, gates) = plan::of_match(&args, &lineup)?;
+    args.run.play(&header, &lineup, gates).await
+}
+
+pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Verdict> {
+    let specs = match args.bots.as_slice() {
+        [] => roster.bots,
+        named => named.iter().map(|bot| roster.bot(bot)).collect::<Result<_>>()?,
+    };
+    if specs.len() < 2 {
+        return Err(Error::Usage(
+            "a tournament needs at least two bots; name them, or give --roster FILE".into(),
+        ));
+    }
+    let lineup = args.run.lineup(specs)?;
+    let (header, gates) = plan::of_tournament(&args, &lineup)?;
+    args.run.play(&header, &lineup, gates).await
+}
+
+impl RunArgs {
+    fn lineup(&self, specs: Vec<BotSpec>) -> Result<Lineup> {
+        Lineup::new(
+            specs,
+            &Conditions { has_clock: self.clock.is_some(), ..self.bots.conditions()? },
+        )
+    }
+
+    async fn play(&self, header: &Header, lineup: &Lineup, gates: Gates) -> Result<Verdict> {
+        let opening_file = match &self.openings {
+            Some(Source::File(path)) => Some(path),
+            _ => None,
+        };
+        let files = self
+            .output
+            .files
+            .open(self.record.iter().chain(&self.bots.roster).chain(opening_file))?;
+        let mut ledger = Ledger::new(header, gates, files.html.is_some());
+        let done = match &self.record {
+            Some(path) if self.resume => ledger.resume(path, header)?,
+            Some(path) => ledger.record_to(path, header).map(|()| GameSet::default())?,
+            None => GameSet::default(),
+        };
+        let concurrency = lineup.concurrency(self.concurrency.into());
+        let outcome =
+            interruptible(play_schedule(header, lineup, done, concurrency, &mut ledger)).await;
+        lineup.stop().await;
+        conclude(outcome, ledger, self.output.format, files)
+    }
+}

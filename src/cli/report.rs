@@ -1,0 +1,152 @@
+//! `referee report`: any output from saved games.
+
+use super::options::GateArgs;
+use super::output::{FileArgs, print, written};
+use crate::console;
+use crate::error::{Error, Result};
+use crate::record::{GameRecord, Merge, Shard};
+use crate::report::{self, Format};
+use crate::run::Ledger;
+use crate::score::sprt;
+use crate::score::summary::{Missing, Verdict};
+use crate::text::count;
+use crate::transport::system;
+use clap::{Args, ValueEnum};
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+const MOST_RANGES: usize = 20;
+
+#[derive(Debug, Args)]
+pub struct ReportArgs {
+    /// Records of one run, such as its shards
+    #[arg(value_name = "RECORD", required = true)]
+    records: Vec<PathBuf>,
+    /// Show one game, move by move
+    #[arg(long, value_name = "N")]
+    game: Option<u64>,
+    /// A roster, for the options at its top
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// What goes to stdout
+    #[arg(long, value_enum, default_value = "table", ignore_case = true, help_heading = "Output")]
+    format: ReportFormat,
+    #[command(flatten)]
+    files: FileArgs,
+    #[command(flatten)]
+    gates: GateArgs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum ReportFormat {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+    /// Results, as Ordo and BayesElo read them
+    Pgn,
+    /// Moves on a flat board, for gomoku viewers
+    Sgf,
+}
+
+impl ReportFormat {
+    /// `None` for the formats that list games.
+    fn of_summary(self) -> Option<Format> {
+        match self {
+            ReportFormat::Table => Some(Format::Table),
+            ReportFormat::Json => Some(Format::Json),
+            ReportFormat::Csv => Some(Format::Csv),
+            ReportFormat::Markdown => Some(Format::Markdown),
+            ReportFormat::Pgn | ReportFormat::Sgf => None,
+        }
+    }
+}
+
+pub fn report(args: ReportArgs) -> Result<Verdict> {
+    system::raise_descriptor_limit();
+    let mut merge = Merge::open(&args.records)?;
+    let header = merge.header.clone();
+    header.sprt.iter().try_for_each(sprt::check).map_err(Error::Usage)?;
+    let size = header.rules.size;
+    if args.format == ReportFormat::Sgf && !(size.is_flat() && size.rows().max(size.cols()) <= 52) {
+        return Err(Error::Usage(format!(
+            "SGF holds flat boards of up to 52x52, not {size}; try --html FILE"
+        )));
+    }
+    let mut names: Vec<&str> = header.bots.iter().map(|bot| bot.name.as_str()).collect();
+    // A lobby's players are not known until its games are read.
+    names.extend(args.gates.subject.as_deref().filter(|_| header.bots.is_empty()));
+    let gates = args.gates.gates(header.rules, &names)?;
+    let has_gates = !gates.is_empty();
+    let files = args.files.open(args.records.iter().chain(&args.roster))?;
+    let mut ledger = Ledger::new(&header, gates, files.html.is_some());
+
+    let write_game = |game: &GameRecord| match args.format {
+        ReportFormat::Pgn => report::pgn(game),
+        ReportFormat::Sgf => report::sgf(game, header.rules),
+        ReportFormat::Json => report::json(game),
+        _ => report::game(game, header.rules),
+    };
+    let (mut listing, mut chosen) = (BufWriter::new(std::io::stdout()), None);
+    while let Some(game) = merge.next_game()? {
+        ledger.add(&game)?;
+        if args.game == Some(game.game) {
+            chosen = Some(game);
+        } else if args.game.is_none() && args.format.of_summary().is_none() {
+            written(listing.write_all(write_game(&game).as_bytes()))?;
+        }
+    }
+    written(listing.flush())?;
+    merge.torn().for_each(|name| {
+        console::warn(&format!("the last line of {name} is cut short, and is left out"))
+    });
+    if merge.repeated > 0 {
+        console::note(&format!(
+            "{} came more than once, and counted once",
+            count(merge.repeated, "game")
+        ));
+    }
+
+    let mut summary = ledger.tally.summary();
+    summary.missing = missing(&merge).filter(|_| !ledger.tally.is_decided());
+    match (args.game, args.format.of_summary()) {
+        (Some(number), _) => {
+            let absent = || {
+                Error::Usage(format!(
+                    "there is no game {number} among the {} recorded",
+                    summary.games
+                ))
+            };
+            print(&write_game(&chosen.ok_or_else(absent)?))?;
+        }
+        (None, Some(format)) => print(&report::summary(&summary, format))?,
+        (None, None) => {}
+    }
+    if let Some(missing) = summary.missing.as_ref().filter(|_| args.format != ReportFormat::Table) {
+        console::warn(&format!(
+            "missing from the schedule: {}, from game {}",
+            count(missing.games, "game"),
+            missing.ranges[0][0]
+        ));
+    }
+    files.write(&summary, &ledger)?;
+    Ok(if has_gates { summary.verdict() } else { Verdict::Passed })
+}
+
+fn missing(merge: &Merge) -> Option<Missing> {
+    let mut missing = Missing::default();
+    for game in (1..=merge.header.games?).filter(|&game| !merge.seen.contains(game)) {
+        missing.games += 1;
+        let is_full = missing.ranges.len() == MOST_RANGES;
+        match missing.ranges.last_mut() {
+            Some([_, last]) if *last + 1 == game => *last = game,
+            _ if is_full => {}
+            _ => missing.ranges.push([game, game]),
+        }
+    }
+    if let Some(&Shard { count, .. }) = merge.shards.first() {
+        let all = (1..=count).map(|index| Shard { index, count });
+        missing.shards = all.filter(|shard| !merge.shards.contains(shard)).collect();
+    }
+    (missing.games > 0).then_some(missing)
+}

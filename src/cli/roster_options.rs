@@ -1,0 +1,122 @@
+//! Parses the command line, with a roster's top-level keys standing in for flags that are not given.
+
+use super::args::Cli;
+use crate::error::{Error, Result};
+use crate::secrets::public_address;
+use crate::spec::openings::Source;
+use crate::spec::{Roster, RosterOption};
+use crate::text::{printable, suggestion};
+use clap::error::{ContextKind, ContextValue};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
+    let mut command = Cli::command();
+    let mut matches = command.try_get_matches_from_mut(&words).unwrap_or_else(|error| exit(error));
+    let (active, given) = match matches.subcommand() {
+        Some((name, given)) => (command.find_subcommand(name).unwrap_or(&command), given),
+        None => (&command, &matches),
+    };
+    let path = given.try_get_one::<PathBuf>("roster").ok().flatten();
+    let roster = path.map(|path| Roster::read(path)).transpose()?.unwrap_or_default();
+    let mut flags = Vec::new();
+    for option in &roster.options {
+        let refuse = |problem: String| {
+            Error::Usage(format!("{}: `{}`: {problem}", option.place, option.name))
+        };
+        flags.extend(flag_for(option, &roster, &command, active, given).map_err(refuse)?);
+    }
+    if !flags.is_empty() {
+        let after_command = 1 + usize::from(matches.subcommand().is_some());
+        words.splice(after_command..after_command, flags);
+        matches = Cli::command().try_get_matches_from(&words).unwrap_or_else(|error| exit(error));
+    }
+    Ok((Cli::from_arg_matches(&matches).unwrap_or_else(|error| exit(error)), roster))
+}
+
+/// The flag that an option stands for, unless it was given or belongs to another command.
+fn flag_for(
+    option: &RosterOption,
+    roster: &Roster,
+    root: &Command,
+    active: &Command,
+    given: &ArgMatches,
+) -> Result<Option<OsString>, String> {
+    let long = option.name.replace('_', "-");
+    let flags = || [active, root].into_iter().chain(root.get_subcommands()).flat_map(settable);
+    let Some(arg) = flags().find(|arg| arg.get_long() == Some(&long)) else {
+        let mut known: Vec<String> =
+            flags().filter_map(|arg| Some(arg.get_long()?.replace('-', "_"))).collect();
+        known.sort();
+        known.dedup();
+        if ["name", "address", "start"].contains(&option.name.as_str()) {
+            return Err("this key belongs to a bot; put a line [[bot]] above it".into());
+        }
+        return Err(format!(
+            "unknown key; {}",
+            suggestion(&option.name, &known.iter().map(String::as_str).collect::<Vec<_>>())
+        ));
+    };
+    let mut flag = OsString::from(format!("--{long}"));
+    if arg.get_action().takes_values() {
+        let is_path = arg.get_value_parser().type_id() == clap::value_parser!(PathBuf).type_id();
+        let is_opening_file =
+            long == "openings" && matches!(Source::parse(&option.value), Ok(Source::File(_)));
+        flag.push("=");
+        flag.push(if is_path || is_opening_file {
+            roster.folder.join(&option.value).into_os_string()
+        } else {
+            (&option.value).into()
+        });
+        check_value(arg, &flag)?;
+    } else if !option.value.to_lowercase().parse::<bool>().map_err(|_| "write true or false")? {
+        return Ok(None);
+    }
+    let is_given =
+        |arg: &Arg| given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine);
+    let own = settable(active).find(|arg| arg.get_long() == Some(&long));
+    Ok(own
+        .filter(|arg| {
+            !is_given(arg) && !active.get_arg_conflicts_with(arg).into_iter().any(is_given)
+        })
+        .map(|_| flag))
+}
+
+fn settable(command: &Command) -> impl Iterator<Item = &Arg> {
+    command
+        .get_arguments()
+        .filter(|arg| !matches!(arg.get_long(), None | Some("roster" | "help" | "version")))
+}
+
+/// Parses one flag on its own, so that an error can be put down to its line.
+fn check_value(arg: &Arg, flag: &OsString) -> Result<(), String> {
+    let alone =
+        Arg::new("value").long(arg.get_long().unwrap_or_default().to_string()).ignore_case(true);
+    let alone = Command::new("referee")
+        .no_binary_name(true)
+        .arg(alone.value_parser(arg.get_value_parser().clone()));
+    alone.try_get_matches_from([flag]).map(drop).map_err(|error| {
+        let names = || {
+            arg.get_possible_values()
+                .iter()
+                .map(|value| value.get_name().to_string())
+                .collect::<Vec<_>>()
+        };
+        std::error::Error::source(&error)
+            .map_or_else(|| format!("use one of: {}", names().join(", ")), ToString::to_string)
+    })
+}
+
+/// clap quotes the word at fault, which may be an address with credentials.
+fn exit(mut error: clap::Error) -> ! {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidSubcommand, ContextKind::InvalidValue]
+    {
+        if let Some(ContextValue::String(word)) = error.get(kind) {
+            let shown = printable(&public_address(word)).into_owned();
+            error.insert(kind, ContextValue::String(shown));
+        }
+    }
+    error.exit()
+}

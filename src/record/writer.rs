@@ -1,0 +1,138 @@
+//! The record file of a run: locked, appended to game by game, and never overwritten.
+
+use super::{GameRecord, Header, Reader, Schedule};
+use crate::error::{Error, Result};
+use crate::text::reason;
+use std::fs::{File, TryLockError};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+pub struct Writer {
+    path: PathBuf,
+    file: File,
+    /// The length of its whole lines.
+    length: u64,
+    /// This run made the file, and has put no game in it.
+    is_unused: bool,
+    line: Vec<u8>,
+}
+
+impl Writer {
+    pub fn create(path: &Path, header: &Header) -> Result<Writer> {
+        let mut writer = Writer::open(path)?;
+        if writer.length > 0 {
+            let advice = "add --resume to continue it, or choose another file";
+            return Err(Error::Usage(format!(
+                "the record {} already exists; {advice}",
+                path.display()
+            )));
+        }
+        writer.write_line(header)?;
+        Ok(writer)
+    }
+
+    /// Continues a record of the same run, or begins it. `played` gets the games that it holds.
+    pub fn resume(
+        path: &Path,
+        header: &Header,
+        mut played: impl FnMut(&GameRecord),
+    ) -> Result<Writer> {
+        let mut writer = Writer::open(path)?;
+        let mut reader = Reader::open(path)?;
+        let Some(found) = (if writer.length > 0 { reader.header()? } else { None }) else {
+            writer.cut_to(0)?;
+            writer.write_line(header)?;
+            return Ok(writer);
+        };
+        let differences = found.differences(header);
+        if !differences.is_empty() {
+            return Err(Error::Usage(format!(
+                "the record {} is of another run: its {}; repeat the first command, or choose another file",
+                path.display(),
+                differences.join(", and its ")
+            )));
+        }
+        let schedule = Schedule::new(header);
+        while let Some(game) = reader.game(header, &schedule)? {
+            played(&game);
+        }
+        writer.cut_to(reader.torn_at().unwrap_or(writer.length))?;
+        writer.end_last_line().map_err(|error| writer.failure(&error))?;
+        Ok(writer)
+    }
+
+    fn open(path: &Path) -> Result<Writer> {
+        let refuse =
+            |problem: &str| Error::Usage(format!("the record {} {problem}", path.display()));
+        let is_unused = !path.exists();
+        let file = File::options().read(true).append(true).create(true).open(path);
+        let file =
+            file.map_err(|error| refuse(&format!("cannot be written: {}", reason(&error))))?;
+        // A file system without locks is no reason to refuse the run.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(refuse(
+                "is being written by another referee; wait for it, or choose another file",
+            ));
+        }
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        Ok(Writer { path: path.into(), file, length, is_unused, line: Vec::new() })
+    }
+
+    /// In one write, so that the game outlives a crash of the referee.
+    pub fn append(&mut self, game: &GameRecord) -> Result<()> {
+        self.is_unused = false;
+        self.write_line(game)
+    }
+
+    /// Waits for the disk, which may only now report that it is full.
+    pub fn close(self) -> Result<()> {
+        let is_file = self.file.metadata().is_ok_and(|metadata| metadata.is_file());
+        if is_file { self.file.sync_data().map_err(|error| self.failure(&error)) } else { Ok(()) }
+    }
+
+    /// Removes a file that this run made and put no game in, so that the command can be run again.
+    pub fn discard_if_unused(&self) {
+        if self.is_unused {
+            let _ = std::fs::remove_file(&self.path);
+        }
+    }
+
+    fn write_line(&mut self, value: &impl serde::Serialize) -> Result<()> {
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, value)
+            .map_err(|error| self.failure(&error.into()))?;
+        self.line.push(b'\n');
+        if let Err(error) = self.file.write_all(&self.line) {
+            let _ = self.file.set_len(self.length);
+            return Err(self.failure(&error));
+        }
+        self.length += self.line.len() as u64;
+        Ok(())
+    }
+
+    fn cut_to(&mut self, length: u64) -> Result<()> {
+        if length < self.length {
+            self.file.set_len(length).map_err(|error| self.failure(&error))?;
+            self.length = length;
+        }
+        Ok(())
+    }
+
+    fn end_last_line(&mut self) -> io::Result<()> {
+        let mut last = [0];
+        self.file.seek(SeekFrom::End(-1))?;
+        self.file.read_exact(&mut last)?;
+        if last != *b"\n" {
+            self.file.write_all(b"\n")?;
+            self.length += 1;
+        }
+        Ok(())
+    }
+
+    fn failure(&self, error: &io::Error) -> Error {
+        let (path, reason) = (self.path.display(), reason(error));
+        Error::Run(format!(
+            "the record {path} cannot be written: {reason}; make room, then add --resume"
+        ))
+    }
+}

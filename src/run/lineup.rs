@@ -1,0 +1,192 @@
+//! The bots of a run: made, checked against each other and the board, started and stopped.
+
+use crate::arbiter::Player;
+use crate::bot::{self, Reach, USUAL_TIMEOUT};
+use crate::console;
+use crate::error::{Error, Result};
+use crate::game::Rules;
+use crate::record::{Entrant, MOST_BOTS};
+use crate::spec::{Address, BotSpec, Protocol, Transport, name_distinctly};
+use crate::transport::{Failure, system};
+use futures_util::future::{join_all, try_join_all};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// Long enough for a friend to be told the address.
+const PERSONS_WAIT: Duration = Duration::from_secs(3600);
+
+/// What the command line says about every bot.
+#[derive(Clone, Default)]
+pub struct Conditions {
+    pub timeout: Option<Duration>,
+    /// A game clock takes the place of the default timeout.
+    pub has_clock: bool,
+    pub reach: Reach,
+}
+
+pub struct Lineup {
+    pub players: Vec<Rc<Player>>,
+    specs: Vec<BotSpec>,
+}
+
+impl Lineup {
+    pub fn new(mut specs: Vec<BotSpec>, conditions: &Conditions) -> Result<Lineup> {
+        if specs.len() > MOST_BOTS {
+            return Err(Error::Usage("a run may have at most 1,000 bots".into()));
+        }
+        name_distinctly(&mut specs).map_err(Error::Usage)?;
+        check_ports(&specs)?;
+        let has_person = specs.iter().any(is_person);
+        let players = specs.iter().map(|spec| player(spec, conditions, has_person).map(Rc::new));
+        Ok(Lineup { players: players.collect::<Result<_>>()?, specs })
+    }
+
+    /// `ada (roster.toml line 3) speaks gomocup, which …`
+    pub fn describe(&self, index: usize, problem: &str) -> String {
+        describe(&self.specs[index], problem)
+    }
+
+    /// Refuses a board that some bot cannot play on.
+    pub fn check_rules(&self, rules: Rules) -> Result<()> {
+        (self.players.iter().enumerate()).try_for_each(|(index, player)| {
+            player
+                .bot
+                .supports(rules)
+                .map_err(|problem| Error::Usage(self.describe(index, &problem)))
+        })
+    }
+
+    pub fn speaks_quiz(&self) -> bool {
+        self.specs.iter().any(|spec| matches!(spec.address, Address::Stream(Protocol::Quiz, _)))
+    }
+
+    pub fn has_person(&self) -> bool {
+        self.specs.iter().any(is_person)
+    }
+
+    pub fn entrants(&self) -> Vec<Entrant> {
+        let entrant = |player: &Rc<Player>| Entrant {
+            name: player.name.to_string(),
+            address: player.address.clone(),
+            seats: player.abilities.seats,
+            timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
+        };
+        self.players.iter().map(entrant).collect()
+    }
+
+    /// `wanted` games at once, or as many as there are descriptors for.
+    pub fn concurrency(&self, wanted: usize) -> usize {
+        const FOR_THE_REFEREE: usize = 16;
+        let descriptors = |spec: &BotSpec| match &spec.address {
+            // Three pipes, a fourth for a process that is on its way out, and more while it starts.
+            Address::Stream(_, Transport::Exec(_)) => 5,
+            address => usize::from(address.endpoint().is_some()),
+        };
+        let for_a_game = 2 * self.specs.iter().map(descriptors).max().unwrap_or(0);
+        // A quarter is left for idle connections.
+        let spare = (system::descriptor_limit() / 4 * 3)
+            .saturating_sub(FOR_THE_REFEREE + 4 * self.specs.len());
+        let most = spare.checked_div(for_a_game).map_or(wanted, |most| most.max(1));
+        if most < wanted {
+            console::warn(&format!(
+                "playing {most} at once, not {wanted}: raise the limit on open files (ulimit -n)"
+            ));
+        }
+        wanted.min(most)
+    }
+
+    /// Starts all bots at once, and fails as soon as one cannot be started or reached.
+    pub async fn start(&self) -> Result<()> {
+        let start = async |index: usize| match self.start_one(index).await? {
+            Some(problem) => Err(Error::Run(problem)),
+            None => Ok(()),
+        };
+        try_join_all((0..self.players.len()).map(start)).await.map(drop)
+    }
+
+    /// Starts these bots at once. One that is not there gets a warning, and will forfeit.
+    pub async fn start_those_that_can(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
+        for problem in
+            try_join_all(bots.map(|index| self.start_one(index))).await?.into_iter().flatten()
+        {
+            console::warn(&format!("{problem}; it forfeits while that lasts"));
+        }
+        Ok(())
+    }
+
+    async fn start_one(&self, index: usize) -> Result<Option<String>> {
+        match self.players[index].bot.start().await {
+            Ok(()) => Ok(None),
+            Err(Failure::Bot(flaw)) => {
+                let spec = &self.specs[index];
+                Ok(Some(format!("{} ({}) {}", spec.name, spec.public_address, flaw.message)))
+            }
+            Err(Failure::Referee(problem)) => Err(Error::Run(problem)),
+            Err(Failure::Quit) => Err(Error::Interrupted),
+        }
+    }
+
+    pub async fn stop(&self) {
+        join_all(self.players.iter().map(|player| player.bot.stop())).await;
+    }
+}
+
+fn is_person(spec: &BotSpec) -> bool {
+    matches!(spec.address, Address::Human | Address::Browser)
+}
+
+fn describe(spec: &BotSpec, problem: &str) -> String {
+    format!("{} ({}) {problem}", spec.name, spec.origin())
+}
+
+fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<Player> {
+    // A person's remote APL opponent is most likely a person too.
+    let is_remote_person = has_person
+        && spec.start.is_none()
+        && matches!(spec.address, Address::Stream(Protocol::Apl, _));
+    let has_default = !(conditions.has_clock || is_person(spec) || is_remote_person);
+    let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(USUAL_TIMEOUT));
+    let mut reach = conditions.reach.clone();
+    if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
+        reach.wait.get_or_insert(PERSONS_WAIT);
+    }
+    let bot = bot::make(spec, timeout, &reach)
+        .map_err(|problem| Error::Usage(describe(spec, &problem)))?;
+    let mut abilities = bot.abilities();
+    abilities.seats = abilities.seats.and(spec.seats);
+    abilities.games_at_once = abilities.games_at_once.into_iter().chain(spec.concurrency).min();
+    abilities.from_position &= spec.from_position;
+    abilities.sees_history |= !spec.from_position;
+    Ok(Player {
+        name: spec.name.as_str().into(),
+        address: spec.public_address.clone(),
+        bot,
+        abilities,
+        timeout,
+    })
+}
+
+/// A port on which the referee or a launched bot listens can serve one bot only.
+fn check_ports(specs: &[BotSpec]) -> Result<()> {
+    let mut listeners = HashMap::new();
+    for spec in specs {
+        let listens = spec.start.is_some()
+            || matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
+        let port = spec
+            .address
+            .endpoint()
+            .and_then(|endpoint| endpoint.port)
+            .filter(|&port| listens && port != 0);
+        if let Some((port, first)) =
+            port.and_then(|port| Some((port, listeners.insert(port, spec)?)))
+        {
+            let problem = format!(
+                "and {}",
+                describe(spec, &format!("both need port {port}; give each its own"))
+            );
+            return Err(Error::Usage(describe(first, &problem)));
+        }
+    }
+    Ok(())
+}

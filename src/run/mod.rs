@@ -1,0 +1,14 @@
+//! Whole runs: a schedule of games, an audit, a check.
+
+mod ledger;
+mod lineup;
+pub mod openings;
+mod play;
+mod queue;
+mod runtime;
+mod withdrawal;
+
+pub use ledger::Ledger;
+pub use lineup::{Conditions, Lineup};
+pub use play::play_schedule;
+pub use runtime::{block_on, interruptible};

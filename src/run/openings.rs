@@ -1,0 +1,113 @@
+//! The forced first moves of each round.
+
+use crate::error::{Error, Result};
+use crate::game::{Cell, Dice, Position, Rules};
+use crate::record::{Header, Openings};
+use crate::spec::openings::{MOST_OPENINGS, Source, parse_file};
+use crate::strategy::solver;
+use crate::text_file;
+use std::collections::HashSet;
+
+/// Sets the dice for openings apart from those of the games, which are numbered from 1.
+const STREAM: u64 = 0;
+const TRIES: usize = 200;
+
+/// Reads or generates what `--openings` asks for.
+pub fn prepare(source: &Source, rules: Rules) -> Result<Openings> {
+    let none_left = |plies: usize| {
+        Error::Usage(format!(
+            "no opening of {plies} plies leaves a fair game to play on {rules}; ask for fewer"
+        ))
+    };
+    match *source {
+        Source::All(plies) | Source::Random(plies) if plies >= rules.size.cells() => {
+            Err(none_left(plies))
+        }
+        Source::All(plies) => Some(all(rules, plies)?)
+            .filter(|all| !all.is_empty())
+            .map(Openings::List)
+            .ok_or(none_left(plies)),
+        Source::Random(plies) => {
+            fallback(rules, plies).map(|_| Openings::Random(plies)).ok_or(none_left(plies))
+        }
+        Source::File(ref path) => {
+            parse_file(&text_file::read(path, "the opening file", 16)?, rules)
+                .map(Openings::List)
+                .map_err(|problem| Error::Usage(format!("{} {problem}", path.display())))
+        }
+    }
+}
+
+/// The position that the games of a round start from.
+pub fn of_round(header: &Header, round: u64) -> Result<Position> {
+    let rules = header.rules;
+    let position = match &header.openings {
+        None => Some(Position::new(rules)),
+        Some(Openings::List(list)) => {
+            Position::from_moves(rules, &list[round as usize % list.len()]).ok()
+        }
+        Some(Openings::Random(plies)) => {
+            random(rules, *plies, Dice::new(header.seed, &[STREAM, round]))
+                .or_else(|| fallback(rules, *plies))
+        }
+    };
+    position.ok_or_else(|| Error::Run(format!("round {} has no opening", round + 1)))
+}
+
+/// One way to each unfinished position after `plies` moves that has the empty board's value.
+fn all(rules: Rules, plies: usize) -> Result<Vec<Vec<Cell>>> {
+    let mut level = vec![Vec::new()];
+    for _ in 0..plies {
+        let (mut next, mut seen) = (Vec::new(), HashSet::new());
+        for mut position in level.iter().flat_map(|moves| Position::from_moves(rules, moves)) {
+            for cell in position.free_cells().collect::<Vec<_>>() {
+                let _ = position.play(cell);
+                if position.outcome().is_none() && seen.insert(marks(&position)) {
+                    next.push(position.moves().to_vec());
+                }
+                position.undo();
+            }
+            if next.len() > MOST_OPENINGS {
+                return Err(Error::Usage(format!(
+                    "all:{plies} is more than 100,000 openings on {rules}; use random:{plies}"
+                )));
+            }
+        }
+        level = next;
+    }
+    let value = solver::value(&Position::new(rules));
+    level.retain(|moves| {
+        Position::from_moves(rules, moves).is_ok_and(|end| solver::value(&end) == value)
+    });
+    Ok(level)
+}
+
+/// The same for every order of the same moves.
+fn marks(position: &Position) -> Vec<u16> {
+    let mut marks: Vec<u16> = (position.moves().iter().enumerate())
+        .map(|(ply, cell)| (2 * cell + ply % 2) as u16)
+        .collect();
+    marks.sort_unstable();
+    marks
+}
+
+fn random(rules: Rules, plies: usize, mut dice: Dice) -> Option<Position> {
+    let mut attempt = || {
+        let mut position = Position::new(rules);
+        for _ in 0..plies {
+            let mut choices = match solver::can_solve(rules) {
+                true => solver::best_moves(&position),
+                false => position.free_cells().collect(),
+            };
+            choices.retain(|&cell| !position.wins_at(cell, position.turn()));
+            position.play(dice.pick(&choices)?).ok()?;
+        }
+        Some(position)
+    };
+    (0..TRIES).find_map(|_| attempt())
+}
+
+/// For a round whose own dice find no opening. That it exists is checked before play.
+fn fallback(rules: Rules, plies: usize) -> Option<Position> {
+    random(rules, plies, Dice::new(0, &[]))
+}

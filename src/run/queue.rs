@@ -1,0 +1,166 @@
+//! Chooses the next game to start.
+//!
+//! Pairings take turns, so with one game at a time the order is the schedule's. With more, a
+//! pairing whose bots are already busy is passed over: a slow bot cannot come to hold every slot.
+
+use crate::game::{BySeat, Mark};
+use crate::record::{GameSet, Header, Schedule, Shard};
+use std::collections::VecDeque;
+use std::time::Duration;
+
+/// Once some game can start, how many more pairings are looked at for a better one.
+const LOOK_AHEAD: usize = 2000;
+
+pub struct Queue<'a> {
+    schedule: &'a Schedule,
+    games: u64,
+    shard: Option<Shard>,
+    done: GameSet,
+    /// The next game of each pairing that has one left.
+    waiting: VecDeque<u64>,
+    bots: Vec<Workload>,
+}
+
+struct Workload {
+    /// Its games in flight, and the most that it can take.
+    load: usize,
+    limit: usize,
+    /// The time that it took in its last game.
+    pace: Duration,
+}
+
+impl Workload {
+    fn backlog(&self) -> u64 {
+        self.load as u64 * (self.pace.as_millis() as u64 + 1)
+    }
+}
+
+impl<'a> Queue<'a> {
+    pub fn new(
+        header: &Header,
+        schedule: &'a Schedule,
+        done: GameSet,
+        limits: impl Iterator<Item = usize>,
+    ) -> Queue<'a> {
+        let bots = limits.map(|limit| Workload { load: 0, limit, pace: Duration::ZERO }).collect();
+        let (games, shard) = (header.games.unwrap_or(0), header.shard);
+        let mut queue = Queue { schedule, games, shard, done, waiting: VecDeque::new(), bots };
+        let mut first: Vec<u64> =
+            (1..=schedule.round_length()).filter_map(|game| queue.due_from(game)).collect();
+        first.sort_unstable();
+        queue.waiting = first.into();
+        queue
+    }
+
+    /// Whether each bot has a game left.
+    pub fn bots_due(&self) -> Vec<bool> {
+        let mut is_due = vec![false; self.bots.len()];
+        for bots in self.waiting.iter().map(|&game| self.schedule.bots(game)) {
+            (is_due[bots.x], is_due[bots.o]) = (true, true);
+        }
+        is_due
+    }
+
+    /// Takes both seats of a game at once, or none: bots with limits cannot deadlock.
+    pub fn start(&mut self) -> Option<u64> {
+        let mut best: Option<(u64, usize)> = None;
+        for (index, &game) in self.waiting.iter().enumerate() {
+            let bots = self.schedule.bots(game).map(|bot| &self.bots[bot]);
+            if bots.x.load < bots.x.limit && bots.o.load < bots.o.limit {
+                let candidate = (bots.x.backlog().max(bots.o.backlog()), index);
+                best = Some(best.map_or(candidate, |best| best.min(candidate)));
+            }
+            if best.is_some_and(|(backlog, found_at)| backlog == 0 || index > found_at + LOOK_AHEAD)
+            {
+                break;
+            }
+        }
+        // Those passed over go to the back, so that they are not looked at again for every game.
+        self.waiting.rotate_left(best?.1);
+        let game = self.waiting.pop_front()?;
+        self.waiting.extend(self.due_from(game + self.schedule.round_length()));
+        let bots = self.schedule.bots(game);
+        self.bots[bots.x].load += 1;
+        self.bots[bots.o].load += 1;
+        Some(game)
+    }
+
+    /// `taken` is the time that each side took.
+    pub fn finish(&mut self, game: u64, taken: BySeat<Duration>) {
+        for seat in Mark::BOTH {
+            let bot = &mut self.bots[self.schedule.bots(game)[seat]];
+            (bot.load, bot.pace) = (bot.load - 1, taken[seat]);
+        }
+    }
+
+    /// The first game still to play among `game` and the later ones of its pairing.
+    fn due_from(&self, game: u64) -> Option<u64> {
+        (game..=self.games).step_by(self.schedule.round_length() as usize).find(|&game| {
+            self.shard.is_none_or(|shard| shard.holds(game)) && !self.done.contains(game)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+    use crate::record::{Entrant, RunKind, Seats};
+
+    fn tournament(bots: usize, rounds: u64) -> (Header, Schedule) {
+        let bot = |index: usize| Entrant {
+            name: index.to_string(),
+            address: String::new(),
+            seats: Seats::Both,
+            timeout_us: None,
+        };
+        let mut header = Header::new(RunKind::Tournament, Rules::CLASSIC, 0);
+        header.bots = (0..bots).map(bot).collect();
+        header.games = Some(rounds * (bots * (bots - 1)) as u64);
+        let schedule = Schedule::new(&header);
+        (header, schedule)
+    }
+
+    #[test]
+    fn a_slow_bot_does_not_hold_up_the_others() {
+        const SLOW_GAME: u64 = 1000;
+        let (header, schedule) = tournament(3, 100);
+        let mut queue =
+            Queue::new(&header, &schedule, GameSet::default(), [usize::MAX; 3].into_iter());
+        let taken = |game: u64| schedule.bots(game).map(|bot| if bot == 0 { SLOW_GAME } else { 1 });
+        let (mut running, mut now, mut quick_games) = (Vec::new(), 0, 0);
+        while quick_games < 200 {
+            while running.len() < 2 {
+                let game = queue.start().unwrap();
+                running.push((now + taken(game).x + taken(game).o, game));
+            }
+            running.sort_unstable();
+            let (end, game) = running.remove(0);
+            queue.finish(game, taken(game).map(Duration::from_millis));
+            quick_games += u64::from(taken(game) == BySeat { x: 1, o: 1 });
+            now = end;
+        }
+        assert!(now < 3 * SLOW_GAME, "the quick pair was done only at {now}");
+    }
+
+    #[test]
+    fn every_game_starts_once_and_within_the_limits() {
+        let (header, schedule) = tournament(5, 3);
+        let mut queue =
+            Queue::new(&header, &schedule, GameSet::default(), [1, 1, 2, 9, 9].into_iter());
+        let (mut running, mut started) = (VecDeque::new(), Vec::new());
+        loop {
+            running.extend(std::iter::from_fn(|| queue.start()));
+            for (bot, limit) in [1, 1, 2].into_iter().enumerate() {
+                let plays =
+                    |game: &&u64| [schedule.bots(**game).x, schedule.bots(**game).o].contains(&bot);
+                assert!(running.iter().filter(plays).count() <= limit);
+            }
+            let Some(game) = running.pop_front() else { break };
+            queue.finish(game, BySeat::default());
+            started.push(game);
+        }
+        started.sort_unstable();
+        assert_eq!(started, (1..=60).collect::<Vec<_>>());
+    }
+}
