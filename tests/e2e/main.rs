@@ -1,0 +1,3 @@
+//! Runs the real binary against bots on real sockets and in real child processes.
+
+mod support;

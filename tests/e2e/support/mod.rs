@@ -1,0 +1,81 @@
+//! What the end-to-end tests share.
+
+mod command;
+mod mock;
+mod servers;
+
+pub use command::{Output, Referee, Running, referee};
+pub use mock::{MockServer, mock, mock_command};
+pub use servers::{Peer, Request, Server, free_port, http_reply};
+
+use serde_json::Value;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// A temporary folder.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().into()
+    }
+
+    /// Returns the file's path.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = PathBuf::from(self.path(name));
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self.path(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The games of a record, by number.
+    pub fn games(&self, name: &str) -> Vec<Value> {
+        let mut games: Vec<Value> = self
+            .read(name)
+            .lines()
+            .skip(1)
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        games.sort_by_key(|game| game["game"].as_u64());
+        games
+    }
+}
+
+/// Waits for something that is bound to happen. The limit only keeps a broken test from hanging.
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting: {what}");
+        std::thread::sleep(Duration::from_millis(3));
+    }
+}
+
+/// The mark whose turn it is on a board of spaces, `X` and `O`.
+pub fn mover(board: &str) -> char {
+    if board.matches('X').count() > board.matches('O').count() { 'O' } else { 'X' }
+}
+
+pub fn with_mark(board: &str, cell: usize, mark: char) -> String {
+    format!("{}{mark}{}", &board[..cell], &board[cell + 1..])
+}
+
+/// The board after the mover takes the lowest free cell.
+pub fn play_first(board: &str) -> String {
+    with_mark(board, board.find(' ').unwrap(), mover(board))
+}
+
+/// The published PHP bot, served from its recorded replies.
+pub fn fragment_bot() -> Server {
+    let table = include_str!("../../../fixtures/reference/fragment-bot-replies.tsv");
+    let replies: std::collections::HashMap<_, _> =
+        table.lines().filter_map(|line| line.split_once('\t')).collect();
+    Server::http(move |request| http_reply(200, replies[request.query("board").as_str()]))
+}
