@@ -26,7 +26,8 @@ pub fn document(summary: &Summary) -> Document {
         document.hint(standings::SEATS_LEGEND);
         document.table(standings::by_seat(summary));
     }
-    if let Some(record) = &summary.only_game {
+    let is_shown_by_a_gate = summary.gates.iter().any(|gate| gate.example.is_some());
+    if let Some(record) = summary.only_game.as_ref().filter(|_| !is_shown_by_a_gate) {
         document.append(game::course(record, summary.rules));
     }
     document.append(faults::document(summary));
