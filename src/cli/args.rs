@@ -1,5 +1,6 @@
 //! The commands, and the help that surrounds their options.
 
+use super::audit::AuditArgs;
 use super::play::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -56,6 +57,11 @@ pub enum Command {
   referee tournament builtin:random builtin:greedy localhost:8001 --games 50
   referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume")]
     Tournament(TournamentArgs),
+    /// Walk every game that a bot can be drawn into, and show the one that beats it
+    #[command(after_help = "Examples:
+  referee audit localhost:8001 --max-blunders 0
+  referee audit mybot --roster bots.toml --baseline baseline.json --junit audit.xml")]
+    Audit(AuditArgs),
     /// Make tables and pages from saved games
     #[command(after_help = "Examples:
   referee report shard-*.jsonl --html results.html

@@ -1,6 +1,7 @@
 //! Arguments and exit codes.
 
 mod args;
+mod audit;
 mod options;
 mod output;
 mod plan;
@@ -22,6 +23,7 @@ pub fn main() -> ExitCode {
         match command {
             None => run::block_on(play::play_match(play, roster)),
             Some(Command::Tournament(args)) => run::block_on(play::play_tournament(args, roster)),
+            Some(Command::Audit(args)) => run::block_on(audit::audit(args, roster)),
             Some(Command::Report(args)) => report::report(args),
             Some(Command::Completions { shell }) => print_generated(|out| {
                 clap_complete::generate(shell, &mut Cli::command(), "referee", out);

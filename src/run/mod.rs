@@ -1,5 +1,6 @@
 //! Whole runs: a schedule of games, an audit, a check.
 
+pub mod audit;
 mod ledger;
 mod lineup;
 pub mod openings;

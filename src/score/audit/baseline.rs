@@ -66,7 +66,6 @@ impl Baseline {
         struct Versioned {
             baseline: u32,
         }
-        let text = text.trim_start_matches('\u{feff}');
         let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
         let Versioned { baseline: format } = serde_json::from_str(text).map_err(damaged)?;
         if format != FORMAT {

@@ -3,10 +3,12 @@
 mod command;
 mod mock;
 mod servers;
+mod sound_bot;
 
 pub use command::{Output, Referee, Running, referee};
 pub use mock::{MockServer, mock, mock_command};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
+pub use sound_bot::{play_soundly, sound_bot_except};
 
 use serde_json::Value;
 use std::path::PathBuf;

@@ -1,0 +1,196 @@
+//! `referee audit`.
+
+use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs, names};
+use super::output::{OutputArgs, OutputFile, print};
+use crate::arbiter::Terms;
+use crate::console;
+use crate::error::{Error, Result};
+use crate::game::notation::moves_text;
+use crate::game::{BySeat, Cell, Mark, Rules};
+use crate::record::{GameRecord, Seats};
+use crate::report;
+use crate::run::audit::{Plan, walk};
+use crate::run::{Lineup, interruptible};
+use crate::score::audit::{Audit, AuditSummary, Baseline};
+use crate::score::summary::Verdict;
+use crate::spec::{BotSpec, Roster};
+use crate::strategy::solver;
+use crate::text::shell_words;
+use crate::text_file;
+use clap::{Args, value_parser};
+use std::path::{Path, PathBuf};
+
+/// Enough for any bot on 3x4. A board that cannot be solved cannot be covered either.
+const POSITIONS_IF_SOLVABLE: usize = 100_000;
+const POSITIONS_OTHERWISE: usize = 2_000;
+
+const MOST_BASELINE_MIB: u64 = 256;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Audit")]
+pub struct AuditArgs {
+    /// An address, or the name of a roster entry
+    #[arg(value_name = "BOT")]
+    bot: String,
+    /// How often each question is asked, to see whether the bot varies
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=1_000))]
+    samples: u32,
+    /// Ask about every legal position, also those that the bot's own play avoids
+    #[arg(long)]
+    all_positions: bool,
+    /// Stop after this many positions [default: 100000; 2000 on a board of over 16 cells]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_positions: Option<u32>,
+    /// Questions in flight at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
+    concurrency: u16,
+    /// Write the bot's answers as a baseline to commit
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Fail if the bot is worse anywhere than in this saved audit
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    board: BoardArgs,
+    #[command(flatten)]
+    bots: BotArgs,
+    #[command(flatten)]
+    retries: RetryArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    gates: GateArgs,
+}
+
+pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
+    let spec = roster.bot(&args.bot)?;
+    let lineup = Lineup::new(vec![spec.clone()], &args.bots.conditions()?)?;
+    let plan = args.plan(&lineup)?;
+    let gates = args.gates.gates(plan.rules, &names(&lineup))?;
+    let baseline =
+        args.baseline.as_deref().map(|path| read_baseline(path, plan.rules)).transpose()?;
+    let inputs: Vec<&PathBuf> = args.bots.roster.iter().chain(&args.bots.ca_cert).collect();
+    let save = args.save.as_deref().map(|path| OutputFile::open(path, &inputs)).transpose()?;
+    let files =
+        args.output.files.open(inputs.into_iter().chain(&args.baseline).chain(&args.save))?;
+
+    let player = &lineup.players[0];
+    let mut audit = plan.audit(player);
+    let outcome = interruptible(async {
+        lineup.start().await?;
+        walk(player, &plan, &mut audit).await
+    })
+    .await;
+    lineup.stop().await;
+
+    let mut summary = audit.summary(&gates, baseline.as_ref());
+    if summary.positions == 0 {
+        return outcome.map(|()| Verdict::NoEvidence);
+    }
+    let replay = |game| args.replay_command(game, &spec, &roster, &plan);
+    summary.replay = summary.shortest_defeat.as_ref().map(replay);
+    let written = [
+        files.junit.map(|file| file.write(&report::audit::junit(&summary))),
+        files.html.map(|file| file.write(&report::html::audit_page(&summary))),
+        save.map(|file| save_baseline(file, &audit, &summary)),
+        Some(print(&report::audit::summary(&summary, args.output.format))),
+    ];
+    outcome.and(written.into_iter().flatten().collect::<Result<()>>())?;
+    if !audit.is_finished && summary.verdict() != Verdict::Failed {
+        return Err(Error::Run(lineup.describe(0, "stopped answering, so the audit was given up")));
+    }
+    Ok(summary.verdict())
+}
+
+impl AuditArgs {
+    fn plan(&self, lineup: &Lineup) -> Result<Plan> {
+        let rules = self.board.rules(lineup.speaks_quiz())?;
+        lineup.check_rules(rules)?;
+        let abilities = lineup.players[0].abilities;
+        let refuse = |problem| Err(Error::Usage(lineup.describe(0, problem)));
+        if abilities.is_person {
+            return refuse("is a person, and an audit asks thousands of questions; name a bot");
+        }
+        if abilities.seats == Seats::None {
+            return refuse("can take neither seat; remove its `seats`");
+        }
+        if self.all_positions && !abilities.from_position {
+            return refuse("cannot start from a position; leave out --all-positions");
+        }
+        let usual =
+            if solver::can_solve(rules) { POSITIONS_IF_SOLVABLE } else { POSITIONS_OTHERWISE };
+        Ok(Plan {
+            rules,
+            seed: self.bots.seed(),
+            samples: self.samples,
+            all_positions: self.all_positions,
+            max_positions: self.max_positions.map_or(usual, |most| most as usize),
+            concurrency: lineup.concurrency(self.concurrency.into()),
+            terms: Terms { retries: self.retries.retries(true), clock: None },
+        })
+    }
+
+    /// A match against a script of the opponent's moves, so that the bot makes its own again.
+    fn replay_command(
+        &self,
+        game: &GameRecord,
+        spec: &BotSpec,
+        roster: &Roster,
+        plan: &Plan,
+    ) -> String {
+        let seat = game.result.winner().map_or(Mark::X, Mark::other);
+        let plies = game.moves.iter().enumerate();
+        let script: Vec<Cell> =
+            plies.filter(|(ply, _)| Mark::after(*ply) != seat).map(|(_, &cell)| cell).collect();
+        let bots = BySeat::from_fn(|mark| match &spec.defined_at {
+            _ if mark != seat => format!("script:{}", moves_text(&script)),
+            Some(_) => self.bot.clone(),
+            None if spec.is_named => format!("{}={}", spec.name, spec.public_address),
+            None => spec.public_address.clone(),
+        });
+        let Rules { size, k, exact } = plan.rules;
+        let is_classic = plan.rules == Rules::CLASSIC && self.board.size.is_none();
+        let path = |path: &PathBuf| path.display().to_string();
+        let time = |time| humantime::format_duration(time).to_string();
+        let roster_file = self.bots.roster.as_ref().filter(|_| spec.defined_at.is_some());
+        let options = [
+            ("--x", Some(bots.x)),
+            ("--o", Some(bots.o)),
+            ("--size", (!is_classic).then(|| size.to_string())),
+            ("--k", (!is_classic).then(|| k.to_string())),
+            ("--timeout", self.bots.timeout.map(time)),
+            ("--retries", (!game.faults.is_empty()).then(|| plan.terms.retries.to_string())),
+            ("--ca-cert", self.bots.ca_cert.as_ref().map(path)),
+            ("--roster", roster_file.map(path)),
+            // These two override what the roster says about longer runs.
+            ("--games", roster_file.map(|_| "1".into())),
+            ("--opening", roster_file.filter(|_| sets_openings(roster)).map(|_| String::new())),
+        ];
+        let given = options.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?]));
+        shell_words(
+            ["referee"].into_iter().chain(given.flatten()).chain(exact.then_some("--exact")),
+        )
+    }
+}
+
+fn sets_openings(roster: &Roster) -> bool {
+    roster.options.iter().any(|option| ["opening", "openings"].contains(&option.name.as_str()))
+}
+
+fn read_baseline(path: &Path, rules: Rules) -> Result<Baseline> {
+    let text = text_file::read(path, "the baseline", MOST_BASELINE_MIB)?;
+    Baseline::parse(&text, rules)
+        .map_err(|problem| Error::Usage(format!("the baseline {} {problem}", path.display())))
+}
+
+/// A baseline is never replaced by a worse one that was checked against it, nor by half of one.
+fn save_baseline(file: OutputFile, audit: &Audit, summary: &AuditSummary) -> Result<()> {
+    if !audit.is_finished {
+        console::warn("no baseline is saved, because the audit stopped early");
+    } else if !summary.regressions.is_empty() {
+        console::warn("no baseline is saved; to accept a worse one, leave out --baseline");
+    } else {
+        file.write(&audit.baseline().to_string())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Getting a bot's answers to one question: directly, or by playing games that lead there.
+
+use super::{Plan, ends_in_silence};
+use crate::arbiter::{Contestant, Move, Player, Stop};
+use crate::bot::{Chat, Game};
+use crate::error::{Error, Result};
+use crate::game::{BySeat, Cell, Dice, Position};
+use crate::score::audit::{OPPONENT, Reply};
+use futures_util::FutureExt;
+use std::rc::Rc;
+
+/// A bot that varies can stray on the way to a position, so it gets this many games a sample.
+const TRIES_PER_SAMPLE: u32 = 2;
+
+/// Everything the bot said, in order, including on the way to the question and after it.
+pub type Answers = Vec<(Position, Reply)>;
+
+pub struct Interview<'a> {
+    pub player: &'a Player,
+    pub plan: &'a Plan,
+    pub question: usize,
+    pub target: Position,
+    /// How many more answers the question needs.
+    pub wanted: u32,
+}
+
+impl Interview<'_> {
+    pub async fn hold(self) -> Result<Answers> {
+        let first_game = self.question as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
+        let mut answers = Answers::new();
+        for game in (first_game..).take((self.wanted * TRIES_PER_SAMPLE) as usize) {
+            self.play(game, &mut answers).await?;
+            let heard = answers.iter().filter(|(position, _)| *position == self.target).count();
+            if heard == self.wanted as usize || ends_in_silence(&answers) {
+                break;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// One move, if the bot can start from the target; otherwise a whole game through it.
+    async fn play(&self, number: u64, answers: &mut Answers) -> Result<()> {
+        let (seat, is_direct) = (self.target.turn(), self.player.abilities.from_position);
+        let mut contestant = Contestant::new(self.player, self.game(number), seat, self.plan.terms);
+        let mut position =
+            if is_direct { self.target.clone() } else { Position::new(self.plan.rules) };
+        let mut dice = Dice::new(self.plan.seed, &[number]);
+        // A fault on the opponent's turn is the bot's answer to the question that comes next.
+        let mut stop = contestant.begin(&position).await.err();
+        let mut faults = Vec::new();
+        while position.outcome().is_none() {
+            let cell = if position.turn() == seat {
+                let answer = match stop.take() {
+                    Some(stop) => Err(stop),
+                    None => contestant.ask(&position).await,
+                };
+                match answer {
+                    Ok(Move { cell, time }) => {
+                        answers.push((position.clone(), Reply::Move(cell, time)));
+                        cell
+                    }
+                    Err(Stop::Forfeit(fault)) => {
+                        faults.push((*fault).clone());
+                        answers.push((position.clone(), Reply::Forfeit(fault)));
+                        break;
+                    }
+                    Err(Stop::Void(error)) => return Err(error),
+                }
+            } else if is_direct {
+                break;
+            } else {
+                if stop.is_none()
+                    && let Some(failure) = contestant.observe(&position).now_or_never()
+                {
+                    stop = Some(contestant.blame(failure, &position).await);
+                }
+                self.guide(&position, &mut dice)
+            };
+            position.play(cell).map_err(|error| Error::Run(error.to_string()))?;
+        }
+        contestant.finish(&position, &faults).await;
+        Ok(())
+    }
+
+    /// The opponent's move: towards the target, and past it always the same, so that each sample
+    /// also serves the questions further on. Once the bot has strayed, any move will do.
+    fn guide(&self, position: &Position, dice: &mut Dice) -> Cell {
+        let (played, route) = (position.moves(), self.target.moves());
+        let free: Vec<Cell> = position.free_cells().collect();
+        if route.starts_with(played) {
+            route[played.len()]
+        } else if played.starts_with(route) {
+            free[0]
+        } else {
+            free[dice.below(free.len())]
+        }
+    }
+
+    fn game(&self, number: u64) -> Rc<Game> {
+        let name = |seat| match seat == self.target.turn() {
+            true => self.player.name.clone(),
+            false => OPPONENT.into(),
+        };
+        let Plan { rules, seed, .. } = *self.plan;
+        Rc::new(Game { number, rules, seed, names: BySeat::from_fn(name), chat: Chat::default() })
+    }
+}

@@ -1,0 +1,86 @@
+//! Puts every question of an audit to a bot.
+
+mod interview;
+
+use crate::arbiter::{Player, Terms};
+use crate::console::{self, Progress};
+use crate::error::Result;
+use crate::game::{Position, Rules};
+use crate::record::FaultKind;
+use crate::score::audit::{Audit, Reply, Scope, Tree};
+use futures_util::{StreamExt, stream};
+use interview::{Answers, Interview};
+
+/// Questions are put in batches and their answers taken in order, so that the result is the same
+/// at any concurrency.
+const BATCH: usize = 256;
+
+/// An audit is given up once this many positions running got no answer in time.
+const MOST_SILENCES: u32 = 10;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    pub rules: Rules,
+    pub seed: u64,
+    pub samples: u32,
+    pub all_positions: bool,
+    pub max_positions: usize,
+    pub concurrency: usize,
+    pub terms: Terms,
+}
+
+impl Plan {
+    /// An audit in which nothing has been asked yet.
+    pub fn audit(&self, player: &Player) -> Audit {
+        let tree = Tree::new(Scope {
+            rules: self.rules,
+            seats: player.abilities.seats,
+            sees_history: player.abilities.sees_history,
+            all_positions: self.all_positions,
+            max_positions: self.max_positions,
+        });
+        let bot = player.name.to_string();
+        Audit { bot, seed: self.seed, samples: self.samples, tree, is_finished: false }
+    }
+}
+
+/// Asks until no question is left. If the future is dropped, `audit` keeps the answers so far.
+pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()> {
+    let progress = Progress::new("positions", 0, None);
+    let at_once = plan.concurrency.min(player.abilities.games_at_once.unwrap_or(usize::MAX));
+    let tree = &mut audit.tree;
+    let (mut next, mut silences) = (0, 0);
+    while tree.position(next).is_some() {
+        let batch: Vec<Interview> = (next..next + BATCH)
+            .map_while(|question| {
+                let target: Position = tree.position(question)?;
+                let wanted = plan.samples.saturating_sub(tree.times_asked(question));
+                Some(Interview { player, plan, question, target, wanted })
+            })
+            .collect();
+        next += batch.len();
+        let mut interviews = stream::iter(batch).map(Interview::hold).buffered(at_once);
+        while let Some(answers) = interviews.next().await.transpose()? {
+            silences = if ends_in_silence(&answers) { silences + 1 } else { 0 };
+            answers.into_iter().for_each(|(position, reply)| tree.record(&position, reply));
+            if silences == MOST_SILENCES {
+                console::warn(&format!(
+                    "{} gave no answer in {MOST_SILENCES} positions running, so the audit stops",
+                    player.name
+                ));
+                return Ok(());
+            }
+            progress.advance();
+            // A built-in bot never waits, and Ctrl-C must still be heard.
+            tokio::task::yield_now().await;
+        }
+    }
+    audit.is_finished = true;
+    Ok(())
+}
+
+/// Whether the bot was waited for in vain, which costs the whole time limit.
+fn ends_in_silence(answers: &Answers) -> bool {
+    matches!(answers.last(), Some((_, Reply::Forfeit(fault)))
+        if matches!(fault.kind, FaultKind::Timeout | FaultKind::Unreachable))
+}
