@@ -72,7 +72,7 @@ pub struct TournamentArgs {
 #[command(next_help_heading = "Play")]
 pub struct RunArgs {
     /// Start from forced moves: all:PLIES, random:PLIES, or a file with one opening a line
-    #[arg(long, value_name = "SOURCE", value_parser = Source::parse)]
+    #[arg(long, value_name = "SOURCE", value_parser = Source::parse, conflicts_with = "opening")]
     pub openings: Option<Source>,
     /// Start every game from these cells, such as 4,0,8
     #[arg(long, value_name = "CELLS", value_parser = values::cells, conflicts_with = "openings")]
