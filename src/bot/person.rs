@@ -13,9 +13,10 @@ pub fn rejection(flaw: &Flaw) -> String {
     format!("You {}. Try again.", flaw.message)
 }
 
-/// The result, after the reason for any forfeit.
-pub fn outcome(game: &Game, ending: &Ending<'_>) -> String {
+/// The result, after the reason for any forfeit. `reader` is the one seat that will see it, if any.
+pub fn outcome(game: &Game, ending: &Ending<'_>, reader: Option<Mark>) -> String {
     let result = match ending.result.winner() {
+        Some(seat) if Some(seat) == reader => format!("You win as {seat}."),
         Some(seat) => format!("{} wins as {seat}.", game.names[seat]),
         None if ending.result == GameResult::Tie => "It is a tie.".into(),
         None => "Nobody wins.".into(),

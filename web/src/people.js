@@ -6,17 +6,18 @@ import { html } from "./dom.js";
 
 /** @param {Names} names */
 export function playerLabels(names) {
-  const label = (/** @type {"x" | "o"} */ seat) =>
-    html("span", {}, html("b", { class: `seat ${seat}` }, seat.toUpperCase()), names[seat]);
-  return [label("x"), label("o")];
+  return [html("span", {}, seatBadge("x"), names.x), html("span", {}, seatBadge("o"), names.o)];
 }
 
 /**
- * @param {Names} names
+ * Each line stands under its seat, since a line from a peer already begins with a name.
  * @param {ChatLine[]} lines
  */
-export function chatItems(names, lines) {
-  return lines.map(({ seat, text }) =>
-    html("li", {}, html("b", { class: `seat ${seat}` }, names[seat]), html("span", {}, text)),
-  );
+export function chatItems(lines) {
+  return lines.map(({ seat, text }) => html("li", {}, seatBadge(seat), text));
+}
+
+/** @param {"x" | "o"} seat */
+function seatBadge(seat) {
+  return html("b", { class: `seat ${seat}` }, `${seat.toUpperCase()} `);
 }

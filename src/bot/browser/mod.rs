@@ -88,6 +88,6 @@ impl Session for Seat {
 
     async fn finish(&mut self, ending: &Ending<'_>) {
         self.room.show(&self.game, self.seat, ending.position);
-        self.room.finish(ending.result, person::outcome(&self.game, ending));
+        self.room.finish(ending.result, person::outcome(&self.game, ending, Some(self.seat)));
     }
 }

@@ -102,7 +102,7 @@ impl Session for Seat {
         }
         if ENDED.replace(self.game.number) != self.game.number {
             show(ending.position);
-            console::note(&person::outcome(&self.game, ending));
+            console::note(&person::outcome(&self.game, ending, None));
             console::line("");
         }
     }

@@ -40,7 +40,7 @@ export class Board {
    * @param {Layers} layers
    */
   #viewSwitch(cube, layers) {
-    const hint = html("span", { class: "hint" }, "Drag, or focus and use the arrow keys, to spin");
+    const hint = html("span", { class: "hint" }, "Spin by drag or arrow keys");
     const choices = Object.entries({ "3D": cube, Layers: layers }).map(([label, view]) => {
       const choice = button({ "aria-pressed": String(view === cube) }, label, () => {
         for (const other of choices) other.ariaPressed = String(other === choice);

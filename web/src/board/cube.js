@@ -32,7 +32,7 @@ export class Cube {
     this.#layerGap = Math.min(0.64 * Math.max(size.rows, size.cols), 3.4);
     const radius = Math.hypot(size.rows, size.cols) / 2;
     const reach = Math.hypot(radius, (this.#layerGap * (size.layers - 1)) / 2) * 1.05;
-    const width = radius + 1;
+    const width = Math.max(radius, size.cols / 2 + 0.8) * 1.08;
     this.#eyeDistance = reach * 9;
     this.element.setAttribute("viewBox", [-width, -reach, 2 * width, 2 * reach].join(" "));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));

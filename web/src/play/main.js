@@ -90,10 +90,10 @@ class PlayPage {
   }
 
   /** @param {GameState} game */
-  #drawChat({ names, chat }) {
+  #drawChat({ chat }) {
     const lines = byId("lines");
     byId("chat").hidden = chat === null;
-    fill(lines, ...chatItems(names, chat ?? []));
+    fill(lines, ...chatItems(chat ?? []));
     lines.scrollTop = lines.scrollHeight;
   }
 

@@ -82,7 +82,7 @@ export class Replay {
       mistake && button({ class: "mistake" }, mistake.message, () => this.#goTo(mistake.ply)),
       ...faults.flatMap((fault) => [html("h3", {}, fault.title), drawEvidence(this.#size, fault)]),
       chat.length > 0 && html("h3", {}, "Chat"),
-      chat.length > 0 && html("ul", { class: "chat" }, ...chatItems(names, chat)),
+      chat.length > 0 && html("ul", { class: "chat" }, ...chatItems(chat)),
     );
     this.#slider.max = String(moves.length);
     this.#goTo(moves.length);
