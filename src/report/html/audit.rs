@@ -42,7 +42,7 @@ fn add_replays(page: &mut Page, audit: &AuditSummary) {
         document.fields(vec![("$", command.clone())]);
     }
     page.section("games", "Where it goes wrong", &document);
-    page.drawing("games", shown.into());
+    page.drawings("games", &shown);
 }
 
 fn blunder(audit: &AuditSummary, blunder: &Blunder, number: usize) -> Replay {

@@ -8,7 +8,7 @@ use crate::game::Size;
 use crate::report::document::Document;
 use crate::report::summary::faults::CHECK_HINT;
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 /// Leaves room under 5 MB for the script, the styles and the notes on what was left out.
 const MOST_BYTES: usize = 4_500_000;
@@ -24,14 +24,16 @@ struct Section {
 
 pub struct Page {
     sections: Vec<Section>,
-    data: Map<String, Value>,
+    /// Members of a JSON object. As text they take a tenth of the memory of `Value`s.
+    data: Vec<String>,
     bytes: usize,
 }
 
 impl Page {
     pub fn new(size: Size) -> Page {
-        let data = Map::from_iter([("size".into(), json!(Dimensions::from(size)))]);
-        Page { sections: Vec::new(), data, bytes: 0 }
+        let mut page = Page { sections: Vec::new(), data: Vec::new(), bytes: 0 };
+        page.drawing("size", Dimensions::from(size));
+        page
     }
 
     /// Adds a section of text and tables, unless the document is empty.
@@ -44,24 +46,28 @@ impl Page {
     }
 
     /// Gives the script what to draw at the end of the section with this `id`.
-    pub fn drawing(&mut self, id: &'static str, value: Value) {
-        self.bytes += printable_json(value.clone()).len();
-        self.data.insert(id.into(), value);
+    pub fn drawing(&mut self, id: &str, value: impl Serialize) {
+        self.add_data(id, &printable_json(value));
     }
 
-    /// As many of the first `items` as fit in `most_bytes` and in what is left of the page.
+    /// The same for a list from `fit`.
+    pub fn drawings(&mut self, id: &str, items: &[String]) {
+        self.add_data(id, &format!("[{}]", items.join(",")));
+    }
+
+    /// The JSON of as many of the first `items` as fit in `most_bytes` and in the page.
     pub fn fit(
         &self,
         items: impl Iterator<Item = impl Serialize>,
         most_bytes: usize,
-    ) -> Vec<Value> {
-        let mut room = most_bytes.min(MOST_BYTES.saturating_sub(self.bytes));
-        let fits = |item: &Value| {
-            room.checked_sub(printable_json(item.clone()).len() + 1)
-                .inspect(|&left| room = left)
-                .is_some()
+    ) -> Vec<String> {
+        let room = most_bytes.min(MOST_BYTES.saturating_sub(self.bytes));
+        let mut used = 0;
+        let fits = |item: &String| {
+            used += item.len() + 1;
+            used <= room
         };
-        items.map(|item| json!(item)).take_while(fits).collect()
+        items.map(printable_json).take_while(fits).collect()
     }
 
     /// Adds the section of faults, with as many of these examples as fit.
@@ -73,7 +79,7 @@ impl Page {
         let mut document = left_out(shown.len(), all, "faults");
         document.hint(CHECK_HINT);
         self.section("faults", "Faults", &document);
-        self.drawing("faults", shown.into());
+        self.drawings("faults", &shown);
     }
 
     pub fn finish(self, title: &str, subtitle: &str) -> String {
@@ -84,14 +90,19 @@ impl Page {
         let body = format!(
             "<header>\n<h1>{}</h1>\n<p>{}</p>\n<nav>{}</nav>\n</header>\n<main>\n\
              <noscript><p>The boards and charts need JavaScript.</p></noscript>\n{}</main>\n\
-             <script id=\"data\" type=\"application/json\">{}</script>\n",
+             <script id=\"data\" type=\"application/json\">{{{}}}</script>\n",
             escape(title),
             escape(subtitle),
             self.sections.iter().map(link).collect::<String>(),
             self.sections.iter().map(section).collect::<String>(),
-            printable_json(self.data.into()),
+            self.data.join(","),
         );
         shell::REPORT.wrap(title, &body)
+    }
+
+    fn add_data(&mut self, id: &str, json: &str) {
+        self.bytes += json.len();
+        self.data.push(format!("\"{id}\":{json}"));
     }
 }
 

@@ -2,13 +2,15 @@
 
 use crate::report::data::escape_json;
 use crate::text::{printable, shorten};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 /// Long enough for a board, which has a character for each of up to 1,024 cells.
 const LONGEST_TEXT: usize = 1024;
 
 /// JSON whose strings are safe to show, and which cannot end a script element that holds it.
-pub fn printable_json(mut value: Value) -> String {
+pub fn printable_json(data: impl Serialize) -> String {
+    let mut value = json!(data);
     make_printable(&mut value);
     escape_json(&value.to_string(), |c| matches!(c, '<' | '>' | '&'))
 }

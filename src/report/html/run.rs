@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 /// The charts and the cross table show this many of the best bots.
 const MOST_CHARTED_BOTS: usize = 60;
+const MOST_GATE_BYTES: usize = 200_000;
 
 /// `games` are in the order in which they deserve a place.
 pub fn page(summary: &Summary, games: &[&Kept]) -> String {
@@ -108,7 +109,7 @@ fn add_chart(
     let mut document = bots_left_out(MOST_CHARTED_BOTS, summary);
     document.hint(legend);
     page.section(id, title, &document);
-    page.drawing(id, rows.into());
+    page.drawing(id, rows);
 }
 
 fn add_cross_table(page: &mut Page, summary: &Summary) {
@@ -135,13 +136,12 @@ fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
         return;
     }
     let failed_gates = summary.gates.iter().filter(|gate| gate.verdict == Verdict::Failed);
-    let mut replays: Vec<_> = failed_gates
-        .filter_map(|gate| {
-            let record = gate.example.as_ref()?;
-            let title = format!("Game {}, which fails --{}", record.game, gate.gate);
-            Some(json!(exhibit::game(title, record, summary.rules)))
-        })
-        .collect();
+    let examples = failed_gates.filter_map(|gate| {
+        let record = gate.example.as_ref()?;
+        let title = format!("Game {}, which fails --{}", record.game, gate.gate);
+        Some(exhibit::game(title, record, summary.rules))
+    });
+    let mut replays = page.fit(examples, MOST_GATE_BYTES);
     let candidates = games.iter().take(MOST_REPLAYS).map(|Kept { record, times_played }| {
         let repeats =
             if *times_played > 1 { format!(" (×{times_played})") } else { String::new() };
@@ -152,7 +152,7 @@ fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
     let covered = shown.iter().map(|(kept, _)| kept.times_played).sum();
     page.section("games", "Games", &coverage(shown.len(), covered, summary.games));
     replays.extend(shown.into_iter().map(|(_, replay)| replay));
-    page.drawing("games", replays.into());
+    page.drawings("games", &replays);
 }
 
 fn coverage(replays: usize, covered: u64, played: u64) -> Document {
