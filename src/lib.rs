@@ -12,6 +12,7 @@ mod report;
 mod run;
 mod score;
 mod secrets;
+mod serve;
 mod spec;
 mod strategy;
 mod text;

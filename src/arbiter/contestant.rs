@@ -54,6 +54,7 @@ pub struct Contestant<'a> {
     terms: Terms,
     clock: Option<Duration>,
     has_answered: bool,
+    rejected_answer: Option<Answer>,
     retries: Vec<Fault>,
 }
 
@@ -61,7 +62,16 @@ impl<'a> Contestant<'a> {
     pub fn new(player: &'a Player, game: Rc<Game>, seat: Mark, terms: Terms) -> Contestant<'a> {
         let session = player.bot.clone().session(game, seat);
         let clock = terms.clock.map(|clock| Duration::from_micros(clock.base_us));
-        Contestant { player, seat, session, terms, clock, has_answered: false, retries: Vec::new() }
+        Contestant {
+            player,
+            seat,
+            session,
+            terms,
+            clock,
+            has_answered: false,
+            rejected_answer: None,
+            retries: Vec::new(),
+        }
     }
 
     /// Connects and greets. Call it once, before the first `ask`.
@@ -103,7 +113,8 @@ impl<'a> Contestant<'a> {
             );
             if !(is_slip && self.player.abilities.is_person) {
                 let evidence = watch.excuse(self.session.evidence()).await;
-                let fault = self.fault(&flaw, answer, evidence, position);
+                let fault = self.fault(&flaw, answer.as_ref(), evidence, position);
+                self.rejected_answer = answer;
                 if !is_slip || retries_left == 0 {
                     return Err(Stop::Forfeit(fault.into()));
                 }
@@ -140,14 +151,18 @@ impl<'a> Contestant<'a> {
                 let evidence = self.session.evidence().await;
                 Stop::Forfeit(self.fault(&flaw, None, evidence, position).into())
             }
-            Failure::Referee(message) => Stop::Void(Error::Run(message)),
-            Failure::Quit => Stop::Void(Error::Interrupted),
+            failure => Stop::Void(failure.into_error(&self.player.name)),
         }
     }
 
     /// The last exchange, whether or not it was at fault.
     pub async fn evidence(&mut self) -> Evidence {
         self.session.evidence().await
+    }
+
+    /// What was read from the last reply that was at fault, if anything could be.
+    pub fn rejected_answer(&self) -> Option<&Answer> {
+        self.rejected_answer.as_ref()
     }
 
     pub(super) async fn probe(&mut self, position: &Position) -> Result<(), Stop> {
@@ -201,12 +216,12 @@ impl<'a> Contestant<'a> {
     fn fault(
         &self,
         flaw: &Flaw,
-        answer: Option<Answer>,
+        answer: Option<&Answer>,
         evidence: Evidence,
         position: &Position,
     ) -> Fault {
         let Evidence { sent, reply, stderr, exit } = evidence;
-        let returned = match &answer {
+        let returned = match answer {
             Some(Answer::Board(cells)) => Some(board_text(cells, ' ')),
             _ => None,
         };
@@ -220,7 +235,7 @@ impl<'a> Contestant<'a> {
             sent,
             reply,
             returned,
-            cell: answer.and_then(|answer| named_cell(position.size(), &answer)),
+            cell: answer.and_then(|answer| named_cell(position.size(), answer)),
             stderr,
             exit,
         }

@@ -1,8 +1,11 @@
 //! The commands, and the help that surrounds their options.
 
 use super::audit::AuditArgs;
+use super::check::CheckArgs;
+use super::lobby::LobbyArgs;
 use super::play::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
+use super::serve::ServeArgs;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::io::{self, Write};
 
@@ -62,6 +65,22 @@ pub enum Command {
   referee audit localhost:8001 --max-blunders 0
   referee audit mybot --roster bots.toml --baseline baseline.json --junit audit.xml")]
     Audit(AuditArgs),
+    /// See whether a bot speaks its protocol, and if not, why
+    #[command(after_help = "Examples:
+  referee check http://localhost:8001/move
+  referee check \"exec:python3 bot.py\"")]
+    Check(CheckArgs),
+    /// Offer any bot in any protocol
+    #[command(after_help = "Examples:
+  referee serve builtin:perfect --on http://127.0.0.1:8001
+  referee serve localhost:8001 --on tcp://localhost:1276
+  referee serve builtin:search --on gomocup+stdio")]
+    Serve(ServeArgs),
+    /// Host a Ruby Quiz server that bots and people dial
+    #[command(after_help = "Examples:
+  referee lobby --house builtin:perfect
+  referee lobby --on listen://0.0.0.0:1276 --size 4x4 --k 3 --record club.jsonl")]
+    Lobby(LobbyArgs),
     /// Make tables and pages from saved games
     #[command(after_help = "Examples:
   referee report shard-*.jsonl --html results.html

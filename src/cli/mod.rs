@@ -2,12 +2,15 @@
 
 mod args;
 mod audit;
+mod check;
+mod lobby;
 mod options;
 mod output;
 mod plan;
 mod play;
 mod report;
 mod roster_options;
+mod serve;
 
 use crate::console;
 use crate::error::{Error, Result};
@@ -24,6 +27,9 @@ pub fn main() -> ExitCode {
             None => run::block_on(play::play_match(play, roster)),
             Some(Command::Tournament(args)) => run::block_on(play::play_tournament(args, roster)),
             Some(Command::Audit(args)) => run::block_on(audit::audit(args, roster)),
+            Some(Command::Check(args)) => run::block_on(check::check(args, roster)),
+            Some(Command::Serve(args)) => run::block_on(serve::serve(args, roster)),
+            Some(Command::Lobby(args)) => run::block_on(lobby::lobby(args, roster)),
             Some(Command::Report(args)) => report::report(args),
             Some(Command::Completions { shell }) => print_generated(|out| {
                 clap_complete::generate(shell, &mut Cli::command(), "referee", out);

@@ -3,6 +3,7 @@
 use crate::bot::Reach;
 use crate::error::{Error, Result};
 use crate::game::{Rules, Size};
+use crate::protocol::quiz::ASSUMED_K;
 use crate::run::{Conditions, Lineup};
 use crate::score::Gates;
 use crate::spec::values;
@@ -12,9 +13,6 @@ use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
-
-/// What a `quiz` bot takes k to be, since its protocol does not say.
-pub const QUIZ_K: usize = 3;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Board")]
@@ -35,9 +33,9 @@ impl BoardArgs {
     pub fn rules(&self, speaks_quiz: bool) -> Result<Rules> {
         let rules = Rules::new(self.size.unwrap_or(Size::CLASSIC), self.k, self.exact)
             .map_err(Error::Usage)?;
-        if speaks_quiz && self.k.is_none() && rules.k != QUIZ_K {
+        if speaks_quiz && self.k.is_none() && rules.k != ASSUMED_K {
             return Err(Error::Usage(format!(
-                "the quiz protocol does not carry k, and its bots assume {QUIZ_K}, but on {} it would be {}; give --k",
+                "the quiz protocol does not carry k, and its bots assume {ASSUMED_K}, but on {} it would be {}; give --k",
                 rules.size, rules.k
             )));
         }

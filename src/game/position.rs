@@ -64,6 +64,17 @@ impl Position {
         Ok(position)
     }
 
+    /// The position in which `mover`'s marks are to move, whichever mark really began.
+    pub fn from_sides(
+        rules: Rules,
+        cells: &[Option<Mark>],
+        mover: Mark,
+    ) -> Result<Position, String> {
+        let turn = Mark::after(cells.iter().flatten().count());
+        let seat = |mark: Mark| if mark == mover { turn } else { turn.other() };
+        Position::from_cells(rules, &cells.iter().map(|cell| cell.map(seat)).collect::<Vec<_>>())
+    }
+
     pub fn rules(&self) -> Rules {
         self.rules
     }

@@ -6,13 +6,14 @@ use crate::game::{Cell, Point, Position, Rules, Size};
 use std::io::Write;
 use std::time::Duration;
 
+pub const K: usize = 5;
 pub const RESTART: &str = "RESTART\r\n";
 pub const END: &str = "END\r\n";
 /// What stands for "no limit" in milliseconds.
 const UNLIMITED: u128 = i32::MAX as u128;
 
 pub fn supports(rules: Rules) -> Result<(), String> {
-    if rules.size.is_flat() && rules.k == 5 {
+    if rules.size.is_flat() && rules.k == K {
         return Ok(());
     }
     Err(format!(

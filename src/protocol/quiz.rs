@@ -6,6 +6,9 @@ use crate::game::{Cell, Mark, Position, Size};
 use crate::record::{Flaw, GameResult};
 use crate::spec::Coordinates;
 
+/// What bots take k to be, since the protocol does not carry it.
+pub const ASSUMED_K: usize = 3;
+const INTRODUCTION: &str = "my name is ";
 pub const PROMPT: &str = "move\n";
 
 pub fn greeting(seat: Mark, size: Size) -> String {
@@ -46,7 +49,8 @@ pub fn write_move(size: Size, cell: Cell) -> String {
 /// A line from a server, as a player reads it.
 #[derive(Debug, PartialEq, Eq)]
 pub enum ServerLine {
-    Seat(Mark, Size),
+    /// `X 3x3`. The mark also follows from each state.
+    Seat(Size),
     State(Vec<Option<Mark>>),
     Prompt,
     Verdict(&'static str),
@@ -57,7 +61,7 @@ pub fn read_server_line(line: &[u8]) -> ServerLine {
     let text = without_whitespace(decode(line).unwrap_or_default()).to_ascii_lowercase();
     let seat = || {
         let (mark, size) = text.split_at_checked(1)?;
-        Some(ServerLine::Seat(Mark::from_letter(mark.chars().next()?)?, size.parse().ok()?))
+        matches!(mark, "x" | "o").then_some(ServerLine::Seat(size.parse().ok()?))
     };
     let verdict = ["win", "lose", "draw"].into_iter().find(|&word| word == text);
     match text.as_str() {
@@ -69,9 +73,12 @@ pub fn read_server_line(line: &[u8]) -> ServerLine {
     }
 }
 
+pub fn hello(name: &str) -> String {
+    format!("hello {INTRODUCTION}{}\n", crate::text::printable(name))
+}
+
 /// The name that a hello gives: what follows "my name is", or else the whole line.
 pub fn name_in_hello(hello: &str) -> &str {
-    const INTRODUCTION: &str = "my name is ";
     let introduced = hello.to_ascii_lowercase().find(INTRODUCTION);
     introduced.map_or(hello, |at| &hello[at + INTRODUCTION.len()..]).trim()
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod board;
+pub mod check;
 mod data;
 mod document;
 mod evidence;

@@ -115,15 +115,15 @@ impl Lineup {
         Ok(())
     }
 
-    async fn start_one(&self, index: usize) -> Result<Option<String>> {
+    /// Returns what keeps the bot from playing, if anything does.
+    pub(super) async fn start_one(&self, index: usize) -> Result<Option<String>> {
         match self.players[index].bot.start().await {
             Ok(()) => Ok(None),
             Err(Failure::Bot(flaw)) => {
                 let spec = &self.specs[index];
                 Ok(Some(format!("{} ({}) {}", spec.name, spec.public_address, flaw.message)))
             }
-            Err(Failure::Referee(problem)) => Err(Error::Run(problem)),
-            Err(Failure::Quit) => Err(Error::Interrupted),
+            Err(failure) => Err(failure.into_error(&self.specs[index].name)),
         }
     }
 

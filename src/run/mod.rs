@@ -1,6 +1,7 @@
 //! Whole runs: a schedule of games, an audit, a check.
 
 pub mod audit;
+pub mod check;
 mod ledger;
 mod lineup;
 pub mod openings;

@@ -13,6 +13,7 @@ pub use stopwatch::{Stopwatch, heartbeat};
 pub use tap::Tap;
 pub use wire::{Stream, Wire, hung_up};
 
+use crate::error::Error;
 use crate::record::Flaw;
 
 /// Why an exchange with a bot came to nothing.
@@ -24,6 +25,17 @@ pub enum Failure {
     Referee(String),
     /// A person gave up the whole run, as Ctrl-C does.
     Quit,
+}
+
+impl Failure {
+    /// For where no game is there to forfeit. `who` starts the sentence about a flaw.
+    pub fn into_error(self, who: &str) -> Error {
+        match self {
+            Failure::Bot(flaw) => Error::Run(format!("{who} {}", flaw.message)),
+            Failure::Referee(problem) => Error::Run(problem),
+            Failure::Quit => Error::Interrupted,
+        }
+    }
 }
 
 impl From<Flaw> for Failure {

@@ -66,6 +66,23 @@ impl Remote {
         dialled.unwrap_or_else(|| Err(self.failure(&ErrorKind::TimedOut.into())))
     }
 
+    /// Keeps trying for `wait`, with `limit` for each try.
+    pub async fn dial_patiently(
+        &self,
+        wait: Duration,
+        limit: Duration,
+    ) -> Result<TcpStream, Failure> {
+        let watch = Stopwatch::start();
+        loop {
+            match self.dial_within(limit).await {
+                Err(Failure::Bot(_)) if watch.elapsed() < wait => {
+                    sleep((watch.elapsed() / 8).clamp(PAUSE / 25, PAUSE * 2)).await;
+                }
+                dialled => return dialled,
+            }
+        }
+    }
+
     async fn dial_each_address(&self) -> io::Result<TcpStream> {
         let mut addresses = self.addresses.borrow().clone();
         if addresses.is_empty() {
@@ -146,13 +163,15 @@ fn without_delay(stream: TcpStream) -> TcpStream {
     stream
 }
 
-pub async fn listen(host: &str, port: u16) -> Result<TcpListener, String> {
+/// The listener, and its address with the port that it got.
+pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr), String> {
     let bind = async {
         let ip = *look_up(host).await?.first().ok_or(ErrorKind::NotFound)?;
         let socket = if ip.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;
         socket.bind(SocketAddr::new(ip, port))?;
-        socket.listen(BACKLOG)
+        let address = socket.local_addr()?;
+        Ok((socket.listen(BACKLOG)?, address))
     };
     bind.await.map_err(|error: io::Error| {
         format!("cannot listen on {host}:{port}: {}; choose another address", text::reason(&error))

@@ -40,9 +40,8 @@ impl Bot for Browser {
     }
 
     async fn start(&self) -> Result<(), Failure> {
-        let listener = tcp::listen(LOOPBACK, 0).await.map_err(Failure::Referee)?;
-        let site = (listener.local_addr())
-            .and_then(|address| Site::new(address, self.room.clone()))
+        let (listener, address) = tcp::listen(LOOPBACK, 0).await.map_err(Failure::Referee)?;
+        let site = Site::new(address, self.room.clone())
             .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;
         console::note(&format!("To play as {}, open {}", self.name, site.url()));
         let serving = server::serve(listener, async move |request| site.answer(&request).await);

@@ -4,7 +4,7 @@ use super::{Launcher, Patience};
 use crate::console;
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
-use crate::text::{duration, reason};
+use crate::text::duration;
 use crate::transport::process::Process;
 use crate::transport::{Failure, Stopwatch, tcp};
 use std::rc::Rc;
@@ -80,9 +80,9 @@ impl Caller {
 
     async fn listen(&self) -> Result<(TcpListener, u16), Failure> {
         let host = &self.endpoint.host;
-        let listener =
+        let (listener, at) =
             tcp::listen(host, self.endpoint.port.unwrap_or(0)).await.map_err(Failure::Referee)?;
-        let port = listener.local_addr().map_err(|error| Failure::Referee(reason(&error)))?.port();
+        let port = at.port();
         if self.launcher.is_none() {
             console::note(&format!("Waiting for {} to dial {host}:{port}", self.name));
         }

@@ -4,11 +4,10 @@ use super::{Launcher, Patience};
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
+use crate::transport::Failure;
 use crate::transport::process::Process;
 use crate::transport::tcp::{self, Remote};
-use crate::transport::{Failure, Stopwatch};
 use std::rc::Rc;
-use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 
@@ -41,7 +40,7 @@ impl Server {
     pub async fn start(&self) -> Result<TcpStream, Failure> {
         match self.revive().await? {
             Some(stream) => Ok(stream),
-            None => self.dial_patiently(self.patience.wait).await,
+            None => self.remote.dial_patiently(self.patience.wait, self.patience.timeout).await,
         }
     }
 
@@ -57,7 +56,7 @@ impl Server {
         let process = launcher.launch(self.remote.port.get())?;
         let limit = self.patience.limit();
         let dialled = tokio::select! {
-            dialled = self.dial_patiently(limit) => dialled,
+            dialled = self.remote.dial_patiently(limit, self.patience.timeout) => dialled,
             exit = process.exited() => return Err(launcher.exited_early(&process, exit, "listened").await.into()),
         };
         self.patience.note(dialled.is_ok());
@@ -81,19 +80,5 @@ impl Server {
             return Err(FaultKind::Unreachable.because(problem).into());
         }
         Ok(())
-    }
-
-    async fn dial_patiently(&self, wait: Duration) -> Result<TcpStream, Failure> {
-        let watch = Stopwatch::start();
-        loop {
-            match self.remote.dial_within(self.patience.timeout).await {
-                Err(Failure::Bot(_)) if watch.elapsed() < wait => {
-                    let pause = (watch.elapsed() / 8)
-                        .clamp(Duration::from_millis(2), Duration::from_millis(100));
-                    tokio::time::sleep(pause).await;
-                }
-                dialled => return dialled,
-            }
-        }
     }
 }

@@ -1,0 +1,186 @@
+//! The Ruby Quiz server: bots and people dial in, and are paired as they come.
+
+mod door;
+mod names;
+mod waiting;
+
+use crate::arbiter::{self, Played, Player, Terms};
+use crate::bot::{Bot, Game, QuizBot};
+use crate::console;
+use crate::error::{Error, Result};
+use crate::game::{BySeat, Mark, Position};
+use crate::record::{GameRecord, Header};
+use crate::report;
+use crate::run::Ledger;
+use crate::spec::{Coordinates, Endpoint};
+use crate::transport::tcp;
+use door::{Door, Guest};
+use names::Names;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+use tokio::task::JoinSet;
+use waiting::{Seating, WaitingRoom};
+
+const TICK: Duration = Duration::from_millis(100);
+const BETWEEN_TABLES: Duration = Duration::from_secs(2);
+const ROWS_IN_A_RUNNING_TABLE: usize = 20;
+
+pub struct Settings {
+    pub endpoint: Endpoint,
+    pub timeout: Duration,
+    pub hello_timeout: Duration,
+    pub most_connections: usize,
+    pub coordinates: Coordinates,
+    pub house: Option<Rc<Player>>,
+    pub house_after: Duration,
+    pub trace: bool,
+}
+
+struct Lobby<'a> {
+    header: &'a Header,
+    settings: &'a Settings,
+    names: Names,
+    started: u64,
+    /// Each with whether the house plays in it.
+    games: JoinSet<(bool, Result<Played>)>,
+    house_games: usize,
+}
+
+/// Hosts games until the header's number of them is played, or for ever.
+pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> Result<()> {
+    let (listener, at) = super::listen(&settings.endpoint).await?;
+    console::note(&format!(
+        "The lobby is open on {at} ({}); to play: nc {} {}",
+        header.rules,
+        at.ip(),
+        at.port()
+    ));
+    let names = Names::new(settings.house.as_ref().map(|house| house.name.clone()));
+    let mut lobby =
+        Lobby { header, settings, names, started: 0, games: JoinSet::new(), house_games: 0 };
+    let (mut door, mut room) = (Door::new(header.rules.size, settings), WaitingRoom::default());
+    let mut ticks = tokio::time::interval(TICK);
+    let (mut shown_games, mut shown_at) = (0, None::<Instant>);
+    while header.games != Some(ledger.tally.games()) {
+        let opens_at = door.opens_at();
+        let caller = async {
+            if let Some(time) = opens_at {
+                tokio::time::sleep_until(time).await;
+            }
+            tcp::accept_patiently(&listener).await
+        };
+        tokio::select! {
+            biased;
+            Some(joined) = lobby.games.join_next() => {
+                let (had_house, played) = joined.map_err(Error::bug)?;
+                lobby.house_games -= usize::from(had_house);
+                let record = played?.record;
+                ledger.add(&record)?;
+                console::note(&announcement(&record));
+            }
+            guest = door.next_guest() => room.enter(guest),
+            _ = ticks.tick() => {
+                room.see_who_left();
+                if ledger.tally.games() > shown_games && shown_at.is_none_or(|at| at.elapsed() > BETWEEN_TABLES) {
+                    show_table(ledger);
+                    (shown_games, shown_at) = (ledger.tally.games(), Some(Instant::now()));
+                }
+            }
+            stream = caller, if lobby.has_games_left() => {
+                let inside = room.len() + 2 * lobby.games.len() - lobby.house_games;
+                door.admit(stream, room.wanted_mark(), inside);
+            }
+        }
+        while let Some(seating) =
+            lobby.has_games_left().then(|| room.next_game(lobby.house_wait())).flatten()
+        {
+            lobby.start(seating);
+        }
+    }
+    Ok(())
+}
+
+impl Lobby<'_> {
+    fn has_games_left(&self) -> bool {
+        self.header.games != Some(self.started)
+    }
+
+    /// How long a guest waits for the house, if that is free.
+    fn house_wait(&self) -> Option<Duration> {
+        let house = self.settings.house.as_ref()?;
+        house
+            .abilities
+            .games_at_once
+            .is_none_or(|most| self.house_games < most)
+            .then_some(self.settings.house_after)
+    }
+
+    fn start(&mut self, seating: Seating) {
+        let has_house = matches!(seating, Seating::Alone(_));
+        let players = match (seating, &self.settings.house) {
+            (Seating::Pair(BySeat { x, o }), _) => {
+                let x = self.player(x, None);
+                BySeat { o: self.player(o, Some(&x.name)), x }
+            }
+            (Seating::Alone(guest), Some(house)) => {
+                let wanted = guest.told.other();
+                let seat = if house.abilities.seats.allows(wanted) { wanted } else { guest.told };
+                let guest = self.player(guest, Some(&house.name));
+                BySeat::from_fn(
+                    |mark: Mark| if mark == seat { house.clone() } else { guest.clone() },
+                )
+            }
+            (Seating::Alone(_), None) => return,
+        };
+        self.started += 1;
+        self.house_games += usize::from(has_house);
+        let Header { rules, seed, retries, clock, .. } = *self.header;
+        let game = Game::new(
+            self.started,
+            rules,
+            seed,
+            BySeat::from_fn(|seat| players[seat].name.clone()),
+        );
+        self.games.spawn_local(async move {
+            let players = BySeat::from_fn(|seat| &*players[seat]);
+            (
+                has_house,
+                arbiter::play(
+                    players,
+                    game,
+                    Position::new(rules),
+                    Terms { retries, clock },
+                    BySeat::default(),
+                )
+                .await,
+            )
+        });
+    }
+
+    fn player(&mut self, guest: Guest, opponent: Option<&str>) -> Rc<Player> {
+        let name = self.names.for_hello(&guest.hello, opponent);
+        let bot = Rc::new(QuizBot::guest(guest.wire, guest.told, self.settings.coordinates));
+        Rc::new(Player {
+            name,
+            address: String::new(),
+            abilities: bot.abilities(),
+            bot,
+            timeout: Some(self.settings.timeout),
+        })
+    }
+}
+
+fn announcement(game: &GameRecord) -> String {
+    let result = match (game.faults.first(), game.result.winner()) {
+        (Some(fault), _) => fault.message.clone(),
+        (None, Some(seat)) => format!("{} wins.", game.name(seat)),
+        (None, None) => "A tie.".into(),
+    };
+    format!("Game {}, {} as X and {} as O: {result}", game.game, game.x, game.o)
+}
+
+fn show_table(ledger: &Ledger) {
+    let mut summary = ledger.tally.summary();
+    summary.standings.truncate(ROWS_IN_A_RUNNING_TABLE);
+    console::line(&format!("\n{}\n", report::standings(&summary).trim_end()));
+}

@@ -1,0 +1,91 @@
+//! A bot served over HTTP, in each of the presets.
+
+use super::Host;
+use super::streams::answer_board;
+use crate::game::notation::{board_text, parse_board, parse_integer};
+use crate::game::{Cell, Mark, Position, Rules, Size};
+use crate::protocol::board;
+use crate::spec::Preset;
+use crate::transport::server::{PLAIN_TEXT, Request, Response, StatusCode, query_value, respond};
+
+type Refusal = (StatusCode, String);
+
+pub async fn answer(host: &Host, preset: Preset, request: &Request) -> Response {
+    host.tap.trace("<-", format!("{} {}", request.method(), request.uri()).as_bytes());
+    let answered = match (preset, rules(host, preset, request)) {
+        (Preset::Board, Err(_)) => Ok(board::BAD_INPUT.into()),
+        (Preset::Board, Ok(rules)) => {
+            let board = query_value(request, "board").unwrap_or_default();
+            answer_board(host, rules, &board).await.map_err(failed)
+        }
+        (Preset::Plain, rules) => plain(host, rules, request).await,
+        // This dialect reports errors in the body alone.
+        (Preset::Tttm, rules) => {
+            tttm(host, rules, request).await.or_else(|problem| Ok(format!("Error:{problem}")))
+        }
+    };
+    let (status, body) = answered.map_or_else(|refusal| refusal, |body| (StatusCode::OK, body));
+    host.tap.trace("->", body.as_bytes());
+    respond(status, PLAIN_TEXT, body)
+}
+
+fn failed(problem: String) -> Refusal {
+    (StatusCode::BAD_GATEWAY, problem)
+}
+
+/// What the request says, or else what `serve` was given.
+fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, String> {
+    let number =
+        |text: &str| text.parse::<usize>().map_err(|_| "k and size are numbers".to_string());
+    let size = match query_value(request, "size") {
+        Some(side) if preset == Preset::Tttm => Size::new(1, number(&side)?, number(&side)?)?,
+        Some(size) => size.parse()?,
+        None => host.rules.size,
+    };
+    let k = query_value(request, "k").map(|k| number(&k)).transpose()?;
+    Rules::new(
+        size,
+        k.or(host.k),
+        query_value(request, "exact").map_or(host.rules.exact, |exact| exact == "1"),
+    )
+}
+
+/// The bot is always `o`, whoever started.
+async fn plain(
+    host: &Host,
+    rules: Result<Rules, String>,
+    request: &Request,
+) -> Result<String, Refusal> {
+    let invalid = |problem: String| (StatusCode::BAD_REQUEST, problem);
+    let cells = query_value(request, "board").and_then(|text| parse_board(&text));
+    let mut cells = cells.ok_or_else(|| invalid("give a board of x, o and spaces".into()))?;
+    let position =
+        rules.and_then(|rules| Position::from_sides(rules, &cells, Mark::O)).map_err(invalid)?;
+    if position.outcome().is_some() {
+        return Err(invalid("the game is over".into()));
+    }
+    cells[host.choose_once(&position).await.map_err(failed)?] = Some(Mark::O);
+    Ok(board_text(&cells, ' ').to_lowercase())
+}
+
+async fn tttm(
+    host: &Host,
+    rules: Result<Rules, String>,
+    request: &Request,
+) -> Result<String, String> {
+    let rules = rules?;
+    let cell = |item: &str| -> Option<Cell> {
+        let mut numbers = item.split('-').skip(1).map(parse_integer);
+        rules.size.cell([0, numbers.next()??, numbers.next()??])
+    };
+    let history = query_value(request, "moves").unwrap_or_default();
+    let moves: Option<Vec<Cell>> =
+        history.split('_').filter(|item| !item.is_empty()).map(cell).collect();
+    let position =
+        Position::from_moves(rules, &moves.ok_or("a move is not MARK-ROW-COLUMN on the board")?);
+    let position = position.map_err(|error| error.to_string())?;
+    let [_, row, col] = rules.size.point(host.choose_once(&position).await?);
+    let mark =
+        query_value(request, "playing").and_then(|mark| Mark::from_letter(mark.chars().next()?));
+    Ok(format!("Move:{}-{row}-{col}", mark.unwrap_or(position.turn())))
+}
