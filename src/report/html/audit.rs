@@ -36,11 +36,11 @@ fn add_replays(page: &mut Page, audit: &AuditSummary) {
     let replays = defeat.chain(regressions).chain(blunders).take(MOST_REPLAYS);
     let shown = page.fit(replays, MOST_REPLAY_BYTES);
     let mut document = left_out(shown.len(), all, "positions");
-    document.hint("The worst come first.");
     if let Some(command) = &audit.replay {
         document.text("To play the shortest defeat again:");
         document.fields(vec![("$", command.clone())]);
     }
+    document.hint("Blunders are listed worst first.");
     page.section("games", "Where it goes wrong", &document);
     page.drawings("games", &shown);
 }

@@ -12,17 +12,20 @@ const MOST_ROOMY_BOTS = 14;
  * @param {(bot: string, opponent: string) => void} showGames
  */
 export function drawCrossTable({ names, scores }, showGames) {
+  const isDense = names.length > MOST_ROOMY_BOTS;
   const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
     const { half_points: halfPoints, games } = scores[row][column];
     if (row === column || games === 0) return html("td", { class: row === column && "itself" });
     const share = halfPoints / (2 * games);
     const [bot, opponent] = [names[row], names[column]];
     const words = `${bot} against ${opponent}: ${halfPoints / 2} from ${count(games, "game")}`;
-    // Rounding towards 50 keeps a near miss from reading as all or nothing.
-    const percent = 50 + Math.trunc((50 * halfPoints) / games - 50);
-    const link = button({ title: words, "aria-label": words }, String(percent), () =>
+    // Rounding must not turn a near miss into all or nothing.
+    const percent = Number.isInteger(share) ? share * 100 : Math.min(99, Math.max(1, share * 100));
+    const link = button({ title: words, "aria-label": words }, percent.toFixed(0), () =>
       showGames(bot, opponent),
     );
+    // Hundreds of stops would trap the Tab key, and the filters reach the same games.
+    if (isDense) link.tabIndex = -1;
     link.classList.add(share < 0.5 ? "behind" : "ahead");
     link.style.setProperty("--lead", String(Math.abs(2 * share - 1)));
     return html("td", {}, link);
@@ -38,7 +41,7 @@ export function drawCrossTable({ names, scores }, showGames) {
   );
   const table = html(
     "table",
-    { class: names.length > MOST_ROOMY_BOTS ? "cross dense" : "cross" },
+    { class: isDense ? "cross dense" : "cross" },
     html("thead", {}, html("tr", {}, html("td"), ...heading)),
     html("tbody", {}, ...rows),
   );

@@ -92,7 +92,7 @@ export class Games {
   #onKey(event) {
     const { target, key } = event;
     if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (!(target instanceof Element) || target.closest(".filters, .scroll")) return;
+    if (!(target instanceof Element) || target.closest(".filters, .scroll, pre")) return;
     /** @type {Record<string, number | undefined>} */
     const steps = { ArrowLeft: -1, ArrowRight: 1 };
     // Elsewhere these two keep their usual job of scrolling the page.
