@@ -30,7 +30,7 @@ pub struct Shell {
 }
 
 pub const REPORT: Shell = Shell {
-    styles: web_files!("report/report.css"),
+    styles: web_files!("report/report.css", "report/tables.css", "report/games.css"),
     modules: web_files!(
         "report/charts.js",
         "report/cross-table.js",
