@@ -16,19 +16,19 @@ pub struct QuizBot {
 }
 
 enum Source {
-    Link(Link),
+    Link(Box<Link>),
     /// A guest of the lobby, already greeted and told a mark, for one game.
-    Guest(RefCell<Option<Wire>>, Mark),
+    Guest(RefCell<Option<Box<Wire>>>, Mark),
 }
 
 impl QuizBot {
     pub fn new(link: Link, order: Coordinates) -> QuizBot {
-        QuizBot { source: Source::Link(link), order }
+        QuizBot { source: Source::Link(link.into()), order }
     }
 
     /// If it is seated against the mark that it was `told`, it is shown the marks swapped.
     pub fn guest(wire: Wire, told: Mark, order: Coordinates) -> QuizBot {
-        QuizBot { source: Source::Guest(Some(wire).into(), told), order }
+        QuizBot { source: Source::Guest(Some(wire.into()).into(), told), order }
     }
 
     fn link(&self) -> Option<&Link> {
@@ -74,7 +74,7 @@ impl Session for QuizSession {
         match &self.bot.source {
             Source::Link(link) => link.open(&mut self.connection, self.game.number, greet).await?,
             Source::Guest(wire, _) => {
-                self.connection = wire.take().map(|wire| Connection { wire, process: None })
+                self.connection = wire.take().map(|wire| Connection { wire: *wire, process: None })
             }
         }
         Ok(())

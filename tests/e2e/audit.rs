@@ -139,7 +139,8 @@ fn a_bot_that_cannot_start_from_a_position_is_led_there() {
     }
     assert_eq!(led["certainty"], "proof");
     assert_eq!(replayed(&led)["moves"], led["shortest_loss"]);
-    referee(&format!("audit led --roster {roster} --all-positions")).is_refused(&["cannot start"]);
+    referee(&format!("audit led --roster {roster} --all-positions"))
+        .expect_refusal(&["cannot start"]);
 }
 
 #[test]
@@ -172,7 +173,8 @@ fn a_partial_audit_claims_and_passes_nothing() {
     let audit = referee("audit builtin:greedy --size 15x15 --max-positions 300").json();
     assert_eq!((&audit["positions"], &audit["certainty"]), (&json!(300), &json!("partial")));
     assert!(audit["as_x"]["blunders"].is_null());
-    referee("audit builtin:greedy --size 15x15 --max-blunders 0").is_refused(&["can be solved"]);
+    referee("audit builtin:greedy --size 15x15 --max-blunders 0")
+        .expect_refusal(&["can be solved"]);
 }
 
 #[test]

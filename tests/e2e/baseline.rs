@@ -36,7 +36,7 @@ fn the_file_is_stable_and_reads_the_same_from_windows() {
 }
 
 #[test]
-fn a_file_that_could_pass_anything_is_refused() {
+fn a_file_that_could_pass_anything_expect_refusal() {
     let folder = Folder::new();
     let damaged = [
         (SAMPLE.replace("\"baseline\": 1", "\"baseline\": 2"), "has format 2"),
@@ -47,7 +47,7 @@ fn a_file_that_could_pass_anything_is_refused() {
     ];
     for (text, reason) in damaged {
         let path = folder.write("baseline.json", text);
-        referee(&format!("{SAMPLE_AUDIT} --baseline {path}")).is_refused(&[&path, reason]);
+        referee(&format!("{SAMPLE_AUDIT} --baseline {path}")).expect_refusal(&[&path, reason]);
     }
     let empty = r#"{"baseline": 1, "size": "2x3", "k": 3, "exact": false, "positions": {}}"#;
     let path = folder.write("baseline.json", empty);

@@ -64,6 +64,6 @@ fn a_lopsided_score_gives_a_finite_figure_or_a_refusal() {
         assert!(summary["comparison"]["elo"].is_null());
     }
     referee(&format!("{all_wins} --sprt -1500,-500 --sprt-model normalized"))
-        .is_refused(&["-200 to 200"]);
-    referee(&format!("{all_wins} --sprt 5,0")).is_refused(&["lower bound first"]);
+        .expect_refusal(&["-200 to 200"]);
+    referee(&format!("{all_wins} --sprt 5,0")).expect_refusal(&["lower bound first"]);
 }

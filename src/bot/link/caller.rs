@@ -7,6 +7,7 @@ use crate::spec::Endpoint;
 use crate::text::duration;
 use crate::transport::process::Process;
 use crate::transport::{Failure, Stopwatch, tcp};
+use futures_util::FutureExt;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
@@ -103,6 +104,9 @@ impl Caller {
                 stream = tcp::accept(listener) => return stream,
             }
         }
+        // A call that the old process left behind is not the new one's.
+        tokio::task::yield_now().await;
+        while let Some(Ok(_)) = tokio::task::unconstrained(tcp::accept(listener)).now_or_never() {}
         let process = launcher.launch(port)?;
         tokio::select! {
             biased;

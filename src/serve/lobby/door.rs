@@ -21,7 +21,7 @@ const USUAL_MOMENT: Duration = Duration::from_millis(50);
 const LONGEST_MOMENT: Duration = Duration::from_millis(400);
 
 pub struct Guest {
-    pub wire: Wire,
+    pub wire: Box<Wire>,
     pub told: Mark,
     pub hello: String,
     pub since: Instant,
@@ -95,7 +95,7 @@ impl<'a> Door<'a> {
                 // A person typing says nothing about how long a program needs.
                 let needed = Some(2 * since.elapsed()).filter(|&needed| needed < LONGEST_MOMENT);
                 self.moment = needed.unwrap_or_default().max(USUAL_MOMENT);
-                return Guest { wire, told, hello, since: Instant::now() };
+                return Guest { wire: wire.into(), told, hello, since: Instant::now() };
             }
         }
         std::future::pending().await

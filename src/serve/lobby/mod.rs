@@ -159,7 +159,7 @@ impl Lobby<'_> {
 
     fn player(&mut self, guest: Guest, opponent: Option<&str>) -> Rc<Player> {
         let name = self.names.for_hello(&guest.hello, opponent);
-        let bot = Rc::new(QuizBot::guest(guest.wire, guest.told, self.settings.coordinates));
+        let bot = Rc::new(QuizBot::guest(*guest.wire, guest.told, self.settings.coordinates));
         Rc::new(Player {
             name,
             address: String::new(),

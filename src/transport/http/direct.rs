@@ -64,7 +64,11 @@ impl Client {
                 outcome => return outcome,
             }
         }
-        let stream = self.remote.dial(watch).await?;
+        let stream = match self.remote.dial(watch).await {
+            // It took the request and is now gone: it died over it.
+            Err(Failure::Bot(_)) if exchange.was_delivered => return Err(hung_up().into()),
+            dialled => dialled?,
+        };
         self.call_on(Wire::new(Stream::Tcp(stream), tap.clone()), exchange).await
     }
 
@@ -112,7 +116,12 @@ impl Client {
         out.extend(exchange.body.as_deref().unwrap_or_default().as_bytes());
     }
 
-    pub fn keep(&self, wire: Wire) {
+    /// One is enough: a server that takes one connection at a time would never get to a second.
+    pub fn adopt(&self, wire: Wire) {
+        self.keep(self.take_idle().unwrap_or(wire));
+    }
+
+    fn keep(&self, wire: Wire) {
         IDLE.with_borrow_mut(|idle| {
             idle.push_back(Idle {
                 host: self.remote.host.clone(),

@@ -69,7 +69,7 @@ impl Client {
     /// Takes over a connection that was made to see that the bot is up.
     pub fn adopt(&self, stream: TcpStream, tap: &Tap) {
         if let Client::Direct(client) = self {
-            client.keep(Wire::new(super::Stream::Tcp(stream), tap.clone()));
+            client.adopt(Wire::new(super::Stream::Tcp(stream), tap.clone()));
         }
     }
 

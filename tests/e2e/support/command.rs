@@ -56,7 +56,7 @@ impl Referee {
 
     /// Expects exit 2, with nothing on stdout and each of `phrases` on stderr.
     #[track_caller]
-    pub fn is_refused(self, phrases: &[&str]) -> Output {
+    pub fn expect_refusal(self, phrases: &[&str]) -> Output {
         let output = self.run().expect(2).says(phrases);
         assert_eq!(output.stdout, "");
         output

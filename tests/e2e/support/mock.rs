@@ -55,3 +55,18 @@ impl Drop for MockServer {
         let _ = self.child.wait();
     }
 }
+
+/// A roster entry that launches a mock. `place` is like `quiz+listen`, or `http+http`.
+pub fn mock_entry(name: &str, place: &str, options: &str) -> String {
+    let (protocol, transport) = place.split_once('+').unwrap();
+    let command = |transport: &str| mock_command(&format!("{protocol} {transport} {options}"));
+    let launch = match transport {
+        "exec" => format!("address = '{place}:{}'", command("stdio")),
+        "http" => {
+            format!("address = 'http://127.0.0.1:{{port}}'\nstart = '{}'", command("listen:{port}"))
+        }
+        "tcp" => format!("address = '{place}://:{{port}}'\nstart = '{}'", command("listen:{port}")),
+        _ => format!("address = '{place}://:{{port}}'\nstart = '{}'", command("dial:{port}")),
+    };
+    format!("[[bot]]\nname = '{name}'\n{launch}\n")
+}

@@ -6,7 +6,7 @@ mod servers;
 mod sound_bot;
 
 pub use command::{Output, Referee, Running, referee};
-pub use mock::{MockServer, mock, mock_command};
+pub use mock::{MockServer, mock, mock_command, mock_entry};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
 pub use sound_bot::{play_soundly, sound_bot_except};
 
@@ -80,4 +80,37 @@ pub fn fragment_bot() -> Server {
     let replies: std::collections::HashMap<_, _> =
         table.lines().filter_map(|line| line.split_once('\t')).collect();
     Server::http(move |request| http_reply(200, replies[request.query("board").as_str()]))
+}
+
+/// Each fault of a summary as `bot kind count`.
+pub fn faults(summary: &Value) -> Vec<String> {
+    let text = |fault: &Value| {
+        format!(
+            "{} {} {}",
+            fault["bot"].as_str().unwrap(),
+            fault["kind"].as_str().unwrap(),
+            fault["count"]
+        )
+    };
+    summary["faults"].as_array().unwrap().iter().map(text).collect()
+}
+
+/// A bot's wins, ties, losses and forfeits.
+pub fn results(summary: &Value, name: &str) -> [u64; 4] {
+    let standing =
+        summary["standings"].as_array().unwrap().iter().find(|standing| standing["name"] == name);
+    ["wins", "ties", "losses", "forfeits"].map(|key| standing.unwrap()[key].as_u64().unwrap())
+}
+
+/// Runs each case on a thread of its own, since most of them only wait.
+pub fn in_parallel<T: Send>(cases: impl IntoIterator<Item = T>, check: impl Fn(T) + Sync) {
+    std::thread::scope(|scope| {
+        cases.into_iter().for_each(|case| drop(scope.spawn(|| check(case))))
+    });
+}
+
+/// The JSON without its move times, which differ from run to run.
+pub fn untimed(mut games: Vec<Value>) -> Vec<Value> {
+    games.iter_mut().for_each(|game| game["times_us"] = Value::Null);
+    games
 }

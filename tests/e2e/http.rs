@@ -1,0 +1,207 @@
+//! HTTP as small servers, proxies and TLS really speak it.
+
+use crate::support::*;
+use rustls::pki_types::PrivateKeyDer;
+use std::io::{BufReader, Write};
+use std::sync::{Arc, Mutex};
+
+fn plays_cleanly(address: &str, options: &str) -> Referee {
+    referee(&format!("--x bot={address} --o builtin:first --games 6 --swap {options}"))
+}
+
+#[track_caller]
+fn assert_clean(referee: Referee) {
+    assert_eq!(results(&referee.json(), "bot"), [3, 0, 3, 0]);
+}
+
+/// HTTPS and proxied bots are first asked for a HEAD, to see that they are there.
+fn reply_to(request: &Request) -> Vec<u8> {
+    http_reply(
+        200,
+        &if request.method == "HEAD" { String::new() } else { play_first(&request.board()) },
+    )
+}
+
+#[test]
+fn a_server_that_drops_idle_connections_is_not_at_fault() {
+    for last_words in [Vec::new(), http_reply(408, "")] {
+        // It hangs up just as the second request comes, without having said that it would.
+        let bot = Server::tcp(move |mut peer| {
+            let Some(request) = peer.request() else { return };
+            peer.send(reply_to(&request));
+            peer.request();
+            peer.send(&last_words);
+        });
+        assert_clean(plays_cleanly(&bot.url(), ""));
+    }
+}
+
+#[test]
+fn chunked_and_unsized_replies_are_read() {
+    let framings: [fn(&str) -> String; 2] = [
+        |board| {
+            format!(
+                "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n{}\r\n5\r\n{}\r\n0\r\n\r\n",
+                &board[..4],
+                &board[4..]
+            )
+        },
+        |board| format!("HTTP/1.0 200 OK\r\nContent-Type: image/png\r\n\r\n{board}"),
+    ];
+    for frame in framings {
+        let bot = Server::tcp(move |mut peer| {
+            let response = peer.request().map(|request| frame(&play_first(&request.board())));
+            response.unwrap_or_default().bytes().for_each(|byte| _ = peer.send([byte]));
+        });
+        assert_clean(plays_cleanly(&bot.url(), ""));
+    }
+}
+
+#[test]
+fn a_server_with_one_connection_at_a_time_can_play_itself() {
+    let only_one = Mutex::new(());
+    let bot = Server::tcp(move |mut peer| {
+        let _turn = only_one.lock();
+        while let Some(request) = peer.request() {
+            peer.send(http_reply(200, &play_first(&request.board())));
+        }
+    });
+    let summary = referee(&format!("--x {0}/a --o {0}/b --games 4", bot.url())).json();
+    assert_eq!(results(&summary, "a"), [4, 0, 0, 0]);
+}
+
+#[test]
+fn a_proxy_is_bypassed_for_loopback_and_honoured_elsewhere() {
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let log = seen.clone();
+    let proxy = Server::http(move |request| {
+        log.lock().unwrap().push(request.target.clone());
+        reply_to(request)
+    });
+    let bot = Server::board(play_first);
+    for address in [bot.url(), format!("localhost:{}", bot.port)] {
+        assert_clean(
+            plays_cleanly(&address, "")
+                .env("http_proxy", &proxy.url())
+                .env("ALL_PROXY", &proxy.url()),
+        );
+    }
+    assert_eq!(*seen.lock().unwrap(), [""; 0]);
+    assert_clean(plays_cleanly("http://bot.invalid/move", "").env("HTTP_PROXY", &proxy.url()));
+    assert!(seen.lock().unwrap().last().unwrap().starts_with("http://bot.invalid/move?board="));
+}
+
+#[test]
+fn a_proxy_that_is_down_is_not_the_bots_fault() {
+    let proxy = format!("http://127.0.0.1:{}", free_port());
+    let run =
+        referee("tournament http://bot.invalid builtin:first").env("http_proxy", &proxy).run();
+    assert_eq!(run.expect(3).says(&["proxy"]).stdout, "");
+}
+
+/// An HTTPS bot for `localhost` that drops its connections as the one above does, and the PEM of what vouches for it.
+fn https_bot(is_self_signed: bool, is_expired: bool) -> (Server, String) {
+    let (root_key, leaf_key) =
+        (rcgen::KeyPair::generate().unwrap(), rcgen::KeyPair::generate().unwrap());
+    let mut leaf = rcgen::CertificateParams::new(["localhost".into()]).unwrap();
+    if is_expired {
+        leaf.not_after = rcgen::date_time_ymd(2001, 1, 1);
+    }
+    let mut root = leaf.clone();
+    root.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    root.distinguished_name.push(rcgen::DnType::CommonName, "test root");
+    let root_certificate = root.self_signed(&root_key).unwrap();
+    let (shown, key) = match is_self_signed {
+        true => (root_certificate.der().clone(), root_key.serialize_der()),
+        false => (
+            leaf.signed_by(&leaf_key, &rcgen::Issuer::new(root, root_key)).unwrap().der().clone(),
+            leaf_key.serialize_der(),
+        ),
+    };
+    #[allow(deprecated, reason = "the provider that the referee is built with")]
+    let config = rustls::ServerConfig::builder().with_no_client_auth();
+    let config = Arc::new(
+        config.with_single_cert(vec![shown], PrivateKeyDer::try_from(key).unwrap()).unwrap(),
+    );
+    let bot = Server::tcp(move |peer| {
+        let tls = rustls::ServerConnection::new(config.clone()).unwrap();
+        let mut stream = BufReader::new(rustls::StreamOwned::new(tls, peer.0.into_inner()));
+        let Some(request) = Request::read(&mut stream) else { return };
+        let _ = stream.get_mut().write_all(&reply_to(&request));
+        Request::read(&mut stream);
+    });
+    (bot, root_certificate.pem())
+}
+
+#[test]
+fn https_needs_a_certificate_that_is_vouched_for_current_and_for_that_host() {
+    for is_self_signed in [false, true] {
+        let folder = Folder::new();
+        let (bot, pem) = https_bot(is_self_signed, false);
+        let (address, trust) = (
+            format!("https://localhost:{}", bot.port),
+            format!("--ca-cert {}", folder.write("ca.pem", pem)),
+        );
+        assert_clean(plays_cleanly(&address, &trust));
+        plays_cleanly(&address, "").run().expect(3).says(&["--ca-cert"]);
+        plays_cleanly(&format!("https://127.0.0.1:{}", bot.port), &trust)
+            .run()
+            .expect(3)
+            .says(&["not valid for name"]);
+        let (expired, pem) = https_bot(is_self_signed, true);
+        folder.write("ca.pem", pem);
+        plays_cleanly(&format!("https://localhost:{}", expired.port), &trust)
+            .run()
+            .expect(3)
+            .says(&["expired"]);
+    }
+}
+
+#[test]
+fn plain_http_needs_no_root_certificates() {
+    let bot = Server::board(play_first);
+    assert_clean(
+        plays_cleanly(&bot.url(), "")
+            .env("SSL_CERT_FILE", "/dev/null")
+            .env("SSL_CERT_DIR", "/dev/null"),
+    );
+}
+
+#[test]
+fn credentials_are_sent_and_never_shown() {
+    let folder = Folder::new();
+    // It echoes the whole request, as debugging pages do.
+    let bot = Server::http(|request| match request.header("Authorization") {
+        Some("Basic dXNlcjpodW50ZXIy") if request.query("key") == "sesame42" => {
+            http_reply(404, &format!("{request:?} user:hunter2"))
+        }
+        _ => http_reply(401, ""),
+    });
+    let address = |port: u16| format!("http://user:hunter2@127.0.0.1:{port}/?key=sesame42");
+    let files = format!(
+        "--record {} --html {} --junit {}",
+        folder.path("r"),
+        folder.path("h"),
+        folder.path("j")
+    );
+    let outputs = [
+        plays_cleanly(&address(bot.port), &format!("--trace {files}"))
+            .run()
+            .expect(0)
+            .says(&["404", "GET /?key=***&board="]),
+        plays_cleanly(&address(free_port()), "--trace").run().expect(3),
+        plays_cleanly(&address(1).replace("http", "htp"), "").run().expect(2),
+        referee(&format!("check {}", address(bot.port))).run().expect(1),
+        referee(&address(1)).run().expect(2),
+    ];
+    let shown = outputs
+        .iter()
+        .map(|output| format!("{output:?}"))
+        .chain(["r", "h", "j"].map(|name| folder.read(name)));
+    for text in shown {
+        assert!(
+            !["hunter2", "sesame42", "dXNlcjpodW50ZXIy"].iter().any(|secret| text.contains(secret)),
+            "{text}"
+        );
+    }
+}
