@@ -119,6 +119,19 @@ impl AplSession {
         }
     }
 
+    async fn exchange(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
+        turn.watch.excuse(self.send_last_move(turn.position)).await;
+        Ok(Answer::Cell(self.next_move(turn.watch).await?))
+    }
+
+    /// A lone digit is a move whatever follows it, so this need not wait for a second.
+    fn has_move_waiting(&mut self) -> bool {
+        let is_move = |wire: &mut Wire| {
+            wire.is_spoiled() && matches!(apl::read(wire.unread()).0, Message::Move(_))
+        };
+        wire_of(&mut self.connection).is_ok_and(is_move)
+    }
+
     /// Sends the last move if it was the opponent's.
     async fn send_last_move(&mut self, position: &Position) {
         let last = position.moves().last().filter(|_| position.turn() == self.seat);
@@ -138,27 +151,26 @@ impl Session for AplSession {
     }
 
     async fn observe(&mut self, _position: &Position) -> Failure {
-        // A lone digit is a move whatever follows it, and the opponent must not get in first.
-        let is_digit = |wire: &mut Wire| {
-            wire.is_spoiled() && matches!(apl::read(wire.unread()).0, Message::Move(_))
-        };
-        if wire_of(&mut self.connection).is_ok_and(is_digit)
-            || self.next_move(&Stopwatch::start()).await.is_ok()
-        {
+        if self.has_move_waiting() || self.next_move(&Stopwatch::start()).await.is_ok() {
             return out_of_turn();
         }
         std::future::pending().await
     }
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        if wire_of(&mut self.connection)
-            .is_ok_and(|wire| matches!(apl::read(wire.unread()).0, Message::Move(_)))
-            && !turn.position.moves().is_empty()
-        {
+        let plies = turn.position.moves().len();
+        if plies > 0 && self.has_move_waiting() {
             return Err(out_of_turn());
         }
-        turn.watch.excuse(self.send_last_move(turn.position)).await;
-        Ok(Answer::Cell(self.next_move(turn.watch).await?))
+        let answer = self.exchange(turn).await;
+        if answer.is_err()
+            && plies < 2
+            && turn.watch.excuse(self.bot.link.was_ending(self.connection.as_ref())).await
+        {
+            turn.watch.excuse(self.begin()).await?;
+            return self.exchange(turn).await;
+        }
+        answer
     }
 
     async fn evidence(&mut self) -> Evidence {

@@ -2,12 +2,11 @@
 //!
 //! It keeps no state, so it may hang up or exit after each reply, and a child is kept between games.
 
-use super::link::{Aside, Connection, Link, move_out_of_turn, wire_of};
+use super::link::{Aside, Connection, Link, has_ended_apart, move_out_of_turn, wire_of};
 use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, board};
 use crate::record::FaultKind;
-use crate::transport::system::Exit;
 use crate::transport::{Failure, Wire};
 use async_trait::async_trait;
 use futures_util::future::join_all;
@@ -79,10 +78,9 @@ impl BoardSession {
     /// Whether a hang-up was the end of an earlier exchange rather than a crash over this one.
     async fn had_finished(&self) -> bool {
         match &self.connection {
+            connection if !self.has_answered => self.bot.link.was_ending(connection.as_ref()).await,
             Some(Connection { wire, process: Some(process) }) if self.bot.link.is_exec() => {
-                wire.was_reset()
-                    || wire.is_undelivered()
-                    || process.exit_soon().await == Some(Exit::Status(0))
+                has_ended_apart(process, !wire.was_reset() && !wire.is_undelivered()).await
             }
             _ => true,
         }
@@ -126,7 +124,7 @@ impl Session for BoardSession {
         let answer = self.exchange(turn).await;
         let has_hung_up =
             matches!(&answer, Err(Failure::Bot(flaw)) if flaw.kind == FaultKind::Disconnected);
-        if has_hung_up && self.has_answered && turn.watch.excuse(self.had_finished()).await {
+        if has_hung_up && turn.watch.excuse(self.had_finished()).await {
             turn.watch.excuse(self.connect()).await?;
             return self.exchange(turn).await;
         }

@@ -1,6 +1,6 @@
 //! A bot behind HTTP or HTTPS, in any dialect.
 
-use super::link::{Server, add_post_mortem};
+use super::link::{Server, add_post_mortem, has_ended_apart};
 use super::{Abilities, Bot, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position, Rules};
 use crate::protocol::Answer;
@@ -12,7 +12,6 @@ use crate::spec::{Coordinates, Encoding, Selector, Slot, WebAddress};
 use crate::text::quoted;
 use crate::transport::http::{Client, Exchange, Trust};
 use crate::transport::process::Process;
-use crate::transport::system::Exit;
 use crate::transport::{Failure, Tap};
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -139,7 +138,7 @@ impl WebSession {
             return false;
         };
         let was_delivered = self.exchange.as_ref().is_some_and(|exchange| exchange.was_delivered);
-        process.exit_soon().await.is_some_and(|exit| !was_delivered || exit == Exit::Status(0))
+        has_ended_apart(process, was_delivered).await
     }
 }
 

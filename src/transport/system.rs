@@ -3,6 +3,7 @@
 use super::Failure;
 use crate::text::reason;
 use rustix::io::Errno;
+use rustix::net::RecvFlags;
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, OwnedFd};
@@ -172,6 +173,12 @@ pub fn kill(child: i32) {
     if let Some(pid) = Pid::from_raw(child) {
         let _ = os::kill_process(pid, Signal::KILL);
     }
+}
+
+/// Asks the socket itself, which knows before the event loop does.
+pub fn has_hung_up(socket: impl AsFd) -> bool {
+    let peeked = rustix::net::recv(socket, &mut [0; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+    matches!(peeked, Ok((0, _)) | Err(Errno::CONNRESET))
 }
 
 /// Whether the other end has yet to read what was written to a pipe, where the system tells.

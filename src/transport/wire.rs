@@ -136,9 +136,10 @@ impl Wire {
         !self.unread().is_empty() || self.fill().now_or_never().is_some()
     }
 
-    /// Whether the other end is known to have hung up, leaving nothing to read.
-    pub fn is_closed(&mut self) -> bool {
-        self.unread().is_empty() && self.fill().now_or_never() == Some(false)
+    /// Whether the other end of a socket has hung up, leaving nothing to read.
+    pub fn is_closed(&self) -> bool {
+        self.unread().is_empty()
+            && matches!(&self.stream, Stream::Tcp(socket) if system::has_hung_up(socket))
     }
 
     pub fn has_ended(&self) -> bool {

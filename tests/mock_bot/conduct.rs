@@ -58,15 +58,15 @@ impl Conduct {
         match self.quirk.as_str() {
             "grandchild" | "grandchild-and-crash" => pids.push(grandchild.spawn()?.id()),
             "daemon" => pids.push(grandchild.process_group(0).spawn()?.id()),
-            "crash-at-start" => {
-                eprintln!("cannot find my model");
-                exit(7);
-            }
             _ => {}
         }
         if let Some(path) = self.value("pids") {
             let lines: String = pids.iter().map(|pid| format!("{pid}\n")).collect();
             File::options().append(true).create(true).open(path)?.write_all(lines.as_bytes())?;
+        }
+        if self.has("crash-at-start") {
+            eprintln!("cannot find my model");
+            exit(7);
         }
         pause(self.number("slow-start"));
         Ok(())

@@ -61,6 +61,11 @@ impl Launcher {
     }
 }
 
+/// Whether a process that hung up has ended for a reason other than the request that it was sent.
+pub async fn has_ended_apart(process: &Process, took_request: bool) -> bool {
+    process.exit_soon().await.is_some_and(|exit| !took_request || exit == Exit::Status(0))
+}
+
 /// Adds what is known of a bot's process. One that has hung up gets a moment to finish dying.
 pub async fn add_post_mortem(
     evidence: &mut Evidence,

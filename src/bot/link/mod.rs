@@ -6,7 +6,7 @@ mod patience;
 mod server;
 
 pub use caller::Caller;
-pub use launcher::{Launcher, add_post_mortem};
+pub use launcher::{Launcher, add_post_mortem, has_ended_apart};
 pub use patience::Patience;
 pub use server::Server;
 
@@ -144,6 +144,17 @@ impl Link {
                 .because(format!("did not answer the greeting within {}", duration(limit)))
         };
         Ok(greeted.ok_or_else(late)??)
+    }
+
+    /// For a protocol without a greeting: whether a launched bot that hung up on its first move
+    /// had been ending from its last game, rather than crashing over this one.
+    pub async fn was_ending(&self, connection: Option<&Connection>) -> bool {
+        match connection.filter(|connection| connection.wire.has_ended() && !self.is_exec()) {
+            Some(Connection { wire, process: Some(process) }) => {
+                has_ended_apart(process, !wire.was_reset()).await
+            }
+            _ => false,
+        }
     }
 
     /// Readies a connection that is kept from game to game for the next one.

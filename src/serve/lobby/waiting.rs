@@ -32,7 +32,7 @@ impl WaitingRoom {
 
     pub fn see_who_left(&mut self) {
         for mark in Mark::BOTH {
-            self.guests[mark].retain_mut(|guest| !guest.wire.is_closed());
+            self.guests[mark].retain(|guest| !guest.wire.is_closed());
         }
     }
 
