@@ -1,4 +1,4 @@
-//! The mock bot as a child process. See `tests/mock_bot/main.rs` for its arguments.
+//! The mock bot as a child process. See `tests/mock_bot/bot.rs` for its arguments.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -14,10 +14,10 @@ static PROGRAM: LazyLock<String> = LazyLock::new(|| {
         let draft = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let rustc = Command::new("rustc")
             .args(["--edition=2024", "-O", "--out-dir"])
-            .args([draft.path(), &source.join("main.rs")])
+            .args([draft.path(), &source.join("bot.rs")])
             .status();
         assert!(rustc.unwrap().success());
-        std::fs::rename(draft.path().join("main"), &program).unwrap();
+        std::fs::rename(draft.path().join("bot"), &program).unwrap();
     }
     program.to_str().unwrap().into()
 });
