@@ -2,7 +2,7 @@
 
 use crate::game::{Cell, Dice, Mark, Rules};
 use crate::record::{
-    Entrant, FORMAT, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Seats, SprtModel,
+    Entrant, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Seats, SprtModel,
     SprtSettings,
 };
 use serde_json::Value;
@@ -15,23 +15,8 @@ pub fn header(names: &[&str]) -> Header {
         seats: Seats::Both,
         timeout_us: None,
     };
-    Header {
-        format: FORMAT,
-        referee: String::new(),
-        kind: if names.len() == 2 { RunKind::Match } else { RunKind::Tournament },
-        rules: Rules::CLASSIC,
-        seed: 0,
-        games: None,
-        bots: names.iter().map(entrant).collect(),
-        swap: false,
-        gauntlet: None,
-        openings: None,
-        clock: None,
-        retries: 0,
-        withdraw_after: 0,
-        sprt: None,
-        shard: None,
-    }
+    let kind = if names.len() == 2 { RunKind::Match } else { RunKind::Tournament };
+    Header { bots: names.iter().map(entrant).collect(), ..Header::new(kind, Rules::CLASSIC, 0) }
 }
 
 /// Its number stands in for its moves, so that no two are alike.
