@@ -73,9 +73,10 @@ fn a_sound_deterministic_bot_is_proved_unbeatable() {
 #[test]
 fn the_perfect_player_passes_even_where_it_must_lose() {
     for (size, value_as_o) in [("3x3", "tie"), ("3x4", "loss")] {
-        let audit =
-            referee(&format!("audit builtin:perfect --size {size} --max-blunders 0 --seed 1"))
-                .json();
+        let audit = referee(&format!(
+            "audit builtin:perfect --size {size} --max-blunders 0 --samples 2 --seed 1"
+        ))
+        .json();
         assert_eq!([&audit["finding"], &audit["certainty"]], ["no-flaw", "evidence"]);
         assert_eq!(audit["as_o"]["value"], value_as_o);
         assert_eq!(audit["shortest_loss"].is_null(), value_as_o == "tie");
@@ -144,6 +145,18 @@ fn a_bot_that_cannot_start_from_a_position_is_led_there() {
 }
 
 #[test]
+fn a_random_bot_that_must_be_led_is_not_chased_for_ever() {
+    let folder = Folder::new();
+    let entry = "[[bot]]\nname = 'led'\naddress = 'builtin:random'\nfrom_position = false";
+    let roster = folder.write("bots.toml", entry);
+    let audit =
+        referee(&format!("audit led --roster {roster} --max-positions 20000 --seed 1")).json();
+    assert_eq!([&audit["finding"], &audit["certainty"]], ["beatable", "partial"]);
+    // A thousand games that stray, and the few that do not, at no more than five moves each.
+    assert!(audit["move_times"]["moves"].as_u64().unwrap() < 10_000, "{}", audit["move_times"]);
+}
+
+#[test]
 fn a_forfeit_is_shown_and_replayed() {
     let bot = sound_bot_except(&[("    X    ", 4)]).url();
     let output = referee(&format!("audit {bot} --max-forfeits 0 --format json")).run();
@@ -169,7 +182,7 @@ fn the_replay_keeps_the_board_and_ignores_the_rosters_openings() {
 fn a_partial_audit_claims_and_passes_nothing() {
     let bot = sound_bot_except(&[]).url();
     let output = referee(&format!("audit {bot} --max-positions 40 --max-losses 0")).run();
-    assert!(!output.expect(4).says(&["only the first 40 positions"]).stdout.contains("unbeatable"));
+    assert!(!output.expect(4).says(&["covered only 40 positions"]).stdout.contains("unbeatable"));
     let audit = referee("audit builtin:greedy --size 15x15 --max-positions 300").json();
     assert_eq!((&audit["positions"], &audit["certainty"]), (&json!(300), &json!("partial")));
     assert!(audit["as_x"]["blunders"].is_null());

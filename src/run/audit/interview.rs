@@ -24,18 +24,25 @@ pub struct Interview<'a> {
     pub wanted: u32,
 }
 
+pub struct Transcript {
+    pub answers: Answers,
+    /// The games that never reached the question.
+    pub strays: usize,
+}
+
 impl Interview<'_> {
-    pub async fn hold(self) -> Result<Answers> {
+    pub async fn hold(self) -> Result<Transcript> {
         let first_game = self.question as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
-        let mut answers = Answers::new();
+        let (mut answers, mut games, mut heard) = (Answers::new(), 0, 0);
         for game in (first_game..).take((self.wanted * TRIES_PER_SAMPLE) as usize) {
             self.play(game, &mut answers).await?;
-            let heard = answers.iter().filter(|(position, _)| *position == self.target).count();
+            games += 1;
+            heard = answers.iter().filter(|(position, _)| *position == self.target).count();
             if heard == self.wanted as usize || ends_in_silence(&answers) {
                 break;
             }
         }
-        Ok(answers)
+        Ok(Transcript { answers, strays: games - heard })
     }
 
     /// One move, if the bot can start from the target; otherwise a whole game through it.

@@ -9,7 +9,7 @@ use crate::game::{Position, Rules};
 use crate::record::FaultKind;
 use crate::score::audit::{Audit, Reply, Scope, Tree};
 use futures_util::{StreamExt, stream};
-use interview::{Answers, Interview};
+use interview::{Answers, Interview, Transcript};
 
 /// Questions are put in batches and their answers taken in order, so that the result is the same
 /// at any concurrency.
@@ -17,6 +17,10 @@ const BATCH: usize = 256;
 
 /// An audit is given up once this many positions running got no answer in time.
 const MOST_SILENCES: u32 = 10;
+
+/// A bot that must be led to each position and plays at random hardly ever gets there. It may
+/// stray in one game for this many of `Plan::max_positions`.
+const POSITIONS_PER_STRAY: usize = 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Plan {
@@ -49,8 +53,8 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
     let progress = Progress::new("positions", 0, None);
     let at_once = plan.concurrency.min(player.abilities.games_at_once.unwrap_or(usize::MAX));
     let tree = &mut audit.tree;
-    let (mut next, mut silences) = (0, 0);
-    while tree.position(next).is_some() {
+    let (mut next, mut silences, mut all_strays) = (0, 0, 0);
+    'walk: while tree.position(next).is_some() {
         let batch: Vec<Interview> = (next..next + BATCH)
             .map_while(|question| {
                 let target: Position = tree.position(question)?;
@@ -60,7 +64,7 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
             .collect();
         next += batch.len();
         let mut interviews = stream::iter(batch).map(Interview::hold).buffered(at_once);
-        while let Some(answers) = interviews.next().await.transpose()? {
+        while let Some(Transcript { answers, strays }) = interviews.next().await.transpose()? {
             silences = if ends_in_silence(&answers) { silences + 1 } else { 0 };
             answers.into_iter().for_each(|(position, reply)| tree.record(&position, reply));
             if silences == MOST_SILENCES {
@@ -69,6 +73,11 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
                     player.name
                 ));
                 return Ok(());
+            }
+            all_strays += strays;
+            if all_strays > plan.max_positions / POSITIONS_PER_STRAY {
+                tree.cut_short();
+                break 'walk;
             }
             progress.advance();
             // A built-in bot never waits, and Ctrl-C must still be heard.

@@ -60,7 +60,7 @@ impl Conclusion<'_> {
     }
 
     pub fn certainty(&self) -> Certainty {
-        if self.tree.is_full || !self.is_finished {
+        if self.tree.is_cut_short || !self.is_finished {
             Certainty::Partial
         } else if self.varied() > 0 || self.missed() > 0 || self.took_one_history_each() {
             Certainty::Evidence
@@ -122,7 +122,7 @@ impl Conclusion<'_> {
                 format!("The audit stopped after {covered}, and says nothing about the rest.")
             }
             Certainty::Partial => format!(
-                "The audit covered only the first {covered}, and says nothing about the rest; \
+                "The audit covered only {covered}, and says nothing about the rest; \
                  --max-positions raises the limit."
             ),
             Certainty::Evidence if self.varied() > 0 || self.missed() > 0 => {

@@ -71,8 +71,8 @@ pub struct Tree {
     /// In the order they were opened, which is breadth first.
     pub(super) questions: Vec<Question>,
     index: HashMap<Route, usize>,
-    /// Some question was left out for want of room.
-    pub(super) is_full: bool,
+    /// Some question was left out to keep within `Scope::max_positions`.
+    pub(super) is_cut_short: bool,
     pub(super) times: Times,
     /// The slowest answer, and its question.
     pub(super) slowest: Option<(Duration, usize)>,
@@ -85,7 +85,7 @@ impl Tree {
             scope,
             questions: Vec::new(),
             index: HashMap::new(),
-            is_full: false,
+            is_cut_short: false,
             times: Times::default(),
             slowest: None,
             faults: 0,
@@ -99,7 +99,7 @@ impl Tree {
         }
         let mut next = 0;
         while scope.all_positions
-            && !tree.is_full
+            && !tree.is_cut_short
             && let Some(position) = tree.position(next)
         {
             position.free_cells().for_each(|cell| tree.open_after(&position, cell));
@@ -119,6 +119,11 @@ impl Tree {
 
     pub fn times_asked(&self, question: usize) -> u32 {
         self.questions[question].times_asked
+    }
+
+    /// Says that the questions still open will not be asked.
+    pub fn cut_short(&mut self) {
+        self.is_cut_short = true;
     }
 
     /// Notes an answer, which must be legal if it is a move. One to no open question is ignored.
@@ -169,7 +174,7 @@ impl Tree {
             return;
         }
         if self.questions.len() == self.scope.max_positions {
-            self.is_full = true;
+            self.is_cut_short = true;
             return;
         }
         self.index.insert(key, self.questions.len());
