@@ -191,6 +191,12 @@ fn save_baseline(file: OutputFile, audit: &Audit, summary: &AuditSummary) -> Res
         console::warn("no baseline is saved; to accept a worse one, leave out --baseline");
     } else {
         file.write(&audit.baseline().to_string())?;
+        if summary.varied_positions > 0 {
+            console::warn(
+                "the bot varies, so an answer that this baseline lacks may fail it later; \
+                 fix the bot's seed, or raise --samples",
+            );
+        }
     }
     Ok(())
 }

@@ -36,6 +36,14 @@ fn the_file_is_stable_and_reads_the_same_from_windows() {
 }
 
 #[test]
+fn saving_a_bot_that_varies_warns() {
+    let folder = Folder::new();
+    let save = format!("--size 2x3 --k 3 --seed 1 --save {}", folder.path("baseline.json"));
+    referee(&format!("audit builtin:random {save}")).run().expect(0).says(&["the bot varies"]);
+    assert_eq!(referee(&format!("audit builtin:first {save}")).run().expect(0).stderr, "");
+}
+
+#[test]
 fn a_file_that_could_pass_anything_expect_refusal() {
     let folder = Folder::new();
     let damaged = [
