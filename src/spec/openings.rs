@@ -48,10 +48,11 @@ enum Notation {
 
 /// Errors start with the number of the line.
 pub fn parse_file(text: &str, rules: Rules) -> Result<Vec<Vec<Cell>>, String> {
-    let lines = text
-        .lines()
-        .map(|line| line.split('#').next().unwrap_or_default().trim().trim_matches('"'));
-    let lines: Vec<(usize, &str)> = (1..).zip(lines).filter(|(_, line)| !line.is_empty()).collect();
+    // A spreadsheet may quote every field, and writes an empty row as its separators.
+    let text = text.replace('"', "");
+    let lines = (1..).zip(text.lines().map(without_comment));
+    let lines: Vec<(usize, &str)> =
+        lines.filter(|(_, line)| numbers(line).next().is_some()).collect();
     if !(1..=MOST_OPENINGS).contains(&lines.len()) {
         return Err("must hold from 1 to 100,000 openings, one a line".into());
     }
@@ -72,6 +73,18 @@ pub fn check(moves: Vec<Cell>, rules: Rules) -> Result<Vec<Cell>, String> {
         Some(_) => Err("the game is already over after these moves".into()),
         None => Ok(moves),
     }
+}
+
+/// A `#` that follows a separator is no comment: it starts a spreadsheet's `#N/A`.
+fn without_comment(line: &str) -> &str {
+    let mut marks = line.match_indices('#').map(|(at, _)| &line[..at]);
+    marks.find(|before| !before.ends_with([',', ';'])).unwrap_or(line).trim()
+}
+
+/// An empty field before the last move, which would hand each later move to the other side.
+fn has_gap(line: &str) -> bool {
+    let line = line.trim_end_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
+    line.split([',', ';']).any(|field| field.trim().is_empty())
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -99,6 +112,9 @@ fn notation(line: &str, size: Size) -> Option<Notation> {
 }
 
 fn moves(line: &str, notation: Notation, size: Size) -> Result<Vec<Cell>, String> {
+    if has_gap(line) {
+        return Err(format!("{} has an empty field where a move should be", quoted(line)));
+    }
     let numbers: Vec<&str> = numbers(line).collect();
     let points: Option<Vec<Point>> = match notation {
         Notation::Cells | Notation::CellsWithCommas => return values::cells(&numbers.join(",")),
@@ -121,7 +137,13 @@ fn moves(line: &str, notation: Notation, size: Size) -> Result<Vec<Cell>, String
         format!("{} is not an opening; write cells (4 0), rows and columns (1,1 0,0), b2a1, or offsets (0,0, -1,-1)", quoted(line))
     })?;
     let cells: Option<Vec<Cell>> = points.into_iter().map(|point| size.cell(point)).collect();
-    cells.ok_or_else(|| format!("{} leaves the {size} board", quoted(line)))
+    let advice = match numbers[..] {
+        [first, second] if notation == Notation::Points => {
+            format!(" as a row and a column; write two cells as {first} {second}")
+        }
+        _ => String::new(),
+    };
+    cells.ok_or_else(|| format!("{} leaves the {size} board{advice}", quoted(line)))
 }
 
 #[cfg(test)]
@@ -133,6 +155,7 @@ mod tests {
         for text in [
             "4 2 3\n4 5",
             "4,2,3\n4,5",
+            "\"4\",\"2\",\"3\"\n,,\n4,5, # padded\n",
             "1,1 0,2 1,0\n1,1;1,2",
             "b2c1a2\nB2 C2",
             "0,0, 1,-1, -1,0\n0,0, 1,0",
@@ -155,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named() {
-        for bad in ["4 4", "9", "z9", "what", "0 3 1 4 2"] {
+        for bad in ["4 4", "9", "z9", "what", "0 3 1 4 2", "4,,8,0", ",0,8,1", "4,#N/A,8"] {
             let problem =
                 parse_file(&format!("# comment\n\n4\n{bad}"), Rules::CLASSIC).unwrap_err();
             assert!(problem.starts_with("line 4: "), "{problem}");
