@@ -10,6 +10,8 @@ use std::time::Duration;
 
 /// Once some game can start, how many more pairings are looked at for a better one.
 const LOOK_AHEAD: usize = 2000;
+/// Until a bot has finished a game it is taken to be slow, or a slow one would seem the quickest.
+const UNKNOWN_PACE: Duration = Duration::from_secs(3600);
 
 pub struct Queue<'a> {
     schedule: &'a Schedule,
@@ -42,7 +44,7 @@ impl<'a> Queue<'a> {
         done: GameSet,
         limits: impl Iterator<Item = usize>,
     ) -> Queue<'a> {
-        let bots = limits.map(|limit| Workload { load: 0, limit, pace: Duration::ZERO }).collect();
+        let bots = limits.map(|limit| Workload { load: 0, limit, pace: UNKNOWN_PACE }).collect();
         let (games, shard) = (header.games.unwrap_or(0), header.shard);
         let mut queue = Queue { schedule, games, shard, done, waiting: VecDeque::new(), bots };
         let mut first: Vec<u64> =
@@ -67,7 +69,7 @@ impl<'a> Queue<'a> {
         for (index, &game) in self.waiting.iter().enumerate() {
             let bots = self.schedule.bots(game).map(|bot| &self.bots[bot]);
             if bots.x.load < bots.x.limit && bots.o.load < bots.o.limit {
-                let candidate = (bots.x.backlog().max(bots.o.backlog()), index);
+                let candidate = (bots.x.backlog() + bots.o.backlog(), index);
                 best = Some(best.map_or(candidate, |best| best.min(candidate)));
             }
             if best.is_some_and(|(backlog, found_at)| backlog == 0 || index > found_at + LOOK_AHEAD)
