@@ -1,6 +1,7 @@
 //! One finished game.
 
 use super::Fault;
+use crate::game::notation::board_text;
 use crate::game::{Cell, Mark, Outcome, Position, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -106,6 +107,14 @@ impl GameRecord {
         };
         if !self.faults.iter().chain(&self.retries).all(fits) {
             return Err("a fault names a bot or a move that is not in the game".into());
+        }
+        let shows_this_game = |fault: &Fault| {
+            let before = Position::from_moves(rules, &self.moves[..fault.ply - 1]);
+            before.is_ok_and(|before| board_text(before.cells(), ' ') == fault.board)
+                && fault.cell.is_none_or(|cell| cell < rules.size.cells())
+        };
+        if !self.faults.iter().chain(&self.retries).all(shows_this_game) {
+            return Err("a fault shows a board that is not the game's".into());
         }
         match GameResult::of(&position, &self.faults) {
             Some(result) if result == self.result => Ok(position),

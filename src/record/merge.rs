@@ -74,10 +74,7 @@ impl Merge {
 
     /// The records whose last line was cut short. Known once every game is read.
     pub fn torn(&self) -> impl Iterator<Item = &str> {
-        self.records
-            .iter()
-            .filter(|(reader, _)| reader.torn_at().is_some())
-            .map(|(reader, _)| reader.name())
+        self.records.iter().filter(|(reader, _)| reader.is_torn()).map(|(reader, _)| reader.name())
     }
 
     /// Reads ahead in one record, and returns the game that was next in it.

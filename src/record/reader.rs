@@ -19,6 +19,8 @@ pub struct Reader<R = BufReader<File>> {
     /// Where the current line starts, and where the next one does.
     line_start: u64,
     line_end: u64,
+    /// Where the last byte that is not a zero ends.
+    written_end: u64,
     torn_at: Option<u64>,
 }
 
@@ -41,6 +43,7 @@ impl<R: BufRead> Reader<R> {
             line_number: 0,
             line_start: 0,
             line_end: 0,
+            written_end: 0,
             torn_at: None,
         }
     }
@@ -49,9 +52,14 @@ impl<R: BufRead> Reader<R> {
         &self.name
     }
 
-    /// The length of the record without its last line, if that was cut short.
-    pub fn torn_at(&self) -> Option<u64> {
-        self.torn_at
+    /// Whether the last line was cut short. Known once every game is read.
+    pub fn is_torn(&self) -> bool {
+        self.torn_at.is_some()
+    }
+
+    /// The length of what has been read, without what a crash left at its end.
+    pub fn sound_length(&self) -> u64 {
+        self.torn_at.unwrap_or(self.written_end)
     }
 
     /// Call it first. `None` if the file is empty, or was cut short within its header.
@@ -59,7 +67,7 @@ impl<R: BufRead> Reader<R> {
         if !self.advance()? {
             return Ok(None);
         }
-        if self.line.iter().take(4).any(|&byte| byte == 0) {
+        if self.text().iter().take(4).any(|&byte| byte == 0) {
             return Err(self.damaged("this is UTF-16; save the record as UTF-8"));
         }
         #[derive(serde::Deserialize)]
@@ -124,6 +132,9 @@ impl<R: BufRead> Reader<R> {
                 .map_err(|error| self.damaged(&format!("it cannot be read: {}", reason(&error))))?
                 as u64;
             (self.line_start, self.line_end) = (self.line_end, self.line_end + length);
+            if let Some(last) = self.line.iter().rposition(|&byte| byte != 0) {
+                self.written_end = self.line_start + last as u64 + 1;
+            }
             if length == LONGEST_LINE {
                 return Err(self.damaged("it is longer than the limit of 64 MiB"));
             }

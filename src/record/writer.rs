@@ -56,7 +56,7 @@ impl Writer {
         while let Some(game) = reader.game(header, &schedule)? {
             played(&game);
         }
-        writer.cut_to(reader.torn_at().unwrap_or(writer.length))?;
+        writer.cut_to(reader.sound_length())?;
         writer.end_last_line().map_err(|error| writer.failure(&error))?;
         Ok(writer)
     }
