@@ -22,15 +22,16 @@ pub fn block_on<T: 'static>(work: impl Future<Output = Result<T>> + 'static) -> 
         .build_local(LocalOptions::default())
         .map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
+        system::survive_file_size_limit().map_err(cannot_start)?;
         spawn_local(heartbeat());
         // As a task of its own, waking it costs no system call.
         let outcome = spawn_local(work).await;
         process::end_all().await;
-        outcome
+        outcome.map_err(Error::bug)?
     });
     // A stuck lookup or a search in progress must not hold up the exit.
     runtime.shutdown_background();
-    outcome.map_err(Error::bug)?
+    outcome
 }
 
 /// Drops `work` at the first INT, TERM or HUP. Until the first call, those end the referee at once.

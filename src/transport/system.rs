@@ -49,6 +49,11 @@ pub fn descriptor_limit() -> usize {
     os::getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
 }
 
+/// From now on, passing a limit on file size is a failed write and not sudden death.
+pub fn survive_file_size_limit() -> io::Result<()> {
+    signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
+}
+
 /// Listens from now on; the future ends at the first INT, TERM or HUP.
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -58,8 +63,6 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     } else {
         signal(SignalKind::hangup())
     }?;
-    // Handled, so that passing a limit on file size is a failed write and not sudden death.
-    let _ = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
