@@ -8,7 +8,7 @@ mod sound_bot;
 pub use command::{Output, Referee, Running, referee};
 pub use mock::{MockServer, mock, mock_command, mock_entry};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
-pub use sound_bot::{play_soundly, sound_bot_except};
+pub use sound_bot::{play_soundly, sound_bot_except, value_to_mover};
 
 use serde_json::Value;
 use std::path::PathBuf;

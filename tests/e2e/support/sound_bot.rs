@@ -35,6 +35,11 @@ pub fn play_soundly(board: &str) -> String {
     SOLUTIONS[board].1.clone()
 }
 
+/// 1, 0 or -1 under perfect play. `None` for a board that is won, or that no game reaches.
+pub fn value_to_mover(board: &str) -> Option<i8> {
+    SOLUTIONS.get(board).map(|&(value, _)| value)
+}
+
 /// It plays soundly, except that on each of these boards it marks the given cell.
 pub fn sound_bot_except(exceptions: &'static [(&str, usize)]) -> Server {
     Server::board(move |board| match exceptions.iter().find(|(odd, _)| *odd == board) {
