@@ -34,7 +34,7 @@ impl Secrets {
 
 /// An address without its user, password and query values. It need not be a valid one.
 pub fn public_address(address: &str) -> String {
-    if address.starts_with("exec:") || address.contains("+exec:") {
+    if address.split_once(':').is_some_and(|(head, _)| head.rsplit('+').next() == Some("exec")) {
         return address.into();
     }
     let (scheme, rest) = address.find("://").map_or(("", address), |at| address.split_at(at + 3));
@@ -66,6 +66,7 @@ mod tests {
             ("htp://user:p/w?@host/a", "htp://host/a"),
             ("user:pw@localhost:80", "localhost:80"),
             ("http://host/@team/bot?token", "http://host/@team/bot?***"),
+            ("http://user:pw@host/?a=b+exec:c", "http://host/?a=***"),
             ("exec:bot --at a@b?", "exec:bot --at a@b?"),
         ] {
             assert_eq!(public_address(address), public);
