@@ -5,6 +5,8 @@ mod bot;
 mod cli;
 mod console;
 mod error;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod game;
 mod protocol;
 mod record;

@@ -1,0 +1,81 @@
+//! Opening files, records and baselines.
+
+use super::{assert_harmless, on_some_board};
+use crate::error::Result;
+use crate::game::Position;
+use crate::record::{GameRecord, Header, Reader, Schedule};
+use crate::report::{self, Format, html::Gallery};
+use crate::score::audit::Baseline;
+use crate::score::{Gates, Tally, sprt};
+use crate::spec::openings::parse_file;
+
+/// Each opening leaves a game to play, and reads the same when written as cells.
+pub fn openings(input: &[u8]) {
+    let (rules, text) = on_some_board(input);
+    let Ok(openings) = parse_file(&String::from_utf8_lossy(text), rules) else { return };
+    let mut as_cells = String::new();
+    for moves in &openings {
+        assert_eq!(Position::from_moves(rules, moves).unwrap().outcome(), None);
+        as_cells.extend(moves.iter().map(|cell| format!("{cell} ")).chain(["\n".into()]));
+    }
+    assert_eq!(parse_file(&as_cells, rules), Ok(openings));
+}
+
+pub fn baseline(input: &[u8]) {
+    let (rules, text) = on_some_board(input);
+    let Ok(baseline) = Baseline::parse(&String::from_utf8_lossy(text), rules) else { return };
+    assert_eq!(Baseline::parse(&baseline.to_string(), rules), Ok(baseline));
+}
+
+/// A record that reads can be written again, cut short anywhere, scored and shown.
+pub fn record(input: &[u8]) {
+    let Ok(Some((header, games))) = read_record(input) else { return };
+    let mut written = serde_json::to_string(&header).unwrap();
+    for game in &games {
+        written = written + "\n" + &serde_json::to_string(game).unwrap();
+    }
+    assert_eq!(read_record(written.as_bytes()).unwrap(), Some((header.clone(), games.clone())));
+
+    let cut = input.iter().map(|&byte| usize::from(byte)).sum::<usize>() % written.len();
+    let kept = read_record(&written.as_bytes()[..cut]).unwrap();
+    assert!(kept.is_none_or(|(_, kept)| games.starts_with(&kept)));
+
+    if header.sprt.iter().try_for_each(sprt::check).is_ok() {
+        score_and_show(&header, &games);
+    }
+}
+
+fn read_record(bytes: &[u8]) -> Result<Option<(Header, Vec<GameRecord>)>> {
+    let mut reader = Reader::new("record".into(), bytes);
+    let Some(header) = reader.header()? else { return Ok(None) };
+    let schedule = Schedule::new(&header);
+    let games = std::iter::from_fn(|| reader.game(&header, &schedule).transpose());
+    let mut games: Vec<GameRecord> = games.collect::<Result<_>>()?;
+    let mut seen = std::collections::HashSet::new();
+    games.retain(|game| seen.insert(game.game));
+    Ok(Some((header, games)))
+}
+
+fn score_and_show(header: &Header, games: &[GameRecord]) {
+    let (mut tally, mut gallery) = (Tally::new(header, Gates::default()), Gallery::new(header));
+    for game in games {
+        tally.add(game);
+        gallery.add(game);
+        assert_harmless(&report::game(game, header.rules));
+        assert_harmless(&report::pgn(game));
+        assert_harmless(&report::sgf(game, header.rules));
+    }
+    let summary = tally.summary();
+    let seats_taken: u64 = summary.standings.iter().map(|standing| standing.results.games).sum();
+    assert_eq!(seats_taken, 2 * games.len() as u64);
+    for standing in &summary.standings {
+        let results = standing.results;
+        assert_eq!(results.wins + results.ties + results.losses + results.forfeits, results.games);
+        assert!(standing.elo.iter().chain(&standing.elo_error).all(|elo| elo.is_finite()));
+    }
+    for format in [Format::Table, Format::Json, Format::Csv, Format::Markdown] {
+        assert_harmless(&report::summary(&summary, format));
+    }
+    assert_harmless(&report::junit(&summary));
+    gallery.page(&summary);
+}

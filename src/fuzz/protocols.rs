@@ -1,0 +1,128 @@
+//! What bots, and the servers of served bots, send.
+
+use super::{early_position, on_some_board};
+use crate::game::Size;
+use crate::protocol::gomocup::{BrainLine, Command};
+use crate::protocol::{self, Answer, LONGEST_REPLY};
+use crate::record::{FaultKind, Flaw};
+use crate::spec::{Address, BotSpec, Coordinates, Roster};
+use std::path::PathBuf;
+
+pub fn board(input: &[u8]) {
+    let (rules, reply) = on_some_board(input);
+    let answer = protocol::board::read(reply, rules.size);
+    assert_fits(&answer, rules.size);
+    if let Ok(Answer::Board(cells)) = &answer {
+        let written = protocol::board::write(cells);
+        assert_eq!(protocol::board::read(written.as_bytes(), rules.size), answer);
+    }
+}
+
+pub fn quiz(input: &[u8]) {
+    let (rules, line) = on_some_board(input);
+    let read = |line: &[u8]| protocol::quiz::read_move(line, rules.size, Coordinates::RowCol);
+    let answer = read(line);
+    assert_fits(&answer, rules.size);
+    if let Ok(Answer::Point(point)) = answer
+        && let Some(cell) = rules.size.cell(point)
+    {
+        assert_eq!(read(protocol::quiz::write_move(rules.size, cell).as_bytes()), answer);
+    }
+    protocol::quiz::read_server_line(line);
+    let hello = String::from_utf8_lossy(line);
+    assert!(hello.contains(protocol::quiz::name_in_hello(&hello)));
+}
+
+/// Every message takes some bytes, and no chat that is passed on can be a move or a command.
+pub fn apl(input: &[u8]) {
+    let read = protocol::apl::read;
+    let mut rest = input;
+    while !rest.is_empty() {
+        let (message, length) = read(rest);
+        assert!((1..=rest.len()).contains(&length));
+        match message {
+            protocol::apl::Message::Move(cell) => {
+                assert_eq!(str::from_utf8(&rest[..length]).unwrap().trim().parse(), Ok(cell));
+            }
+            protocol::apl::Message::Chat(words) => {
+                let passed_on = protocol::apl::chat("name", &words);
+                assert!(passed_on.is_ascii());
+                let (message, length) = read(passed_on.as_bytes());
+                assert!(matches!(message, protocol::apl::Message::Chat(_)));
+                assert_eq!(length, passed_on.len());
+            }
+        }
+        rest = &rest[length..];
+    }
+}
+
+/// A point that either end reads is read the same by the other, once written out again.
+pub fn gomocup(line: &[u8]) {
+    use protocol::gomocup::{read_brain_line, read_command, write_point};
+    let from_brain = match read_brain_line(line) {
+        BrainLine::Move(point) | BrainLine::Suggest(point) => Some(point),
+        _ => None,
+    };
+    let from_manager = match read_command(line) {
+        Command::Turn(point) | Command::TakeBack(point) | Command::Stone { point, .. } => {
+            Some(point)
+        }
+        _ => None,
+    };
+    for point in from_brain.into_iter().chain(from_manager) {
+        let (mut turn, mut reply) = (Vec::new(), Vec::new());
+        write_point(&mut turn, "TURN ", point, "");
+        write_point(&mut reply, "", point, "");
+        assert_eq!(read_command(&turn), Command::Turn(point));
+        assert_eq!(read_brain_line(&reply), BrainLine::Move(point));
+    }
+}
+
+/// How the network splits a response does not change it.
+pub fn http(bytes: &[u8]) {
+    let read = protocol::http::read;
+    if let Ok(Some(at_the_end)) = read(bytes, true) {
+        assert!(at_the_end.length <= bytes.len());
+        assert!(at_the_end.response.body.len() <= LONGEST_REPLY);
+    }
+    let Ok(Some(whole)) = read(bytes, false) else { return };
+    for length in (0..whole.length).rev().step_by(whole.length / 64 + 1) {
+        assert_eq!(read(&bytes[..length], false), Ok(None), "after {length} bytes");
+    }
+    assert_eq!(read(&bytes[..whole.length], true), Ok(Some(whole)));
+}
+
+const DIALECTS: &str = r#"bot = [
+  { name = "a", address = "plain+http://host" },
+  { name = "b", address = "tttm+http://host" },
+  { name = "c", address = "http://host", reply = { board = "/board" } },
+  { name = "d", address = "http://host", reply = { board = "" }, symbols = { empty = 0, own = 1, opponent = -1 } },
+  { name = "e", address = "http://host", reply = { cell = "", base = 1 } },
+  { name = "f", address = "http://host", reply = { cell = "/move" }, coordinates = "col,row" },
+  { name = "g", address = "http://host", reply = { layer = "/0", row = "/1", col = "/2" } },
+  { name = "h", address = "http://host", reply = { pattern = '(?<mark>.)@(?<row>\w+) (?<col>\w+)' } },
+]"#;
+
+/// Reads one reply in every kind of dialect.
+pub fn dialect(input: &[u8]) {
+    thread_local! {
+        static BOTS: Vec<BotSpec> = Roster::parse("", DIALECTS, PathBuf::new()).unwrap().bots;
+    }
+    let (rules, body) = on_some_board(input);
+    let position = early_position(rules);
+    let read = |bot: &BotSpec| {
+        let Address::Web(web) = &bot.address else { unreachable!() };
+        protocol::dialect::read_reply(&web.dialect, bot.coordinates, &position, body)
+    };
+    BOTS.with(|bots| bots.iter().for_each(|bot| assert_fits(&read(bot), rules.size)));
+}
+
+/// The arbiter relies on a board's length, and a reader leaves the judging of moves to it.
+fn assert_fits(answer: &Result<Answer, Flaw>, size: Size) {
+    match answer {
+        Ok(Answer::Board(cells)) => assert_eq!(cells.len(), size.cells()),
+        Ok(Answer::Marked(_, answer)) => assert_fits(&Ok((**answer).clone()), size),
+        Ok(Answer::Cell(_) | Answer::Point(_)) => {}
+        Err(flaw) => assert!(matches!(flaw.kind, FaultKind::Malformed | FaultKind::Refused)),
+    }
+}
