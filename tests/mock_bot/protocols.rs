@@ -141,11 +141,14 @@ fn gomocup(table: &mut Table<'_>) -> io::Result<()> {
                 }
                 if matches!(command, "BEGIN" | "TURN" | "DONE") {
                     let cell = table.conduct.choose(&board);
-                    let before =
-                        if table.conduct.has("suggest") { "DEBUG hm\r\r\nSUGGEST " } else { "" };
+                    let (before, end) = if table.conduct.has("suggest") {
+                        ("DEBUG hm\r\r\nSUGGEST ", "\r")
+                    } else {
+                        ("", "\r\n")
+                    };
                     table.send(
                         &board,
-                        &format!("{before}{},{}\r", cell % cols, cell / cols),
+                        &format!("{before}{},{}{end}", cell % cols, cell / cols),
                         "MESSAGE thinking\r\n",
                     )?;
                     board.get_mut(cell).into_iter().for_each(|cell| *cell = b'O');

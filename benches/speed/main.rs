@@ -1,0 +1,35 @@
+//! `cargo bench` measures the referee beside its yardsticks; `cargo bench -- http` runs one part.
+//!
+//! Machines vary from minute to minute, so the things that a ratio compares are run in turn, and
+//! the median ratio of several rounds is reported.
+
+mod bare;
+mod measure;
+#[allow(dead_code, reason = "the tests use more of it")]
+#[path = "../../tests/e2e/support/mock.rs"]
+mod mock;
+mod scale;
+mod throughput;
+
+const PARTS: [(&str, fn()); 9] = [
+    ("gomocup", throughput::gomocup),
+    ("http", throughput::http),
+    ("quiz", throughput::quiz),
+    ("fairness", throughput::fairness),
+    ("games", scale::games),
+    ("bots", scale::bots),
+    ("cells", scale::cells),
+    ("latency", scale::latency),
+    ("search", scale::search),
+];
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for (name, run) in PARTS {
+        if wanted.is_empty() || wanted.iter().any(|part| part == name) {
+            println!("\n{name}");
+            run();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs things, times them and prints the figures.
+
+use serde_json::Value;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+const ROUNDS: usize = 5;
+
+pub struct Run {
+    pub seconds: f64,
+    /// The peak of resident memory, where the system tells.
+    pub megabytes: f64,
+    pub stdout: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Run {
+        let started = Instant::now();
+        let child = command.stdout(Stdio::piped()).spawn().expect("the program starts");
+        let status = format!("/proc/{}/status", child.id());
+        let watcher = std::thread::spawn(move || {
+            let peaks = std::iter::from_fn(|| {
+                let text = std::fs::read_to_string(&status).ok()?;
+                std::thread::sleep(Duration::from_millis(20));
+                text.lines().find_map(|line| {
+                    line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
+                })
+            });
+            peaks.last().unwrap_or(0.0) * 1024.0 / 1e6
+        });
+        let output = child.wait_with_output().expect("the program ends");
+        let seconds = started.elapsed().as_secs_f64();
+        assert!(output.status.success(), "{command:?} failed");
+        let megabytes = watcher.join().expect("the watcher ends");
+        Run { seconds, megabytes, stdout: String::from_utf8_lossy(&output.stdout).into() }
+    }
+
+    pub fn summary(&self) -> Value {
+        serde_json::from_str(&self.stdout).expect("the referee prints JSON")
+    }
+
+    /// A run with a forfeit measures something else, so that is an error.
+    pub fn moves(&self) -> f64 {
+        let summary = self.summary();
+        assert_eq!(summary["faults"], serde_json::json!([]));
+        summary["move_times"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|bot| bot["moves"].as_f64())
+            .sum()
+    }
+
+    pub fn moves_per_second(&self) -> f64 {
+        self.moves() / self.seconds
+    }
+}
+
+pub fn referee_command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+    command.args(shlex::split(arguments).expect("the quotes match")).arg("--format=json");
+    command
+}
+
+pub fn referee(arguments: &str) -> Run {
+    Run::of(&mut referee_command(arguments))
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Something that the referee's rate is held against. It gives `None` if it is not installed.
+pub struct Yardstick<'a> {
+    pub name: &'a str,
+    pub target: Option<f64>,
+    pub rate: &'a dyn Fn() -> Option<f64>,
+}
+
+pub fn compare(title: &str, ours: &dyn Fn() -> f64, yardsticks: &[Yardstick<'_>]) {
+    let round = |_| (ours(), yardsticks.iter().map(|yardstick| (yardstick.rate)()).collect());
+    let rounds: Vec<(f64, Vec<Option<f64>>)> = (0..ROUNDS).map(round).collect();
+    println!("  {title}: {:.0} moves/s", median(rounds.iter().map(|round| round.0).collect()));
+    for (index, Yardstick { name, target, .. }) in yardsticks.iter().enumerate() {
+        let Some(rates) = rounds.iter().map(|round| round.1[index]).collect::<Option<Vec<f64>>>()
+        else {
+            println!("    {name}: skipped, since it was not found");
+            continue;
+        };
+        let ratio = median(rounds.iter().zip(&rates).map(|(round, rate)| round.0 / rate).collect());
+        let verdict = target.map(|target| verdict(ratio >= target, &format!("at least {target}")));
+        println!(
+            "    {ratio:.2} x {name} ({:.0} moves/s){}",
+            median(rates),
+            verdict.unwrap_or_default()
+        );
+    }
+}
+
+pub fn verdict(is_met: bool, target: &str) -> String {
+    format!("  [{}: {target}]", if is_met { "met" } else { "MISSED" })
+}

@@ -1,0 +1,134 @@
+//! The referee's own cost on each transport.
+
+use crate::bare;
+use crate::measure::{Run, Yardstick, compare, referee, verdict};
+use crate::mock::{MockServer, mock, mock_command};
+use std::cell::Cell;
+use std::process::Command;
+
+pub fn gomocup() {
+    const GAMES: usize = 1000;
+    let brain = shlex::split(&mock_command("gomocup stdio random")).expect("the quotes match");
+    // The peer wants a command without spaces in its path.
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let copy = folder.path().join("brain");
+    std::fs::copy(&brain[0], &copy).expect("the brain is copied");
+    for concurrency in [1, 2] {
+        let moves = Cell::new(0.0);
+        let ours = || {
+            let bot = mock("gomocup", "random");
+            let run = referee(&format!(
+                "--x {bot} --o {bot} --size 15x15 --games {GAMES} --swap --concurrency {concurrency}"
+            ));
+            moves.set(run.moves());
+            run.moves_per_second()
+        };
+        // It does not count moves; the same brains make as many in as many games, to about 1%.
+        let peer = || {
+            let mut peer = Command::new(std::env::var_os("C_GOMOKU_CLI")?);
+            peer.args(["-each", "tc=0/5", &format!("cmd={} gomocup stdio random", copy.display())]);
+            peer.args(format!("-engine name=a -engine name=b -rule 0 -boardsize 15 -games {GAMES} -concurrency {concurrency}").split(' '));
+            let run = Run::of(&mut peer);
+            assert!(
+                !run.stdout.contains("illegal") && !run.stdout.contains("time"),
+                "{}",
+                run.stdout
+            );
+            Some(moves.get() / run.seconds)
+        };
+        let yardsticks = [
+            Yardstick {
+                name: "c-gomoku-cli (set C_GOMOKU_CLI to its path)",
+                target: Some(1.25),
+                rate: &peer,
+            },
+            Yardstick {
+                name: "a bare loop on the pipes",
+                target: None,
+                rate: &|| Some(bare::pipes(&brain, GAMES, concurrency)),
+            },
+        ];
+        compare(&format!("15x15, {concurrency} at once"), &ours, &yardsticks);
+    }
+}
+
+pub fn http() {
+    const GAMES: usize = 8000;
+    let bot = MockServer::start("http", "");
+    let url = format!("{}/?board=%7CXOX%20%20%20%20%20%20%7C", bot.address);
+    for concurrency in [1, 16] {
+        let ours = || {
+            referee(&format!(
+                "--x {0} --o {0} --games {GAMES} --concurrency {concurrency}",
+                bot.address
+            ))
+            .moves_per_second()
+        };
+        let wrk = || {
+            let output = Command::new("wrk")
+                .args(["-t1", &format!("-c{concurrency}"), "-d2s", &url])
+                .output()
+                .ok()?;
+            String::from_utf8_lossy(&output.stdout)
+                .split("Requests/sec:")
+                .nth(1)?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        };
+        let yardsticks = [
+            Yardstick {
+                name: "a bare reqwest loop",
+                target: Some(0.9),
+                rate: &|| Some(bare::reqwest(&url, 5 * GAMES, concurrency)),
+            },
+            Yardstick { name: "wrk -t1", target: Some(0.5), rate: &wrk },
+        ];
+        compare(&format!("3x3, {concurrency} at once"), &ours, &yardsticks);
+    }
+}
+
+pub fn quiz() {
+    const GAMES: usize = 2000;
+    let bots = [(); 2].map(|()| MockServer::start("quiz", ""));
+    let ours = || {
+        referee(&format!("--x {} --o {} --games {GAMES}", bots[0].address, bots[1].address))
+            .moves_per_second()
+    };
+    let addresses = [0, 1].map(|index| bots[index].address.trim_start_matches("quiz+tcp://"));
+    let yardstick = Yardstick {
+        name: "a bare loop",
+        target: Some(0.6),
+        rate: &|| Some(bare::quiz(addresses, GAMES)),
+    };
+    compare("3x3 over TCP", &ours, &[yardstick]);
+}
+
+/// Bots that sleep 20 ms, with a limit of 200 ms.
+pub fn fairness() {
+    const SLEEP_MS: f64 = 20.0;
+    for (protocol, concurrency) in [("http", 64), ("http", 256), ("quiz", 256)] {
+        let bot = MockServer::start(protocol, &format!("sleep={SLEEP_MS}"));
+        let games = 40 * concurrency;
+        let run = referee(&format!(
+            "--x {0} --o {0} --timeout 200ms --games {games} --concurrency {concurrency}",
+            bot.address
+        ));
+        let share = run.moves_per_second() / (f64::from(concurrency) * 1000.0 / SLEEP_MS);
+        let summary = run.summary();
+        let worst = |key: &str| {
+            [0, 1]
+                .map(|bot| summary["move_times"][bot][key].as_f64().unwrap_or(f64::NAN))
+                .into_iter()
+                .fold(0.0, f64::max)
+        };
+        println!("  {protocol}, {concurrency} at once, no forfeits in {games} games");
+        println!("    {share:.2} of the ideal rate{}", verdict(share >= 0.9, "at least 0.9"));
+        let (median, p99) = (worst("median_ms"), worst("p99_ms"));
+        println!(
+            "    recorded: median {median:.1} ms, 99th percentile {p99:.1} ms{}",
+            verdict(p99 <= SLEEP_MS + 5.0, "within 5 ms")
+        );
+    }
+}
