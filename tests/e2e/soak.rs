@@ -1,0 +1,161 @@
+//! A long tournament among honest and misbehaving bots on every transport, and a referee kept short.
+//!
+//! `SOAK_GAMES=100000 cargo test --release soak -- --nocapture` is the long form.
+
+use crate::support::*;
+use std::process::Command;
+
+/// The place, the quirk, and the verdict that it must get every time.
+const BROKEN: [(&str, &str, &str); 14] = [
+    ("http+http", "taken from=1", "overwrite"),
+    ("http+http", "endless-line", "oversized"),
+    ("http+http", "half-close", "disconnected"),
+    ("quiz+tcp", "garbage", "malformed"),
+    ("quiz+tcp", "twice", "out-of-turn"),
+    ("quiz+listen", "crash", "disconnected"),
+    ("quiz+exec", "off-board", "out-of-range"),
+    ("board+tcp", "endless-line", "oversized"),
+    ("board+exec", "crash", "disconnected"),
+    ("gomocup+exec", "grandchild-and-crash", "disconnected"),
+    ("apl+tcp", "taken", "overwrite"),
+    ("gomocup+exec", "messages", "timeout"),
+    ("quiz+exec", "stuck", "timeout"),
+    ("http+http", "trickle", "timeout"),
+];
+
+const HONEST: [(&str, &str); 10] = [
+    ("http+http", ""),
+    ("quiz+tcp", ""),
+    ("quiz+listen", ""),
+    ("quiz+exec", "quirk=flood from=22"),
+    ("board+tcp", ""),
+    ("board+exec", ""),
+    ("gomocup+exec", ""),
+    ("gomocup+exec", "quirk=no-restart"),
+    ("apl+tcp", ""),
+    ("apl+listen", ""),
+];
+
+/// The referee under a shell's `ulimit`.
+fn limited(limit: &str, arguments: &str) -> Referee {
+    let mut shell = Command::new("sh");
+    shell.args([
+        "-c",
+        &format!("ulimit {limit} && exec \"$0\" {arguments}"),
+        env!("CARGO_BIN_EXE_referee"),
+    ]);
+    Referee(shell)
+}
+
+/// Open descriptors, child processes, and resident kilobytes.
+#[cfg(target_os = "linux")]
+fn footprint(pid: u32) -> Option<[usize; 3]> {
+    let read = |path: String| std::fs::read_to_string(path).ok();
+    let is_child = |stat: &String| {
+        stat.rsplit(')').next().unwrap().split(' ').nth(2) == Some(&pid.to_string())
+    };
+    let stats = std::fs::read_dir("/proc")
+        .ok()?
+        .filter_map(|entry| read(format!("{}/stat", entry.ok()?.path().display())));
+    let status = read(format!("/proc/{pid}/status"))?;
+    let resident = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:")?.split_whitespace().next()?.parse().ok())?;
+    Some([
+        std::fs::read_dir(format!("/proc/{pid}/fd")).ok()?.count(),
+        stats.filter(is_child).count(),
+        resident,
+    ])
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
+    let wanted: u64 = std::env::var("SOAK_GAMES").map_or(2000, |games| games.parse().unwrap());
+    let folder = Folder::new();
+    let honest = HONEST.iter().enumerate().map(|(index, (place, options))| {
+        mock_entry(&format!("honest{index}"), place, &format!("{options} cells=36"))
+    });
+    let broken = BROKEN.iter().enumerate().map(|(index, (place, quirk, kind))| {
+        let limit = if *kind == "timeout" { "timeout = '100ms'\n" } else { "" };
+        mock_entry(&format!("broken{index}"), place, &format!("quirk={quirk} cells=36")) + limit
+    });
+    let builtin = "[[bot]]\nname = 'honest'\naddress = 'builtin:random'\n".to_string();
+    let roster = folder.write("r.toml", honest.chain(broken).chain([builtin]).collect::<String>());
+    // 25 bots make 530 pairings, since three of them have one seat.
+    let arguments = format!(
+        "tournament --roster {roster} --games {} --size 6x6 --k 5 --seed 1 --concurrency 16 --timeout 1m \
+        --retries 0 --withdraw-after 0 --format json",
+        wanted.div_ceil(530)
+    );
+    let mut running = limited("-d 64000", &arguments).spawn();
+    let mut samples = Vec::new();
+    while running.is_running() {
+        samples.extend(footprint(running.id()));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
+    let summary = running.finish().expect(0).json();
+
+    assert!(summary["games"].as_u64().unwrap() >= wanted);
+    let mut verdicts: Vec<String> =
+        faults(&summary).iter().map(|fault| fault.rsplit_once(' ').unwrap().0.into()).collect();
+    let mut expected: Vec<String> = BROKEN
+        .iter()
+        .enumerate()
+        .map(|(index, (.., kind))| format!("broken{index} {kind}"))
+        .collect();
+    verdicts.sort();
+    expected.sort();
+    assert_eq!(verdicts, expected, "{:#}", summary["faults"]);
+    for index in 0..BROKEN.len() {
+        assert_eq!(
+            results(&summary, &format!("broken{index}"))[1..3],
+            [0, 0],
+            "no game is played out"
+        );
+    }
+    let peaks = |samples: &[[usize; 3]]| {
+        [0, 1, 2].map(|kind| samples.iter().map(|sample| sample[kind]).max().unwrap())
+    };
+    let (early, late) = samples.split_at(samples.len() / 2);
+    let (early, late) = (peaks(early), peaks(late));
+    println!(
+        "{} games; peak descriptors, children and kB: {early:?} in the first half, {late:?} in the second",
+        summary["games"]
+    );
+    assert!(
+        late[0] < 2 * early[0] && late[1] < 2 * early[1] && late[2] < early[2] + 8000,
+        "{early:?} grew to {late:?}"
+    );
+}
+
+#[test]
+fn short_of_descriptors_it_slows_down_or_stops_but_blames_nobody() {
+    let (web, quiz) = (MockServer::start("http", ""), MockServer::start("quiz", ""));
+    let mut codes = std::collections::BTreeSet::new();
+    for limit in [5, 8, 10, 11, 12, 13, 14, 16, 18, 20, 24, 40, 100] {
+        for bots in [
+            format!("{} {}", web.address.replace("127.0.0.1", "localhost"), quiz.address),
+            mock("quiz", "") + " " + &mock("board", ""),
+        ] {
+            let output = limited(
+                &format!("-n {limit}"),
+                &format!("tournament {bots} --games 30 --concurrency 50 --format json"),
+            )
+            .run();
+            match output.code {
+                Some(0) => assert_eq!(output.json()["games"], 60),
+                _ => assert!(
+                    output.code == Some(3) && output.stderr.contains("ulimit"),
+                    "{limit}: {output:?}"
+                ),
+            }
+            assert!(
+                output.stdout.is_empty() || faults(&output.json()).is_empty(),
+                "{limit}: {output:?}"
+            );
+            codes.insert(output.code);
+        }
+    }
+    assert_eq!(codes, [Some(0), Some(3)].into());
+}
