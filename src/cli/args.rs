@@ -32,7 +32,7 @@ Examples:
 const EXIT_CODES: &str = "\
 Exit codes:
   0  finished, whoever won        3  the referee could not run or finish
-  1  a gate or a check failed     4  a sequential test ended undecided
+  1  a gate or a check failed     4  a test or an audit ended undecided
   2  wrong usage or roster      130  interrupted";
 
 /// Makes tic-tac-toe bots play each other, checks every move, and scores the results

@@ -1,0 +1,38 @@
+//! Imports go one way, in the order of the table in the architecture page.
+
+use std::path::{Path, PathBuf};
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.with_extension("rs")],
+    }
+}
+
+#[test]
+fn a_module_imports_only_from_rows_above_it() {
+    let page = include_str!("../../docs/architecture.md");
+    let first_cells = page
+        .lines()
+        .filter(|line| line.starts_with("| `"))
+        .map(|line| line.split('|').nth(1).unwrap());
+    let rows: Vec<Vec<&str>> = first_cells
+        .map(|cell| cell.split(',').map(|name| name.trim_matches([' ', '`', '/'])).collect())
+        .collect();
+    assert_eq!(rows.last().unwrap(), &["cli"]);
+    for (index, row) in rows.iter().enumerate() {
+        for module in row {
+            for file in sources(&Path::new("src").join(module)) {
+                for after in std::fs::read_to_string(&file).unwrap().split("crate::").skip(1) {
+                    let used =
+                        after.split(|c: char| !c.is_ascii_lowercase() && c != '_').next().unwrap();
+                    assert!(
+                        used == *module || rows[..index].concat().contains(&used),
+                        "{} uses {used}",
+                        file.display()
+                    );
+                }
+            }
+        }
+    }
+}
