@@ -159,3 +159,31 @@ fn short_of_descriptors_it_slows_down_or_stops_but_blames_nobody() {
     }
     assert_eq!(codes, [Some(0), Some(3)].into());
 }
+
+#[test]
+#[ignore = "needs unshare and ip, for a network of its own"]
+fn short_of_ports_it_slows_down_and_blames_nobody() {
+    let folder = Folder::new();
+    let bot = |name: &str, scheme: &str, protocol: &str, port: u16| {
+        let start = mock_command(&format!("{protocol} listen:{port} sleep=5"));
+        format!(
+            "[[bot]]\nname = '{name}'\naddress = '{scheme}://127.0.0.1:{port}'\nstart = '{start}'\n"
+        )
+    };
+    let roster =
+        folder.write("r.toml", bot("a", "tcp", "quiz", 7001) + &bot("b", "http", "http", 7002));
+    // Four ports for sixteen games at once, and a limit far shorter than the wait for one.
+    let script = format!(
+        "ip link set lo up && echo 40000 40003 > /proc/sys/net/ipv4/ip_local_port_range && \
+        exec \"$0\" --roster {roster} --x a --o b --games 20 --concurrency 16 --timeout 1s"
+    );
+    let mut isolated = Command::new("unshare");
+    isolated.args([
+        "-rn",
+        "sh",
+        "-c",
+        &format!("{script} --format json"),
+        env!("CARGO_BIN_EXE_referee"),
+    ]);
+    assert_eq!(results(&Referee(isolated).run().expect(0).json(), "a"), [20, 0, 0, 0]);
+}
