@@ -7,7 +7,7 @@ use crate::score::summary::{Summary, Verdict};
 use crate::text::reason;
 use clap::Args;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Args)]
@@ -116,6 +116,14 @@ pub fn print(text: &str) -> Result<()> {
     written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
 }
 
+pub fn print_summary(summary: &Summary, format: Format) -> Result<()> {
+    if format != Format::Json {
+        return print(&report::summary(summary, format));
+    }
+    let mut stdout = BufWriter::new(std::io::stdout());
+    written(report::write_json(&mut stdout, summary).and_then(|()| stdout.flush()))
+}
+
 pub fn written(outcome: std::io::Result<()>) -> Result<()> {
     match outcome {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -138,5 +146,5 @@ pub fn conclude(
     }
     let summary = ledger.tally.summary();
     let saved = files.write(&summary, &ledger);
-    outcome.and(print(&report::summary(&summary, format))).and(saved).map(|()| summary.verdict())
+    outcome.and(print_summary(&summary, format)).and(saved).map(|()| summary.verdict())
 }

@@ -1,7 +1,7 @@
 //! `referee report`: any output from saved games.
 
 use super::options::GateArgs;
-use super::output::{FileArgs, print, written};
+use super::output::{FileArgs, print, print_summary, written};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::record::{GameRecord, Merge, Shard};
@@ -119,7 +119,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
             };
             print(&write_game(&chosen.ok_or_else(absent)?))?;
         }
-        (None, Some(format)) => print(&report::summary(&summary, format))?,
+        (None, Some(format)) => print_summary(&summary, format)?,
         (None, None) => {}
     }
     if let Some(missing) = summary.missing.as_ref().filter(|_| args.format != ReportFormat::Table) {

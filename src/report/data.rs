@@ -3,11 +3,37 @@
 use crate::score::summary::Summary;
 use crate::text::{is_unsafe, printable};
 use serde::Serialize;
+use std::io::{self, Write};
 
 /// Indented JSON, ending in a newline.
 pub fn json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
-    escape_json(&json, |c| c != '\n' && is_unsafe(c)) + "\n"
+    let mut json = Vec::new();
+    write_json(&mut json, value).expect("reports have only string keys, and this goes to memory");
+    String::from_utf8_lossy(&json).into_owned()
+}
+
+/// Piece by piece, since the pairings of a large tournament make many megabytes.
+pub fn write_json(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(Escaping(&mut out), value)?;
+    out.write_all(b"\n")
+}
+
+/// Relies on `serde_json` never splitting a character between two writes.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let (piece, needs_escape) = (String::from_utf8_lossy(bytes), |c| c != '\n' && is_unsafe(c));
+        match piece.contains(needs_escape) {
+            true => self.0.write_all(escape_json(&piece, needs_escape).as_bytes()),
+            false => self.0.write_all(bytes),
+        }
+        .map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Writes characters as `\uXXXX`. Only those that JSON allows nowhere but in a string may be picked.

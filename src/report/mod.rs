@@ -19,7 +19,7 @@ mod summary;
 mod table;
 mod terminal;
 
-pub use data::json;
+pub use data::{json, write_json};
 pub use junit::junit;
 pub use notation::{pgn, sgf};
 

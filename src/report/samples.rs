@@ -95,8 +95,8 @@ pub fn summary(names: &[&str]) -> Summary {
     };
     let pairs = names.iter().flat_map(|x| names.iter().map(move |o| (x, o)));
     let pairings = pairs.filter(|(x, o)| x != o).map(|(x, o)| Pairing {
-        x: x.to_string(),
-        o: o.to_string(),
+        x: (*x).into(),
+        o: (*o).into(),
         games: 1,
         x_wins: 1,
         ties: 0,

@@ -3,6 +3,7 @@
 use crate::game::Rules;
 use crate::record::{Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings};
 use serde::Serialize;
+use std::rc::Rc;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
@@ -106,8 +107,9 @@ pub struct FaultCount {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Pairing {
-    pub x: String,
-    pub o: String,
+    /// Shared, since a thousand bots make a million pairings.
+    pub x: Rc<str>,
+    pub o: Rc<str>,
     pub games: u64,
     pub x_wins: u64,
     pub ties: u64,

@@ -13,6 +13,7 @@ use super::watch::Watch;
 use crate::game::{BySeat, Mark};
 use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule};
 use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
 #[derive(Debug)]
 pub struct Tally {
@@ -32,7 +33,7 @@ pub struct Tally {
 
 #[derive(Debug, Default)]
 struct BotTally {
-    name: String,
+    name: Rc<str>,
     results: BySeat<Results>,
     times: Times,
     faults: BTreeMap<FaultKind, FaultCount>,
@@ -118,7 +119,7 @@ impl Tally {
                 (bots[place.bot], totals[place.bot], ratings.bots[place.bot]);
             Standing {
                 rank: place.rank,
-                name: bot.name.clone(),
+                name: bot.name.to_string(),
                 results,
                 points: results.points(),
                 share: results.share(),
@@ -146,7 +147,7 @@ impl Tally {
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
             pairings: (pairings.iter())
-                .map(|(seated, pairing)| pairing.summary(seated.map(|bot| &*bots[bot].name)))
+                .map(|(seated, pairing)| pairing.summary(seated.map(|bot| bots[bot].name.clone())))
                 .collect(),
             first_move_elo: ratings.first_move_elo,
             comparison: self.match_tally.as_ref().map(MatchTally::comparison),
@@ -239,9 +240,9 @@ impl PairingTally {
         Meeting { bots, games: self.games, points }
     }
 
-    fn summary(&self, names: BySeat<&str>) -> Pairing {
+    fn summary(&self, BySeat { x, o }: BySeat<Rc<str>>) -> Pairing {
         let [o_wins, ties, x_wins] = self.samples.all();
-        let (x, o, repeats) = (names.x.into(), names.o.into(), self.samples.only_repeats());
+        let repeats = self.samples.only_repeats();
         Pairing { x, o, games: self.games, x_wins, ties, o_wins, repeats }
     }
 }
