@@ -14,6 +14,9 @@ use std::collections::BTreeMap;
 /// This many repeats running, with nothing ever having varied, end a test.
 const MOST_REPEATS: u64 = 100;
 
+/// This many games from the start, with no evidence among them, end a test.
+const MOST_WITHOUT_EVIDENCE: u64 = 200;
+
 const GAME_SCORES: usize = 3;
 const PAIR_SCORES: usize = 5;
 
@@ -55,6 +58,7 @@ impl MatchTally {
                 early: BTreeMap::new(),
                 llr: 0.0,
                 repeats_running: 0,
+                has_evidence: false,
             }),
         })
     }
@@ -134,6 +138,7 @@ struct Test {
     early: BTreeMap<u64, Played>,
     llr: f64,
     repeats_running: u64,
+    has_evidence: bool,
 }
 
 impl Test {
@@ -148,7 +153,7 @@ impl Test {
             match evidence.add(self.next_game, played) {
                 Some(true) => {
                     self.llr = sprt::llr(&self.settings, &evidence.counts());
-                    self.repeats_running = 0;
+                    (self.repeats_running, self.has_evidence) = (0, true);
                 }
                 Some(false) => self.repeats_running += 1,
                 None => {}
@@ -159,7 +164,9 @@ impl Test {
 
     fn is_over(&self) -> bool {
         let (lower, upper) = sprt::bounds(&self.settings);
-        self.llr <= lower || self.llr >= upper || self.repeats_running >= MOST_REPEATS
+        let is_hopeless = self.repeats_running >= MOST_REPEATS
+            || (!self.has_evidence && self.next_game / self.stride > MOST_WITHOUT_EVIDENCE);
+        self.llr <= lower || self.llr >= upper || is_hopeless
     }
 
     fn state(&self, opponent: &str, evidence: &Evidence) -> SprtState {

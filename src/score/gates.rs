@@ -29,6 +29,8 @@ pub struct Lapses {
 pub struct Conduct {
     /// Without evidence a gate can fail, but never pass.
     pub has_evidence: bool,
+    /// Games that are no evidence, because the opponent forfeited them.
+    pub walkovers: u64,
     /// Forfeits included.
     pub losses: Lapses,
     pub forfeits: Lapses,
@@ -62,7 +64,14 @@ impl Gates {
             let (verdict, measured, message) = if is_broken {
                 (Verdict::Failed, measured, message)
             } else if conduct.has_evidence && measured.is_some() {
-                (Verdict::Passed, measured, message)
+                let caveat = match conduct.walkovers {
+                    0 => String::new(),
+                    games => format!(
+                        ", leaving out {} that its opponent forfeited",
+                        count(games, "game")
+                    ),
+                };
+                (Verdict::Passed, measured, message + &caveat)
             } else {
                 let message = "has no game to be judged on; one that its opponent forfeits is none";
                 (Verdict::NoEvidence, None, message.into())

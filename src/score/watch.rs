@@ -43,6 +43,7 @@ impl Watch {
         let bad_moves = self.gates.max_blunders.map_or(0, |_| blunders(self.rules, game, seat));
         let conduct = &mut self.conduct;
         conduct.has_evidence |= is_evidence(game, seat);
+        conduct.walkovers += u64::from(!is_evidence(game, seat));
         note(&mut conduct.losses, u64::from(half_points == 0), game);
         note(&mut conduct.forfeits, u64::from(fault.is_some()), game);
         note(&mut conduct.blunders, bad_moves + u64::from(fault.is_some()), game);

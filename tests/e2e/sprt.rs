@@ -67,3 +67,14 @@ fn a_lopsided_score_gives_a_finite_figure_or_a_refusal() {
         .expect_refusal(&["-200 to 200"]);
     referee(&format!("{all_wins} --sprt 5,0")).expect_refusal(&["lower bound first"]);
 }
+
+#[test]
+fn a_test_gives_up_on_an_opponent_that_only_forfeits() {
+    let broken = Server::board(|board| board.into());
+    let run = referee(&format!(
+        "--x builtin:random --o {} --swap --sprt 0,5 --format json",
+        broken.url()
+    ))
+    .run();
+    assert_eq!(run.expect(3).json()["games"], 200);
+}

@@ -189,6 +189,7 @@ impl<'a> Judge<'a> {
         let worst_blunder = self.blunders.first();
         let slowest = self.analysis.tree.slowest;
         Conduct {
+            walkovers: 0,
             has_evidence: conclusion.answered() > 0,
             losses: Lapses {
                 count: totals.losses + forfeits,
