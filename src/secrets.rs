@@ -1,5 +1,7 @@
 //! Keeps credentials out of tables, records, traces and errors.
 
+use crate::text::encode_for_url;
+
 const HIDDEN: &str = "***";
 /// A shorter value is hidden only beside its key: alone it would match innocent text.
 const SHORTEST_ALONE: usize = 6;
@@ -17,13 +19,16 @@ impl Secrets {
         if !key.is_empty() && !value.is_empty() {
             self.replacements.push((format!("{key}{value}"), format!("{key}{HIDDEN}")));
         }
-        // The last word is the token in `Bearer TOKEN`.
-        for secret in [value, value.rsplit(' ').next().unwrap_or_default()] {
-            if secret.len() >= SHORTEST_ALONE {
-                self.replacements.push((secret.into(), HIDDEN.into()));
+        // The last word is the token in `Bearer TOKEN`, and a URL ends at `#`.
+        let parts = [Some(value), value.rsplit(' ').next(), value.split('#').next()];
+        for secret in parts.into_iter().flatten().filter(|part| part.len() >= SHORTEST_ALONE) {
+            let in_json = secret.replace('\\', r"\\").replace('"', r#"\""#);
+            for spelling in [secret.into(), encode_for_url(secret), in_json] {
+                self.replacements.push((spelling, HIDDEN.into()));
             }
         }
         self.replacements.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
+        self.replacements.dedup();
     }
 
     pub fn hide(&self, text: &str) -> String {
@@ -78,6 +83,8 @@ mod tests {
         let mut secrets = Secrets::default();
         secrets.add("v=", "1");
         secrets.add("Authorization: ", "Bearer opensesame");
+        secrets.add("", "auth0|\"a b");
+        assert_eq!(secrets.hide(r#"/auth0%7C%22a%20b/ "auth0|\"a b""#), r#"/***/ "***""#);
         assert_eq!(secrets.hide("?v=1 1,1 opensesame"), "?v=*** 1,1 ***");
     }
 }

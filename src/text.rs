@@ -1,5 +1,6 @@
 //! Text from outside, made safe to show, and the small phrases that messages share.
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::time::Duration;
@@ -48,6 +49,22 @@ pub fn from_bytes(bytes: &[u8]) -> String {
     text
 }
 
+/// Encodes what cannot stand in a request line. `%` can, so an encoded URL stays as it is.
+pub fn encode_for_url(text: &str) -> String {
+    const NOT_IN_URL: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'<')
+        .add(b'>')
+        .add(b'\\')
+        .add(b'^')
+        .add(b'`')
+        .add(b'{')
+        .add(b'|')
+        .add(b'}');
+    utf8_percent_encode(text, NOT_IN_URL).to_string()
+}
+
 /// `1 game`, `2 games`.
 pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     let ending = if number == N::from(1) { "" } else { "s" };
@@ -79,7 +96,7 @@ pub fn suggestion(word: &str, known: &[&str]) -> String {
     let word = word.to_lowercase();
     let distance = |other: &&&str| strsim::damerau_levenshtein(&word, &other.to_lowercase());
     match known.iter().min_by_key(distance) {
-        Some(nearest) if distance(&nearest) <= 1 + word.len() / 3 => {
+        Some(nearest) if distance(&nearest) <= 1 + word.len() / 6 => {
             format!("did you mean `{nearest}`?")
         }
         _ => format!("use one of: {}", shorten(&known.join(", "), 400)),

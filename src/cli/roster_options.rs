@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
     let mut command = Cli::command();
+    put_command_first(&mut words, &mut command);
     let mut matches = command.try_get_matches_from_mut(&words).unwrap_or_else(|error| exit(error));
     let (active, given) = match matches.subcommand() {
         Some((name, given)) => (command.find_subcommand(name).unwrap_or(&command), given),
@@ -34,6 +35,17 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
         matches = Cli::command().try_get_matches_from(&words).unwrap_or_else(|error| exit(error));
     }
     Ok((Cli::from_arg_matches(&matches).unwrap_or_else(|error| exit(error)), roster))
+}
+
+/// Lets `referee --roster FILE check BOT` mean `referee check --roster FILE BOT`.
+fn put_command_first(words: &mut [OsString], command: &mut Command) {
+    if let Err(error) = command.try_get_matches_from_mut(&*words)
+        && let Some(ContextValue::String(name)) = error.get(ContextKind::InvalidSubcommand)
+        && command.find_subcommand(name).is_some()
+        && let Some(at @ 1..) = words.iter().position(|word| word == name.as_str())
+    {
+        words[1..=at].rotate_right(1);
+    }
 }
 
 /// The flag that an option stands for, unless it was given or belongs to another command.

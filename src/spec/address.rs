@@ -5,7 +5,7 @@ use crate::game::Cell;
 use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const PROTOCOLS: [&str; 6] = ["board", "quiz", "apl", "gomocup", "plain", "tttm"];
 const SCHEMES: [&str; 7] = ["http", "https", "tcp", "listen", "exec", "builtin", "script"];
@@ -227,6 +227,17 @@ impl Program {
             }
             Some(words) => Ok(Program { words, dir: None }),
         }
+    }
+
+    /// What looks like the file that an interpreter is to run: `bot.py` in `python3 -u bot.py`.
+    pub fn script(&self) -> Option<&Path> {
+        let argument = Path::new(self.words[1..].iter().find(|word| !word.starts_with('-'))?);
+        let extension = argument.extension()?.to_str()?;
+        let is_code = argument.to_str()?.contains([';', '(', '\n', '$']);
+        (!is_code
+            && (1..=4).contains(&extension.len())
+            && extension.chars().all(char::is_alphabetic))
+        .then_some(argument)
     }
 }
 

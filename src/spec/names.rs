@@ -1,6 +1,6 @@
 //! Short, distinct names for bots that were given none.
 
-use super::{Address, BotSpec, Transport};
+use super::{Address, BotSpec, Program, Transport};
 use crate::text::{quoted, shorten};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -20,7 +20,7 @@ pub fn short_name(address: &Address) -> String {
         (Address::Script(_), _) => "script".into(),
         (Address::Human, _) => "human".into(),
         (Address::Browser, _) => "browser".into(),
-        (Address::Stream(_, Transport::Exec(program)), _) => program_name(&program.words),
+        (Address::Stream(_, Transport::Exec(program)), _) => program_name(program),
         (_, Some(endpoint)) => {
             let host = if endpoint.is_loopback() { "local" } else { &endpoint.host };
             match endpoint.port {
@@ -33,15 +33,9 @@ pub fn short_name(address: &Address) -> String {
     shorten(&name, 32).into()
 }
 
-/// The script that an interpreter runs, or else the program.
-fn program_name(words: &[String]) -> String {
-    let is_script = |path: &&Path| {
-        let extension = path.extension().and_then(|extension| extension.to_str());
-        extension.is_some_and(|text| text.len() <= 4 && text.chars().all(char::is_alphabetic))
-    };
-    let mut paths = words.iter().filter(|word| !word.starts_with('-')).map(Path::new);
-    let path = paths.clone().take(2).find(is_script).or(paths.next());
-    path.and_then(Path::file_stem).map_or("bot".into(), |stem| stem.to_string_lossy().into())
+fn program_name(program: &Program) -> String {
+    let path = program.script().unwrap_or(Path::new(&program.words[0]));
+    path.file_stem().map_or("bot".into(), |stem| stem.to_string_lossy().into())
 }
 
 /// Tells apart bots that share a name nobody chose, and refuses a chosen name that is used twice.

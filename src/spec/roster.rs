@@ -47,7 +47,10 @@ impl Roster {
                         roster.bots.push(entry::read(&entry, &roster.folder)?);
                     }
                 }
-                _ if field.value.is_table() || field.value.is_array() => {
+                (_, items)
+                    if field.value.is_table()
+                        || items.iter().flatten().any(|item| item.value.is_table()) =>
+                {
                     return Err(field
                         .error("unknown here; each bot starts with [[bot]], in double brackets"));
                 }

@@ -3,22 +3,10 @@
 use super::address::BAD_PORT;
 use super::{Dialect, Endpoint, Preset, Slot, Template};
 use crate::secrets::Secrets;
+use crate::text::encode_for_url;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use url::Url;
-
-/// What cannot stand in a request line. `%` can, so that an encoded URL stays as it is.
-const NOT_IN_URL: &AsciiSet = &CONTROLS
-    .add(b' ')
-    .add(b'"')
-    .add(b'<')
-    .add(b'>')
-    .add(b'\\')
-    .add(b'^')
-    .add(b'`')
-    .add(b'{')
-    .add(b'|')
-    .add(b'}');
 
 #[derive(Debug, Clone)]
 pub struct WebAddress {
@@ -52,11 +40,10 @@ impl WebAddress {
         if !server.username().is_empty() || server.password().is_some() {
             dialect.headers.push(("Authorization".into(), basic_authorization(&server, secrets)));
         }
-        let encode = |text: &str| utf8_percent_encode(text, NOT_IN_URL).to_string();
         for pair in target.split_once('?').into_iter().flat_map(|(_, query)| query.split('&')) {
             let (key, value) = pair.split_at(pair.find('=').map_or(0, |at| at + 1));
             if !value.contains('{') {
-                secrets.add(key, &encode(value));
+                secrets.add(key, &encode_for_url(value));
                 secrets.add("", &percent_decode_str(value).decode_utf8_lossy());
             }
         }
@@ -64,7 +51,7 @@ impl WebAddress {
             ("" | "/", query) => format!("{}{query}", dialect.default_path),
             _ => target.into(),
         };
-        let target = Template::parse(&target, Slot::NAMED)?.map_text(encode);
+        let target = Template::parse(&target, Slot::NAMED)?.map_text(encode_for_url);
         let endpoint = Endpoint::new(&host, port);
         Ok(WebAddress { is_https: server.scheme() == "https", endpoint, target, preset, dialect })
     }

@@ -172,3 +172,17 @@ fn a_bots_own_timeout_holds_for_it_alone() {
     .json();
     assert_eq!(faults(&summary), ["usual timeout 1"]);
 }
+
+#[test]
+fn a_variable_stays_one_argument_and_a_missing_folder_is_named() {
+    let folder = Folder::new();
+    folder.write("my bots/run.sh", format!("exec {}", mock_command("quiz stdio")));
+    let entry = "[[bot]]\nname = 'a'\naddress = 'exec:sh ${BOTS}/run.sh'\n";
+    let check = |roster: String| {
+        referee(&format!("--roster {roster} check a")).env("BOTS", "my bots").run()
+    };
+    check(folder.write("r.toml", entry)).expect(0);
+    check(folder.write("r.toml", format!("{entry}dir = 'nope'")))
+        .expect(1)
+        .says(&["its folder", "nope"]);
+}

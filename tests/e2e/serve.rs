@@ -119,7 +119,8 @@ fn what_cannot_be_served_is_refused() {
         ("builtin:first --on exec:cat", "gomocup+stdio"),
         ("apl+tcp://:1 --on http://localhost:1", "cannot start from a position"),
         ("apl+tcp://:1 --on apl+tcp://:2", "cannot play X"),
-        ("builtin:perfect --on listen://:0 --size 9x9", "16"),
+        ("builtin:perfect --on listen://:0 --size 9x9 --k 5", "16"),
+        ("builtin:first --on listen://:0 --size 9x9", "give --k"),
     ] {
         referee(&format!("serve {arguments}")).expect_refusal(&[phrase]);
     }

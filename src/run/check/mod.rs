@@ -20,8 +20,12 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let mut trial =
         Trial { address: player.address.clone(), steps: Vec::new(), advice: Vec::new() };
     if let Some(problem) = lineup.start_one(0).await? {
+        if problem.contains("connection refused") {
+            trial
+                .advice
+                .push("Start the bot first, or give --wait if it is slow to come up.".into());
+        }
         trial.steps.push(Step::new("connects", Status::Failed, problem));
-        trial.advice.push("Start the bot first, or give --wait if it is slow to come up.".into());
         return Ok(trial);
     }
     trial.steps.push(Step::new("connects", Status::Passed, String::new()));

@@ -2,6 +2,7 @@
 
 use super::door::Guest;
 use crate::game::{BySeat, Mark};
+use crate::transport::Wire;
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -32,7 +33,7 @@ impl WaitingRoom {
 
     pub fn see_who_left(&mut self) {
         for mark in Mark::BOTH {
-            self.guests[mark].retain(|guest| !guest.wire.is_closed());
+            self.guests[mark].retain_mut(|guest| !has_left(&mut guest.wire));
         }
     }
 
@@ -60,4 +61,12 @@ impl WaitingRoom {
             .and_then(|_| queue.pop_front())
             .map(Seating::Alone)
     }
+}
+
+/// One that typed its moves ahead and hung up is still there to be played.
+fn has_left(wire: &mut Wire) -> bool {
+    if wire.is_spoiled() && wire.unread().trim_ascii().is_empty() {
+        wire.consume(wire.unread().len());
+    }
+    wire.is_closed()
 }

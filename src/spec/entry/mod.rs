@@ -21,12 +21,17 @@ const KEYS: [&str; 9] = [
 
 /// `folder` is the roster's own, which paths are relative to.
 pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
-    let table = entry.table(&[&KEYS[..], &http::KEYS].concat())?;
-    let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
-    let mut spec = address.parse(|text| {
-        let mut secrets = Secrets::default();
-        BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
+    let table = entry.table(&[&KEYS[..], &http::KEYS].concat()).map_err(|problem| {
+        let is_unknown = problem.contains("unknown key");
+        problem
+            + if is_unknown {
+                " (options for the whole run go above the first [[bot]])"
+            } else {
+                ""
+            }
     })?;
+    let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
+    let mut spec = address.parse(read_address)?;
     spec.defined_at = Some(entry.place());
     if let Some(name) = table.parse("name", names::check)? {
         (spec.name, spec.is_named) = (name, true);
@@ -57,17 +62,24 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     Ok(spec)
 }
 
+fn read_address(text: &str) -> Result<BotSpec, String> {
+    if let Ok(mut spec) = BotSpec::at(text)
+        && let Address::Stream(_, Transport::Exec(program)) = &mut spec.address
+    {
+        expand_words(program, &mut spec.secrets)?;
+        return Ok(spec);
+    }
+    let mut secrets = Secrets::default();
+    BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
+}
+
 fn read_launch(table: &Table<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(), String> {
     if let Some(field) = table.get("start") {
         if spec.address.endpoint().is_none() {
             return Err(field.error("only a bot at an http://, tcp:// or listen:// address is started; exec: starts its own"));
         }
-        spec.start = Some(field.parse(|command| {
-            // Split first, so that a variable's value stays one argument.
-            let words = Program::parse(command)?.words;
-            let words = words.iter().map(|word| expand(word, &mut spec.secrets));
-            Ok(Program { words: words.collect::<Result<_, _>>()?, dir: None })
-        })?);
+        let program = spec.start.insert(field.parse(Program::parse)?);
+        expand_words(program, &mut spec.secrets).map_err(|problem| field.error(problem))?;
     }
     let dir = folder.join(table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default());
     match (&mut spec.start, &mut spec.address, table.get("dir")) {
@@ -79,6 +91,13 @@ fn read_launch(table: &Table<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(
         }
         _ => {}
     }
+    Ok(())
+}
+
+/// After splitting, so that a variable's value stays one argument.
+fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), String> {
+    program.words =
+        program.words.iter().map(|word| expand(word, secrets)).collect::<Result<_, _>>()?;
     Ok(())
 }
 
