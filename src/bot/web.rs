@@ -1,7 +1,7 @@
 //! A bot behind HTTP or HTTPS, in any dialect.
 
 use super::link::{Server, add_post_mortem, has_ended_apart};
-use super::{Abilities, Bot, Evidence, Game, Session, Turn};
+use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position, Rules};
 use crate::protocol::Answer;
 use crate::protocol::dialect::{Question, Requests, read_reply};
@@ -132,8 +132,8 @@ impl WebSession {
         )?)
     }
 
-    /// Whether a launched bot that failed its first move had ended before this game reached it.
-    async fn died_between_games(&self) -> bool {
+    /// Whether a launched bot that gave no answer died of something other than this request.
+    async fn died_apart(&self) -> bool {
         let Some(process) = self.process.as_ref().filter(|_| self.has_hung_up) else {
             return false;
         };
@@ -145,6 +145,7 @@ impl WebSession {
 #[async_trait(?Send)]
 impl Session for WebSession {
     async fn begin(&mut self) -> Result<(), Failure> {
+        self.process = None;
         let revived = self.bot.revive().await;
         self.process = self.bot.server.process();
         revived
@@ -155,9 +156,12 @@ impl Session for WebSession {
     }
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        let is_first_move = self.exchange.is_none();
+        // The bot keeps no state, so it may have been replaced since its last move.
+        if self.process.is_some() {
+            turn.watch.excuse(self.begin()).await?;
+        }
         let answer = self.call(turn).await;
-        if answer.is_err() && is_first_move && turn.watch.excuse(self.died_between_games()).await {
+        if answer.is_err() && turn.watch.excuse(self.died_apart()).await {
             turn.watch.excuse(self.begin()).await?;
             return self.call(turn).await;
         }
@@ -176,6 +180,10 @@ impl Session for WebSession {
             add_post_mortem(&mut evidence, process, self.has_hung_up, &self.tap).await;
         }
         evidence
+    }
+
+    async fn finish(&mut self, ending: &Ending<'_>) {
+        self.process.iter().filter(|_| ending.is_stuck).for_each(|process| process.retire());
     }
 }
 

@@ -5,10 +5,10 @@ use super::withdrawal::Withdrawals;
 use super::{Ledger, Lineup, openings};
 use crate::arbiter::{self, Played, Terms};
 use crate::bot::Game;
-use crate::console::Progress;
+use crate::console::{self, Progress};
 use crate::error::{Error, Result};
 use crate::game::BySeat;
-use crate::record::{GameSet, Header, RunKind, Schedule};
+use crate::record::{FaultKind, GameSet, Header, RunKind, Schedule};
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
@@ -37,7 +37,7 @@ pub async fn play_schedule(
         .then(|| Progress::new("games", ledger.tally.games(), header.games_due()));
     let terms = Terms { retries: header.retries, clock: header.clock };
     let mut withdrawals = Withdrawals::new(lineup.players.len(), header.withdraw_after);
-    let mut in_flight = JoinSet::new();
+    let (mut in_flight, mut has_advised) = (JoinSet::new(), false);
     while !ledger.tally.is_decided() {
         while let Some(number) = (in_flight.len() < concurrency).then(|| queue.start()).flatten() {
             let bots = schedule.bots(number);
@@ -55,6 +55,16 @@ pub async fn play_schedule(
         }
         let Some(joined) = in_flight.join_next().await else { break };
         let (played, length) = joined.map_err(Error::bug)??;
+        let late = played.record.faults.iter().find(|fault| fault.kind == FaultKind::Timeout);
+        if let Some(fault) =
+            late.filter(|_| !in_flight.is_empty() && !std::mem::replace(&mut has_advised, true))
+        {
+            let advice = "if it serves one game at a time, give it concurrency = 1 in a roster";
+            console::warn(&format!(
+                "{} was late with several games in flight; {advice}",
+                fault.bot
+            ));
+        }
         ledger.add(&played.record)?;
         withdrawals.note(schedule.bots(played.record.game), &played);
         queue.finish(played.record.game, time_taken(&played, length));

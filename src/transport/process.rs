@@ -46,6 +46,9 @@ pub struct Process {
     group: Group,
     life: Rc<Life>,
     drains: Vec<JoinHandle<()>>,
+    /// A server's stdin is held open, since some stop when it ends.
+    held_stdin: Option<PipeWriter>,
+    is_retired: Cell<bool>,
 }
 
 impl Process {
@@ -58,14 +61,11 @@ impl Process {
     }
 
     /// Starts a program that talks over the network on `port`. Its stdout joins its stderr.
-    pub fn on_port(
-        program: &Program,
-        port: u16,
-        tap: &Tap,
-    ) -> Result<(Process, PipeWriter), Failure> {
+    pub fn on_port(program: &Program, port: u16, tap: &Tap) -> Result<Process, Failure> {
         let (mut process, stdin, stdout) = Process::spawn(program, Some(port), tap)?;
         process.drain(stdout, tap);
-        Ok((process, stdin))
+        process.held_stdin = Some(stdin);
+        Ok(process)
     }
 
     fn spawn(
@@ -76,14 +76,23 @@ impl Process {
         let spawned = start_reaper().and_then(|()| system::spawn(command(program, port)));
         let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
             system::own_failure(&error).unwrap_or_else(|| {
-                let name = text::quoted(&tap.hide(&program.words[0]));
+                let name = match program.dir.as_ref().filter(|dir| !dir.is_dir()) {
+                    Some(dir) => format!("its folder {}", dir.display()),
+                    None => text::quoted(&tap.hide(&program.words[0])),
+                };
                 let message = format!("could not be started: {name}: {}", text::reason(&error));
                 FaultKind::Unreachable.because(message).into()
             })
         })?;
         let life = Rc::<Life>::default();
         GROUPS.with_borrow_mut(|groups| groups.insert(group, life.clone()));
-        let mut process = Process { group, life, drains: Vec::new() };
+        let mut process = Process {
+            group,
+            life,
+            drains: Vec::new(),
+            held_stdin: None,
+            is_retired: Cell::new(false),
+        };
         process.drain(stderr, tap);
         Ok((process, stdin, stdout))
     }
@@ -103,6 +112,15 @@ impl Process {
 
     pub fn exit(&self) -> Option<Exit> {
         self.life.exit.get()
+    }
+
+    /// Marks it as not to be given new work. It runs until its last user lets go.
+    pub fn retire(&self) {
+        self.is_retired.set(true);
+    }
+
+    pub fn is_retired(&self) -> bool {
+        self.is_retired.get()
     }
 
     pub async fn exited(&self) -> Exit {

@@ -8,13 +8,15 @@ use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 /// A closed connection holds its port for a minute, so a shortage of ports ends within that.
 const LONGEST_PORT_SHORTAGE: Duration = Duration::from_secs(70);
+const CONNECTING: Duration = Duration::from_millis(3500);
 const PAUSE: Duration = Duration::from_millis(50);
 const BACKLOG: u32 = 4096;
 
@@ -30,11 +32,18 @@ pub struct Remote {
     pub port: Cell<u16>,
     /// Looked up once, so that no move pays for it. The one that last worked comes first.
     addresses: RefCell<Vec<IpAddr>>,
+    /// It let the time for connecting run out, and gets no more until it takes a call.
+    swallows_calls: Cell<bool>,
 }
 
 impl Remote {
     pub fn new(host: &str, port: u16) -> Remote {
-        Remote { host: host.into(), port: Cell::new(port), addresses: RefCell::default() }
+        Remote {
+            host: host.into(),
+            port: Cell::new(port),
+            addresses: RefCell::default(),
+            swallows_calls: Cell::new(false),
+        }
     }
 
     /// The host, with the port unless that is the `usual` one.
@@ -42,11 +51,11 @@ impl Remote {
         Authority(self, Some(self.port.get()).filter(|&port| port != usual))
     }
 
-    /// Has no deadline. Time spent waiting for a free local port is taken off `watch`.
+    /// Has no deadline. Time spent connecting or waiting for a local port is taken off `watch`.
     pub async fn dial(&self, watch: &Stopwatch) -> Result<TcpStream, Failure> {
         let shortage = Stopwatch::start();
         loop {
-            match self.dial_each_address().await {
+            match self.dial_with_grace(watch).await {
                 Ok(stream) => return Ok(stream),
                 Err(error) if error.kind() != ErrorKind::AddrNotAvailable => {
                     return Err(self.failure(&error));
@@ -81,6 +90,18 @@ impl Remote {
                 dialled => return dialled,
             }
         }
+    }
+
+    /// A small server with a full backlog drops calls, which the system repeats after 1 s and 3 s.
+    async fn dial_with_grace(&self, watch: &Stopwatch) -> io::Result<TcpStream> {
+        let mut dialling = pin!(self.dial_each_address());
+        if !self.swallows_calls.get() {
+            match watch.excuse(timeout(CONNECTING, &mut dialling)).await {
+                Ok(dialled) => return dialled,
+                Err(_) => self.swallows_calls.set(true),
+            }
+        }
+        dialling.await.inspect(|_| self.swallows_calls.set(false))
     }
 
     async fn dial_each_address(&self) -> io::Result<TcpStream> {

@@ -64,11 +64,12 @@ fn a_bot_that_is_not_there_ends_a_match_by_name_and_leaves_no_files() {
         format!("tcp://127.0.0.1:{port}"),
         "listen://:0".into(),
         "exec:./no-such-bot".into(),
+        "exec:sh no-such-script.sh".into(),
         format!("board+exec:{not_executable}"),
     ] {
         let files = format!("--record {} --html {}", folder.path("r"), folder.path("h"));
         let run = referee(&format!(
-            "--x builtin:first --o ada={address} --games 100 --wait 10ms --max-losses 0 {files}"
+            "--x builtin:first --o 'ada={address}' --games 100 --wait 10ms --max-losses 0 {files}"
         ))
         .run();
         assert_eq!(run.expect(3).says(&["ada", &address]).stdout, "");

@@ -214,3 +214,21 @@ fn a_launched_bot_that_dies_at_once_is_named_with_its_last_words() {
         run.expect(3).says(&["m (", "exit status 7", "cannot find my model"]);
     }
 }
+
+#[test]
+fn a_server_that_is_stuck_on_one_game_is_replaced_for_the_next() {
+    in_parallel(["http+http", "quiz+tcp"], |place| {
+        let folder = Folder::new();
+        // With `games`, the mock serves one connection at a time. It sticks only as O.
+        let roster = folder.write("r.toml", mock_entry("m", place, "quirk=stuck from=7 games=99"));
+        let openings = folder.write("o.txt", "0 1 2 4 3 5 7\n0\n");
+        let arguments =
+            format!("--roster {roster} --x builtin:first --o m --openings {openings} --timeout 2s");
+        assert_eq!(results(&referee(&arguments).json(), "m"), [0, 0, 1, 1], "{place}");
+    });
+}
+
+#[test]
+fn a_server_that_stops_listening_but_is_slow_to_exit_is_started_again() {
+    assert_eq!(faults(&play("quiz+tcp", "games=1 quirk=ignore-end", "--timeout 1m")), [""; 0]);
+}

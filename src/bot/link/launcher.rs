@@ -5,7 +5,7 @@ use crate::record::{FaultKind, Flaw};
 use crate::spec::Program;
 use crate::text::{from_bytes, printable};
 use crate::transport::process::Process;
-use crate::transport::system::{Exit, PipeWriter};
+use crate::transport::system::Exit;
 use crate::transport::{Failure, Tap};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,8 +13,7 @@ use std::rc::Rc;
 pub struct Launcher {
     program: Program,
     tap: Tap,
-    /// Its stdin is held open, since some servers stop when that ends.
-    latest: RefCell<Option<(Rc<Process>, PipeWriter)>>,
+    latest: RefCell<Option<Rc<Process>>>,
 }
 
 impl Launcher {
@@ -24,11 +23,7 @@ impl Launcher {
 
     /// The latest process, alive or not.
     pub fn process(&self) -> Option<Rc<Process>> {
-        self.latest.borrow().as_ref().map(|(process, _)| process.clone())
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.process().is_some_and(|process| process.exit().is_none())
+        self.latest.borrow().clone()
     }
 
     /// Ends the latest process, and waits until nothing of it can hold a port.
@@ -39,26 +34,28 @@ impl Launcher {
     }
 
     pub fn launch(&self, port: u16) -> Result<Rc<Process>, Failure> {
-        let (process, stdin) = Process::on_port(&self.program, port, &self.tap)?;
-        let process = Rc::new(process);
-        self.latest.replace(Some((process.clone(), stdin)));
+        let process = Rc::new(Process::on_port(&self.program, port, &self.tap)?);
+        self.latest.replace(Some(process.clone()));
         Ok(process)
     }
 
-    /// Says that the bot `problem`, with its last words, which most often say why.
     pub async fn unreachable(&self, process: &Process, problem: &str) -> Flaw {
-        let tail = self.tap.hide(&from_bytes(&process.tail().await));
-        let lines: Vec<&str> =
-            tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {
-            words if words.is_empty() => problem.into(),
-            words => format!("{problem}; its last output was \"{}\"", printable(&words)),
-        })
+        unreachable(process, problem, &self.tap).await
     }
 
     pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> Flaw {
         self.unreachable(process, &format!("ended with {exit} before it {before}")).await
     }
+}
+
+/// Says that a bot `problem`, with its last words, which most often say why.
+pub async fn unreachable(process: &Process, problem: &str, tap: &Tap) -> Flaw {
+    let tail = tap.hide(&from_bytes(&process.tail().await));
+    let lines: Vec<&str> = tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {
+        words if words.is_empty() => problem.into(),
+        words => format!("{problem}; its last output was \"{}\"", printable(&words)),
+    })
 }
 
 /// Whether a process that hung up has ended for a reason other than the request that it was sent.

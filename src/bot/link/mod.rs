@@ -17,8 +17,10 @@ use crate::text::duration;
 use crate::transport::process::Process;
 use crate::transport::{Failure, Stopwatch, Stream, Tap, Wire, hung_up};
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
+use tokio::time::timeout;
 
 /// What a child gets to exit by itself once it has been told to.
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
@@ -79,7 +81,7 @@ impl Link {
         let connection = match &self.route {
             Route::Dial(server) => self.over_tcp(server.start().await?),
             Route::Listen(caller) => self.over_tcp(caller.start().await?),
-            Route::Exec(program, _) => self.spawn(program)?,
+            Route::Exec(program, _) => self.spawn_first(program).await?,
         };
         self.first.replace(Some(connection));
         Ok(())
@@ -105,22 +107,30 @@ impl Link {
     }
 
     /// Connects into `slot` and runs a protocol's greeting, in the time that a bot has to come up.
-    /// A launched bot that was dying from its last game just then is given one more try.
+    /// A launched bot that was on its way out from another game is started again.
     pub async fn open(
         &self,
         slot: &mut Option<Connection>,
         game: u64,
         greet: impl AsyncFn(&mut Wire) -> Result<(), Flaw>,
     ) -> Result<(), Failure> {
-        let earlier = self.launched_process();
-        match (self.open_once(slot, game, &greet).await, earlier) {
-            (Err(Failure::Bot(flaw)), Some(process))
-                if flaw.kind <= FaultKind::Disconnected && process.exit_soon().await.is_some() =>
-            {
-                *slot = None;
-                self.open_once(slot, game, &greet).await
+        const MOST_RELAUNCHES: usize = 3;
+        let mut relaunches = 0;
+        loop {
+            let earlier = self.launched_process().filter(|process| process.exit().is_none());
+            let opened = self.open_once(slot, game, &greet).await;
+            let is_gone =
+                matches!(&opened, Err(Failure::Bot(flaw)) if flaw.kind <= FaultKind::Disconnected);
+            let Some(process) = earlier.filter(|_| is_gone && relaunches < MOST_RELAUNCHES) else {
+                return opened;
+            };
+            let was_heard = slot.as_ref().is_some_and(|connection| !connection.wire.was_reset());
+            let grace = if was_heard { TIME_TO_EXIT / 4 } else { TIME_TO_EXIT };
+            if timeout(grace, process.exited()).await.is_err() && was_heard {
+                return opened;
             }
-            (opened, _) => opened,
+            process.retire();
+            (*slot, relaunches) = (None, relaunches + 1);
         }
     }
 
@@ -173,16 +183,17 @@ impl Link {
         evidence
     }
 
-    /// Hangs up. A process that is this game's alone is ended: at once if it is stuck.
+    /// Hangs up. A child is ended, and a launched bot that is stuck gets no further game.
     pub async fn close(&self, connection: Connection, is_stuck: bool) {
         let Connection { wire, process } = connection;
         drop(wire);
-        match process.filter(|_| !matches!(self.route, Route::Dial(_))) {
+        match process {
+            Some(process) if is_stuck && matches!(self.route, Route::Dial(_)) => process.retire(),
             Some(process) if is_stuck => process.end().await,
             Some(process) if self.is_exec() => {
                 process.end_within(TIME_TO_EXIT);
                 // A bot that saves what it learnt should be done before it is started again.
-                let _ = tokio::time::timeout(TIME_TO_EXIT / 10, process.exited()).await;
+                let _ = timeout(TIME_TO_EXIT / 10, process.exited()).await;
             }
             _ => {}
         }
@@ -201,6 +212,23 @@ impl Link {
             wire: Wire::new(Stream::Tcp(stream), self.tap.clone()),
             process: self.launched_process(),
         }
+    }
+
+    /// An interpreter starts even if its script is not there, but then the bot has not.
+    async fn spawn_first(&self, program: &Program) -> Result<Connection, Failure> {
+        let connection = self.spawn(program)?;
+        let is_missing =
+            |script: &&Path| !program.dir.clone().unwrap_or_default().join(script).exists();
+        if let (Some(script), Some(process)) =
+            (program.script().filter(is_missing), &connection.process)
+            && timeout(TIME_TO_EXIT, process.exited()).await.is_ok()
+        {
+            let problem = self
+                .tap
+                .hide(&format!("could not be started: there is no file {}", script.display()));
+            return Err(launcher::unreachable(process, &problem, &self.tap).await.into());
+        }
+        Ok(connection)
     }
 
     fn spawn(&self, program: &Program) -> Result<Connection, Failure> {

@@ -44,14 +44,18 @@ impl Server {
         }
     }
 
-    /// Launches the bot unless it is running, or is not the referee's to launch.
+    /// Launches the bot unless it is running and sound, or is not the referee's to launch.
     pub async fn revive(&self) -> Result<Option<TcpStream>, Failure> {
         let Some(launcher) = &self.launcher else { return Ok(None) };
         let _launching = self.launching.lock().await;
-        if launcher.is_running() {
-            return Ok(None);
+        // The launcher and this call hold it; any other holder is a game in flight.
+        let is_in_use = |process: &Rc<Process>| Rc::strong_count(process) > 2;
+        match launcher.process().filter(|process| process.exit().is_none()) {
+            Some(process) if !process.is_retired() => return Ok(None),
+            Some(process) if is_in_use(&process) && self.has_fixed_port => return Ok(None),
+            Some(process) if is_in_use(&process) => {}
+            _ => launcher.end().await,
         }
-        launcher.end().await;
         self.choose_port().await?;
         let process = launcher.launch(self.remote.port.get())?;
         let limit = self.patience.limit();
