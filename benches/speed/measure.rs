@@ -1,7 +1,7 @@
 //! Runs things, times them and prints the figures.
 
 use serde_json::Value;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 5;
@@ -15,8 +15,11 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Run {
+        // Reading a pipe would take a core from a program that prints as it goes.
+        let stdout = tempfile::NamedTempFile::new().expect("a temporary file");
         let started = Instant::now();
-        let child = command.stdout(Stdio::piped()).spawn().expect("the program starts");
+        let mut child =
+            command.stdout(stdout.reopen().expect("it opens")).spawn().expect("the program starts");
         let status = format!("/proc/{}/status", child.id());
         let watcher = std::thread::spawn(move || {
             let peaks = std::iter::from_fn(|| {
@@ -28,11 +31,11 @@ impl Run {
             });
             peaks.last().unwrap_or(0.0) * 1024.0 / 1e6
         });
-        let output = child.wait_with_output().expect("the program ends");
+        let exit = child.wait().expect("the program ends");
         let seconds = started.elapsed().as_secs_f64();
-        assert!(output.status.success(), "{command:?} failed");
+        assert!(exit.success(), "{command:?} failed");
         let megabytes = watcher.join().expect("the watcher ends");
-        Run { seconds, megabytes, stdout: String::from_utf8_lossy(&output.stdout).into() }
+        Run { seconds, megabytes, stdout: std::fs::read_to_string(stdout).expect("it is text") }
     }
 
     pub fn summary(&self) -> Value {

@@ -29,11 +29,7 @@ pub fn gomocup() {
             peer.args(["-each", "tc=0/5", &format!("cmd={} gomocup stdio random", copy.display())]);
             peer.args(format!("-engine name=a -engine name=b -rule 0 -boardsize 15 -games {GAMES} -concurrency {concurrency}").split(' '));
             let run = Run::of(&mut peer);
-            assert!(
-                !run.stdout.contains("illegal") && !run.stdout.contains("time"),
-                "{}",
-                run.stdout
-            );
+            assert_eq!(run.stdout.matches("by five").count(), GAMES, "every game is played out");
             Some(moves.get() / run.seconds)
         };
         let yardsticks = [
