@@ -7,10 +7,12 @@ mod stopwatch;
 pub mod system;
 mod tap;
 pub mod tcp;
+mod vigil;
 mod wire;
 
 pub use stopwatch::{Stopwatch, heartbeat};
 pub use tap::Tap;
+pub use vigil::vigil;
 pub use wire::{Stream, Wire, hung_up};
 
 use crate::error::Error;

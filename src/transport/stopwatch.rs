@@ -3,6 +3,7 @@
 //! The thread that times bots can itself be held up, by a slow disk, a busy machine or Ctrl-Z.
 //! A heartbeat on that thread measures such stalls, and every stopwatch leaves them out.
 
+use super::vigil;
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::pin;
@@ -76,6 +77,9 @@ impl Stopwatch {
             // The watch decides, not the timer: a flood of input can starve a timer.
             let Some(left) = limit.checked_sub(self.elapsed()) else { return Poll::Ready(None) };
             if done.is_ready() {
+                if alarm.is_some() {
+                    vigil::note_reply(limit - left);
+                }
                 return done.map(Some);
             }
             while alarm.as_mut().as_pin_mut().is_none_or(|sleep| sleep.poll(context).is_ready()) {
