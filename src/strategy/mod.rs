@@ -7,6 +7,9 @@ mod threats;
 
 use crate::game::{Cell, Dice, Mark, Position, Rules};
 
+/// On a board with more cells, guessing a free one is quicker than listing them all.
+const WORTH_LISTING: usize = 32;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
     /// The lowest free cell.
@@ -60,12 +63,26 @@ impl Strategy {
     pub fn choose(self, position: &Position, dice: &mut Dice) -> Cell {
         let choices = match self {
             Self::First => position.free_cells().take(1).collect(),
+            Self::Random if position.cells().len() > WORTH_LISTING => {
+                return guess_free_cell(position, dice);
+            }
             Self::Random => position.free_cells().collect(),
             Self::Greedy => greedy_moves(position),
             Self::Perfect => solver::best_moves(position),
             Self::Search => return search::choose(position, dice),
         };
         dice.pick(&choices).expect("an unfinished position on a supported board has a move")
+    }
+}
+
+fn guess_free_cell(position: &Position, dice: &mut Dice) -> Cell {
+    let cells = position.cells();
+    assert!(position.moves().len() < cells.len(), "an unfinished position has a free cell");
+    loop {
+        let cell = dice.below(cells.len());
+        if cells[cell].is_none() {
+            return cell;
+        }
     }
 }
 
@@ -95,6 +112,19 @@ mod tests {
     fn first_and_random_take_free_cells() {
         assert_eq!(moves_seen(Strategy::First, &[0, 2]), [1]);
         assert_eq!(moves_seen(Strategy::Random, &[0, 2]), [1, 3, 4, 5, 6, 7, 8]);
+    }
+
+    #[test]
+    fn random_is_uniform_on_a_large_board() {
+        let rules = Rules::new("7x7".parse().unwrap(), None, false).unwrap();
+        let position = Position::from_moves(rules, &[0, 48, 24]).unwrap();
+        let (mut counts, mut dice) = ([0; 49], Dice::new(1, &[]));
+        (0..46_000).for_each(|_| counts[Strategy::Random.choose(&position, &mut dice)] += 1);
+        for (cell, count) in counts.into_iter().enumerate() {
+            // 1,000 give or take four standard deviations.
+            let expected = if [0, 48, 24].contains(&cell) { 0..=0 } else { 875..=1125 };
+            assert!(expected.contains(&count), "cell {cell} was played {count} times");
+        }
     }
 
     #[test]
