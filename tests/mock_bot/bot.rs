@@ -16,14 +16,14 @@ mod protocols;
 use conduct::Conduct;
 use std::io::{self, BufReader};
 use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
+use std::sync::{Mutex, mpsc};
 
 fn main() -> io::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [protocol, transport, options @ ..] = arguments.as_slice() else {
         panic!("too few arguments")
     };
-    let conduct = Arc::new(Conduct::new(options));
+    let conduct = Conduct::new(options);
     conduct.at_start()?;
     let talk = protocols::named(protocol);
     let over_tcp = move |conduct: &Conduct, stream: TcpStream, dialled: bool| {
@@ -36,13 +36,11 @@ fn main() -> io::Result<()> {
         Some(("listen", port)) => {
             let listener = TcpListener::bind(format!("127.0.0.1:{port}"))?;
             println!("{}", listener.local_addr()?.port());
+            if games == usize::MAX {
+                return serve_all(&listener, |stream| over_tcp(&conduct, stream, false));
+            }
             for stream in listener.incoming().take(games) {
-                let (conduct, stream) = (conduct.clone(), stream?);
-                if games == usize::MAX {
-                    std::thread::spawn(move || over_tcp(&conduct, stream, false));
-                } else {
-                    over_tcp(&conduct, stream, false)?;
-                }
+                over_tcp(&conduct, stream?, false)?;
             }
         }
         Some(("dial", port)) => {
@@ -58,4 +56,30 @@ fn main() -> io::Result<()> {
     }
     conduct.at_end();
     Ok(())
+}
+
+/// A thread a connection. Threads are used again, since starting one costs more than a game.
+fn serve_all(
+    listener: &TcpListener,
+    talk: impl Fn(TcpStream) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let (idle, talk) = (&Mutex::new(Vec::new()), &talk);
+    std::thread::scope(|scope| {
+        for stream in listener.incoming() {
+            let waiting = idle.lock().unwrap().pop();
+            let thread = waiting.unwrap_or_else(|| {
+                let (thread, streams) = mpsc::channel();
+                let itself = thread.clone();
+                scope.spawn(move || {
+                    for stream in streams {
+                        let _ = talk(stream);
+                        idle.lock().unwrap().push(itself.clone());
+                    }
+                });
+                thread
+            });
+            let _ = thread.send(stream?);
+        }
+        Ok(())
+    })
 }
