@@ -4,6 +4,7 @@
 //! the median ratio of several rounds is reported.
 
 mod bare;
+mod fairness;
 mod measure;
 #[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/e2e/support/mock.rs"]
@@ -15,7 +16,7 @@ const PARTS: [(&str, fn()); 9] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
-    ("fairness", throughput::fairness),
+    ("fairness", fairness::fairness),
     ("games", scale::games),
     ("bots", scale::bots),
     ("cells", scale::cells),

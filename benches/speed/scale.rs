@@ -43,10 +43,12 @@ pub fn games() {
 }
 
 pub fn bots() {
-    let [small, large] = [(30, 200), (300, 2)].map(|(bots, games)| {
+    let tournament = |bots: usize, games: usize| {
         referee(&format!("tournament {} --seed 1 --games {games}", "builtin:random ".repeat(bots)))
-    });
-    growth("30 to 300 bots, about 175,000 games", &small, &large);
+    };
+    growth("30 to 300 bots, with --games 10", &tournament(30, 10), &tournament(300, 10));
+    let most = tournament(1000, 1);
+    println!("  1,000 bots, with --games 1: {:.1} s, {:.0} MB", most.seconds, most.megabytes);
 }
 
 pub fn cells() {

@@ -1,7 +1,7 @@
 //! The referee's own cost on each transport.
 
 use crate::bare;
-use crate::measure::{Run, Yardstick, compare, referee, verdict};
+use crate::measure::{Run, Yardstick, compare, referee};
 use crate::mock::{MockServer, mock, mock_command};
 use std::cell::Cell;
 use std::process::Command;
@@ -99,32 +99,4 @@ pub fn quiz() {
         rate: &|| Some(bare::quiz(addresses, GAMES)),
     };
     compare("3x3 over TCP", &ours, &[yardstick]);
-}
-
-/// Bots that sleep 20 ms, with a limit of 200 ms.
-pub fn fairness() {
-    const SLEEP_MS: f64 = 20.0;
-    for (protocol, concurrency) in [("http", 64), ("http", 256), ("quiz", 256)] {
-        let bot = MockServer::start(protocol, &format!("sleep={SLEEP_MS}"));
-        let games = 40 * concurrency;
-        let run = referee(&format!(
-            "--x {0} --o {0} --timeout 200ms --games {games} --concurrency {concurrency}",
-            bot.address
-        ));
-        let share = run.moves_per_second() / (f64::from(concurrency) * 1000.0 / SLEEP_MS);
-        let summary = run.summary();
-        let worst = |key: &str| {
-            [0, 1]
-                .map(|bot| summary["move_times"][bot][key].as_f64().unwrap_or(f64::NAN))
-                .into_iter()
-                .fold(0.0, f64::max)
-        };
-        println!("  {protocol}, {concurrency} at once, no forfeits in {games} games");
-        println!("    {share:.2} of the ideal rate{}", verdict(share >= 0.9, "at least 0.9"));
-        let (median, p99) = (worst("median_ms"), worst("p99_ms"));
-        println!(
-            "    recorded: median {median:.1} ms, 99th percentile {p99:.1} ms{}",
-            verdict(p99 <= SLEEP_MS + 5.0, "within 5 ms")
-        );
-    }
 }
