@@ -2,6 +2,7 @@
 
 use super::Failure;
 use crate::text::reason;
+use rustix::buffer::spare_capacity;
 use rustix::io::Errno;
 use rustix::net::RecvFlags;
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
@@ -135,6 +136,25 @@ pub fn spawn(mut command: Command) -> io::Result<Spawned> {
     let id = command.process_group(0).spawn()?.id();
     let group = Group(Pid::from_raw(id as i32).ok_or(ErrorKind::InvalidData)?);
     Ok(Spawned { group, stdin, stdout, stderr })
+}
+
+/// Reads into the spare room of `buffer`. A short read is taken to have emptied the pipe, as it is
+/// for a socket, which saves a system call on every move.
+pub async fn read_pipe(pipe: &PipeReader, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    let room = buffer.capacity() - buffer.len();
+    loop {
+        std::future::poll_fn(|context| pipe.poll_read_ready(context)).await?;
+        let mut length = None;
+        let tried = pipe.try_io(|| {
+            length = Some(rustix::io::read(pipe, spare_capacity(buffer))?);
+            if length < Some(room) { Err(ErrorKind::WouldBlock.into()) } else { Ok(()) }
+        });
+        match (length, tried) {
+            (Some(length), _) => return Ok(length),
+            (None, Err(error)) if error.kind() != ErrorKind::WouldBlock => return Err(error),
+            _ => {}
+        }
+    }
 }
 
 /// How a process ended.

@@ -9,6 +9,9 @@ use tokio::sync::Notify;
 
 /// A reply within this is quick, and the next is watched for as long.
 const MOMENT: Duration = Duration::from_micros(60);
+/// If the core takes this long to come back, other programs want it, and sleeping is quicker.
+const CROWDED: Duration = Duration::from_millis(2);
+const REST: Duration = Duration::from_millis(30);
 
 thread_local! {
     static AWAKE_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) };
@@ -23,19 +26,19 @@ pub fn note_reply(waited: Duration) {
 
 /// Runs for as long as bots are timed on this thread.
 pub async fn vigil() {
-    // On a single core the bot could not move until the referee slept.
-    let has_spare_core = || std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
     let roused = ROUSED.with(Rc::clone);
-    roused.notified().await;
-    if !has_spare_core() {
-        return;
-    }
     loop {
+        roused.notified().await;
         while AWAKE_UNTIL.get().is_some_and(|until| Instant::now() < until) {
+            let offered = Instant::now();
+            // The bot may be waiting for this very core.
+            std::thread::yield_now();
+            if offered.elapsed() > CROWDED {
+                tokio::time::sleep(REST).await;
+            }
             // With a task ready to run, the runtime looks for input without sleeping.
             tokio::task::yield_now().await;
         }
         AWAKE_UNTIL.set(None);
-        roused.notified().await;
     }
 }

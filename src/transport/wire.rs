@@ -225,7 +225,7 @@ impl Stream {
     async fn read(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         match self {
             Stream::Tcp(stream) => stream.read_buf(buffer).await,
-            Stream::Pipes(_, stdout) => stdout.read_buf(buffer).await,
+            Stream::Pipes(_, stdout) => system::read_pipe(stdout, buffer).await,
             Stream::Stdio(stdio) => stdio.1.read_buf(buffer).await,
         }
     }
