@@ -121,6 +121,7 @@ impl AplSession {
 
     async fn exchange(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         turn.watch.excuse(self.send_last_move(turn.position)).await;
+        wire_of(&mut self.connection)?.await_pickup(turn.watch).await;
         Ok(Answer::Cell(self.next_move(turn.watch).await?))
     }
 
@@ -147,7 +148,7 @@ impl AplSession {
 #[async_trait(?Send)]
 impl Session for AplSession {
     async fn begin(&mut self) -> Result<(), Failure> {
-        self.bot.link.open(&mut self.connection, self.game.number, async |_| Ok(())).await
+        self.bot.link.open(&mut self.connection, self.game.number, async |_, _| Ok(())).await
     }
 
     async fn observe(&mut self, _position: &Position) -> Failure {

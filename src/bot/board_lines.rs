@@ -60,12 +60,13 @@ struct BoardSession {
 impl BoardSession {
     async fn connect(&mut self) -> Result<(), Failure> {
         self.has_answered = false;
-        self.bot.link.open(&mut self.connection, self.game, async |_| Ok(())).await
+        self.bot.link.open(&mut self.connection, self.game, async |_, _| Ok(())).await
     }
 
     async fn exchange(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         let wire = wire_of(&mut self.connection)?;
         wire.send(&(board::write(turn.position.cells()) + "\n")).await;
+        wire.await_pickup(turn.watch).await;
         if !self.has_answered && self.bot.link.is_exec() {
             let patience = self.bot.link.patience();
             patience.note(turn.watch.excuse(start_up(wire, patience.start_up())).await);

@@ -133,7 +133,7 @@ impl Session for GomocupSession {
         if self.connection.is_some() {
             return Ok(());
         }
-        let greet = async |wire: &mut Wire| {
+        let greet = async |wire: &mut Wire, _: &Stopwatch| {
             wire.cr_ends_line = true;
             wire.send(&gomocup::start(self.game.rules.size)).await;
             acknowledgement(wire).await

@@ -5,7 +5,7 @@ use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, quiz};
 use crate::spec::Coordinates;
-use crate::transport::{Failure, Wire};
+use crate::transport::{Failure, Stopwatch, Wire};
 use async_trait::async_trait;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -67,8 +67,9 @@ struct QuizSession {
 #[async_trait(?Send)]
 impl Session for QuizSession {
     async fn begin(&mut self) -> Result<(), Failure> {
-        let greet = async |wire: &mut Wire| {
+        let greet = async |wire: &mut Wire, watch: &Stopwatch| {
             wire.send(&quiz::greeting(self.seat, self.game.rules.size)).await;
+            wire.await_pickup(watch).await;
             wire.line().await.map(drop)
         };
         match &self.bot.source {

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 use rustix::net::RecvFlags;
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use tokio::net::unix::pipe;
@@ -202,6 +202,16 @@ pub fn kill(child: i32) {
 pub fn has_hung_up(socket: impl AsFd) -> bool {
     let peeked = rustix::net::recv(socket, &mut [0; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT);
     matches!(peeked, Ok((0, _)) | Err(Errno::CONNRESET))
+}
+
+/// Whether the system at the other end of a socket has yet to confirm what was sent, where this
+/// one tells.
+#[allow(unsafe_code, reason = "no crate offers this request safely")]
+pub fn has_unconfirmed(socket: impl AsFd) -> bool {
+    let mut bytes: libc::c_int = 0;
+    // SAFETY: the descriptor is open, and the request writes one `int`.
+    let status = unsafe { libc::ioctl(socket.as_fd().as_raw_fd(), libc::TIOCOUTQ, &raw mut bytes) };
+    status == 0 && bytes > 0
 }
 
 /// Whether the other end has yet to read what was written to a pipe, where the system tells.

@@ -17,6 +17,8 @@ use tokio::time::{sleep, timeout};
 /// A closed connection holds its port for a minute, so a shortage of ports ends within that.
 const LONGEST_PORT_SHORTAGE: Duration = Duration::from_secs(70);
 const CONNECTING: Duration = Duration::from_millis(3500);
+/// After a dropped call, the system repeats a dropped message 3 s, 9 s and 22 s later.
+const LONGEST_PICKUP: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(50);
 const BACKLOG: u32 = 4096;
 
@@ -175,6 +177,24 @@ fn is_usable(ip: &IpAddr) -> bool {
         routed.is_err_and(|error| error.kind() == ErrorKind::AddrNotAvailable)
     };
     ip.is_ipv4() || !lacks_ipv6()
+}
+
+/// Waits for the first bytes on a connection to get in, and takes that time off `watch`.
+///
+/// A call can seem connected although a full backlog left the server no room for it. What is sent
+/// then is dropped, and repeated later. Only on loopback can that be told from a confirmation
+/// that is merely slow.
+pub async fn await_pickup(stream: &TcpStream, watch: &Stopwatch) {
+    const GLANCE: Duration = Duration::from_millis(1);
+    let is_near = || stream.peer_addr().is_ok_and(|peer| peer.ip().is_loopback());
+    if system::has_unconfirmed(stream) && is_near() {
+        let picked_up = async {
+            while timeout(GLANCE, stream.readable()).await.is_err()
+                && system::has_unconfirmed(stream)
+            {}
+        };
+        let _ = watch.excuse(timeout(LONGEST_PICKUP, picked_up)).await;
+    }
 }
 
 /// With Nagle's algorithm on, a line protocol stalls 40 ms a move.

@@ -2,8 +2,8 @@
 //!
 //! Every wait here is safe to cancel, and none has a deadline: the caller sets that.
 
-use super::Tap;
 use super::system::{self, PipeReader, PipeWriter};
+use super::{Stopwatch, Tap, tcp};
 use crate::protocol::{LONGEST_REPLY, oversized};
 use crate::record::{FaultKind, Flaw};
 use futures_util::FutureExt;
@@ -38,6 +38,7 @@ pub struct Wire {
     scanned: usize,
     has_ended: bool,
     has_failed: bool,
+    is_picked_up: bool,
     /// Reads since the last message went out.
     reads: u32,
 }
@@ -56,6 +57,7 @@ impl Wire {
             scanned: 0,
             has_ended: false,
             has_failed: false,
+            is_picked_up: false,
             reads: 0,
         }
     }
@@ -90,6 +92,14 @@ impl Wire {
     pub async fn send(&mut self, text: &str) {
         self.outbox().extend(text.as_bytes());
         self.flush().await;
+    }
+
+    /// Call it after sending. The time that a socket's first message takes to get in is excused.
+    pub async fn await_pickup(&mut self, watch: &Stopwatch) {
+        if let (Stream::Tcp(stream), false) = (&self.stream, self.is_picked_up) {
+            tcp::await_pickup(stream, watch).await;
+            self.is_picked_up = !self.outbox.is_empty();
+        }
     }
 
     /// Writes as much as takes no waiting. A bot that has stopped reading misses the rest.

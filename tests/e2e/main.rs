@@ -2,6 +2,7 @@
 
 mod apl;
 mod audit;
+mod backlog;
 mod baseline;
 mod check;
 mod command_line;

@@ -112,7 +112,7 @@ impl Link {
         &self,
         slot: &mut Option<Connection>,
         game: u64,
-        greet: impl AsyncFn(&mut Wire) -> Result<(), Flaw>,
+        greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Flaw>,
     ) -> Result<(), Failure> {
         const MOST_RELAUNCHES: usize = 3;
         let mut relaunches = 0;
@@ -138,13 +138,14 @@ impl Link {
         &self,
         slot: &mut Option<Connection>,
         game: u64,
-        greet: &impl AsyncFn(&mut Wire) -> Result<(), Flaw>,
+        greet: &impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Flaw>,
     ) -> Result<(), Failure> {
         let wire = &mut slot.insert(self.connect(game).await?).wire;
         let patience = self.patience();
         // Only a child is still starting once it is connected.
         let limit = if self.is_exec() { patience.limit() } else { patience.timeout };
-        let greeted = Stopwatch::start().within(Some(limit), greet(wire)).await;
+        let watch = Stopwatch::start();
+        let greeted = watch.within(Some(limit), greet(wire, &watch)).await;
         // A protocol without a greeting has learnt nothing yet.
         if self.is_exec() && wire.last_sent().is_some() {
             patience.note(greeted.is_some());

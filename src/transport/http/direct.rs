@@ -57,7 +57,7 @@ impl Client {
     ) -> Result<(), Failure> {
         if let Some(mut wire) = self.take_idle() {
             wire.tap = tap.clone();
-            match self.call_on(wire, exchange).await {
+            match self.call_on(wire, exchange, watch).await {
                 Err(_) if exchange.received().is_empty() => exchange.wire = None,
                 // What some servers say as they close an idle connection.
                 Ok(()) if exchange.response.status == REQUEST_TIMEOUT => {}
@@ -69,13 +69,19 @@ impl Client {
             Err(Failure::Bot(_)) if exchange.was_delivered => return Err(hung_up().into()),
             dialled => dialled?,
         };
-        self.call_on(Wire::new(Stream::Tcp(stream), tap.clone()), exchange).await
+        self.call_on(Wire::new(Stream::Tcp(stream), tap.clone()), exchange, watch).await
     }
 
-    async fn call_on(&self, mut wire: Wire, exchange: &mut Exchange) -> Result<(), Failure> {
+    async fn call_on(
+        &self,
+        mut wire: Wire,
+        exchange: &mut Exchange,
+        watch: &Stopwatch,
+    ) -> Result<(), Failure> {
         self.write_request(wire.outbox(), exchange);
         let wire = exchange.wire.insert(wire);
         wire.flush().await;
+        wire.await_pickup(watch).await;
         let framed = loop {
             let has_ended = !wire.fill().await;
             match http::read(wire.unread(), has_ended)? {

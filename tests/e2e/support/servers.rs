@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Serves on loopback until the tests end.
 pub struct Server {
@@ -12,12 +13,27 @@ pub struct Server {
 impl Server {
     /// Gives each connection a thread.
     pub fn tcp(talk: impl Fn(Peer) + Send + Sync + 'static) -> Server {
+        Server::accepting(TcpListener::bind("127.0.0.1:0").unwrap(), Duration::ZERO, talk)
+    }
+
+    /// Its queue holds two calls, and it pauses after taking each.
+    pub fn with_short_queue(talk: impl Fn(Peer) + Send + Sync + 'static) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        rustix::net::listen(&listener, 1).unwrap();
+        Server::accepting(listener, Duration::from_millis(20), talk)
+    }
+
+    fn accepting(
+        listener: TcpListener,
+        pause: Duration,
+        talk: impl Fn(Peer) + Send + Sync + 'static,
+    ) -> Server {
         let (port, talk) = (listener.local_addr().unwrap().port(), Arc::new(talk));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let talk = talk.clone();
                 std::thread::spawn(move || talk(Peer::new(stream)));
+                std::thread::sleep(pause);
             }
         });
         Server { port }
@@ -63,7 +79,7 @@ pub struct Peer(pub BufReader<TcpStream>);
 impl Peer {
     pub fn new(stream: TcpStream) -> Peer {
         stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
         Peer(BufReader::new(stream))
     }
 
