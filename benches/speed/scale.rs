@@ -1,6 +1,6 @@
 //! How time and memory grow, how soon the referee starts and stops, and how well `search` plays.
 
-use crate::measure::{Run, median, referee, referee_command, verdict};
+use crate::measure::{median, referee, referee_command, verdict};
 use crate::mock::mock;
 use rustix::process::{Pid, Signal, kill_process};
 use std::process::Stdio;
@@ -11,50 +11,53 @@ const RANDOM: &str = "--x builtin:random --o builtin:random --seed 1";
 /// Time for a move may differ this much between two runs and still count as the same.
 const NOISE: f64 = 1.25;
 
-fn growth(title: &str, small: &Run, large: &Run) {
-    let [before, after] = [small, large].map(|run| 1e6 / run.moves_per_second());
+/// Runs the small and the large case in turn, and reports the round with the median ratio.
+fn growth(title: &str, sizes: [usize; 2], arguments: impl Fn(usize) -> String) {
+    const ROUNDS: usize = 3;
+    let round = |_| {
+        let runs = sizes.map(|size| referee(&arguments(size)));
+        runs.map(|run| (run.seconds, 1e6 / run.moves_per_second(), run.megabytes))
+    };
+    let mut rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+    rounds.sort_by(|[a, b], [c, d]| (b.1 / a.1).total_cmp(&(d.1 / c.1)));
+    let [(short, before, small), (long, after, large)] = rounds[ROUNDS / 2];
     let time = verdict(after <= NOISE * before, "no slower");
     println!(
-        "  {title}: {:.2} s to {:.2} s, or {before:.2} to {after:.2} µs a move{time}",
-        small.seconds, large.seconds
+        "  {title}: {short:.2} s to {long:.2} s, or {before:.2} to {after:.2} µs a move{time}"
     );
-    println!(
-        "    {:.0} MB to {:.0} MB{}",
-        small.megabytes,
-        large.megabytes,
-        verdict(large.megabytes < 64.0, "under 64 MB")
-    );
+    println!("    {small:.0} MB to {large:.0} MB{}", verdict(large < 64.0, "under 64 MB"));
 }
 
 pub fn games() {
+    const COUNTS: [usize; 2] = [100_000, 1_000_000];
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let path = |name: &str| folder.path().join(name).display().to_string();
-    let [small, large] = [100_000, 1_000_000].map(|games| {
-        let (record, page) = (path(&format!("{games}.jsonl")), path("page.html"));
-        let played =
-            referee(&format!("{RANDOM} --size 4x4 --swap --games {games} --record '{record}'"));
-        (played, referee(&format!("report '{record}' --html '{page}'")))
+    let record = |games: usize| folder.path().join(format!("{games}.jsonl"));
+    let page = folder.path().join("page.html");
+    growth("100,000 to 1,000,000 games on 4x4, recorded", COUNTS, |games| {
+        // A record is never overwritten.
+        let _ = std::fs::remove_file(record(games));
+        format!("{RANDOM} --size 4x4 --swap --games {games} --record {:?}", record(games))
     });
-    growth("100,000 to 1,000,000 games on 4x4, recorded", &small.0, &large.0);
-    growth("the same, read back into a page", &small.1, &large.1);
-    let size =
-        std::fs::metadata(path("page.html")).map_or(f64::NAN, |page| page.len() as f64 / 1e6);
+    growth("the same, read back into a page", COUNTS, |games| {
+        format!("report {:?} --html {page:?}", record(games))
+    });
+    let size = page.metadata().expect("the page is written").len() as f64 / 1e6;
     println!("  the page: {size:.1} MB{}", verdict(size < 5.0, "under 5 MB"));
 }
 
 pub fn bots() {
     let tournament = |bots: usize, games: usize| {
-        referee(&format!("tournament {} --seed 1 --games {games}", "builtin:random ".repeat(bots)))
+        format!("tournament {} --seed 1 --games {games}", "builtin:random ".repeat(bots))
     };
-    growth("30 to 300 bots, with --games 10", &tournament(30, 10), &tournament(300, 10));
-    let most = tournament(1000, 1);
+    growth("30 to 300 bots, with --games 10", [30, 300], |bots| tournament(bots, 10));
+    let most = referee(&tournament(1000, 1));
     println!("  1,000 bots, with --games 1: {:.1} s, {:.0} MB", most.seconds, most.megabytes);
 }
 
 pub fn cells() {
-    let [small, large] =
-        ["10x10", "32x32"].map(|size| referee(&format!("{RANDOM} --size {size} --games 10000")));
-    growth("100 to 1,024 cells, 10,000 games", &small, &large);
+    growth("100 to 1,024 cells, 10,000 games", [10, 32], |side| {
+        format!("{RANDOM} --size {side}x{side} --games 10000")
+    });
 }
 
 pub fn latency() {
