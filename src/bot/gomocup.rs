@@ -133,9 +133,10 @@ impl Session for GomocupSession {
         if self.connection.is_some() {
             return Ok(());
         }
-        let greet = async |wire: &mut Wire, _: &Stopwatch| {
+        let greet = async |wire: &mut Wire, watch: &Stopwatch| {
             wire.cr_ends_line = true;
             wire.send(&gomocup::start(self.game.rules.size)).await;
+            wire.await_pickup(watch).await;
             acknowledgement(wire).await
         };
         self.bot.link.open(&mut self.connection, self.game.number, greet).await

@@ -3,11 +3,12 @@
 
 use crate::support::*;
 
-/// Eight games at once, in each of which the bot makes one move as O and X then wins.
+/// Eight games at once, in each of which the bot is O and lets X fill the first row.
 fn assert_nobody_is_late(scheme: &str, talk: fn(Peer)) {
     let bot = Server::with_short_queue(talk);
+    let side = if scheme == "gomocup+tcp" { 5 } else { 2 };
     let summary = referee(&format!(
-        "--x builtin:first --o bot={scheme}://127.0.0.1:{} --size 2x2 --k 2 \
+        "--x builtin:first --o bot={scheme}://127.0.0.1:{} --size {side}x{side} --k {side} \
         --games 8 --concurrency 8 --timeout 500ms",
         bot.port
     ))
@@ -19,7 +20,7 @@ fn assert_nobody_is_late(scheme: &str, talk: fn(Peer)) {
 fn http_is_not_charged_for_it() {
     assert_nobody_is_late("http", |mut peer| {
         while let Some(request) = peer.request() {
-            peer.send(http_reply(200, &play_first(&request.board())));
+            peer.send(http_reply(200, &with_mark(&request.board(), 3, 'O')));
         }
     });
 }
@@ -28,7 +29,7 @@ fn http_is_not_charged_for_it() {
 fn board_is_not_charged_for_it() {
     assert_nobody_is_late("board+tcp", |mut peer| {
         while let Some(line) = peer.line() {
-            peer.send(format!("|{}|\n", play_first(line.trim_matches('|'))));
+            peer.send(format!("|{}|\n", with_mark(line.trim_matches('|'), 3, 'O')));
         }
     });
 }
@@ -51,6 +52,19 @@ fn apl_is_not_charged_for_it() {
     assert_nobody_is_late("apl+tcp", |mut peer| {
         while peer.packet().is_some() {
             peer.send("3");
+        }
+    });
+}
+
+#[test]
+fn gomocup_is_not_charged_for_it() {
+    assert_nobody_is_late("gomocup+tcp", |mut peer| {
+        while let Some(line) = peer.line() {
+            if let Some(point) = line.strip_prefix("TURN ") {
+                peer.send(point.replace(",0", ",4\n"));
+            } else if line.contains("START") {
+                peer.send("OK\n");
+            }
         }
     });
 }
