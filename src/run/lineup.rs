@@ -86,7 +86,7 @@ impl Lineup {
         let for_a_game = 2 * self.specs.iter().map(descriptors).max().unwrap_or(0);
         // A quarter is left for idle connections.
         let spare = (system::descriptor_limit() / 4 * 3)
-            .saturating_sub(FOR_THE_REFEREE + 4 * self.specs.len());
+            .saturating_sub(FOR_THE_REFEREE + 5 * self.specs.len());
         let most = spare.checked_div(for_a_game).map_or(wanted, |most| most.max(1));
         if most < wanted {
             console::warn(&format!(

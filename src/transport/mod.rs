@@ -1,6 +1,7 @@
 //! Moving bytes: HTTP, TCP and child processes, all bounded in size and time.
 
 pub mod http;
+mod port;
 pub mod process;
 pub mod server;
 mod stopwatch;
@@ -10,6 +11,7 @@ pub mod tcp;
 mod vigil;
 mod wire;
 
+pub use port::ReservedPort;
 pub use stopwatch::{Stopwatch, heartbeat};
 pub use tap::Tap;
 pub use vigil::vigil;

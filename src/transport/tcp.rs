@@ -4,10 +4,9 @@ use super::{Failure, Stopwatch, system};
 use crate::record::FaultKind;
 use crate::text;
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
@@ -21,10 +20,6 @@ const CONNECTING: Duration = Duration::from_millis(3500);
 const LONGEST_PICKUP: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(50);
 const BACKLOG: u32 = 4096;
-
-thread_local! {
-    static PORTS_HANDED_OUT: RefCell<HashSet<u16>> = RefCell::default();
-}
 
 /// A host and port to dial.
 #[derive(Debug)]
@@ -240,25 +235,4 @@ pub async fn accept_patiently(listener: &TcpListener) -> TcpStream {
             Err(_) => sleep(PAUSE).await,
         }
     }
-}
-
-/// A loopback port for a launched bot: free now, and not promised to another that is still starting.
-pub fn free_port() -> Result<u16, Failure> {
-    const TRIES: usize = 100;
-    let fail = |error: io::Error| {
-        Failure::Referee(format!("cannot find a free port: {}", text::reason(&error)))
-    };
-    for _ in 0..TRIES {
-        let bound = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
-        let port = bound.and_then(|listener| listener.local_addr()).map_err(fail)?.port();
-        if PORTS_HANDED_OUT.with_borrow_mut(|ports| ports.insert(port)) {
-            return Ok(port);
-        }
-    }
-    Err(fail(ErrorKind::AddrInUse.into()))
-}
-
-/// Lets `free_port` hand a port out again.
-pub fn return_port(port: u16) {
-    PORTS_HANDED_OUT.with_borrow_mut(|ports| ports.remove(&port));
 }

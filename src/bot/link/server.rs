@@ -4,9 +4,10 @@ use super::{Launcher, Patience};
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
-use crate::transport::Failure;
 use crate::transport::process::Process;
-use crate::transport::tcp::{self, Remote};
+use crate::transport::tcp::Remote;
+use crate::transport::{Failure, ReservedPort};
+use std::cell::Cell;
 use std::rc::Rc;
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
@@ -16,6 +17,7 @@ pub struct Server {
     pub patience: Patience,
     launcher: Option<Launcher>,
     has_fixed_port: bool,
+    reserved: Cell<Option<ReservedPort>>,
     /// Held through a launch, so that games in flight share one.
     launching: Mutex<()>,
 }
@@ -28,6 +30,7 @@ impl Server {
             patience,
             launcher,
             has_fixed_port: endpoint.port.is_some(),
+            reserved: Cell::new(None),
             launching: Mutex::new(()),
         }
     }
@@ -75,7 +78,9 @@ impl Server {
     async fn choose_port(&self) -> Result<(), Failure> {
         if !self.has_fixed_port {
             // A new port each time: the old one may be refused to a bot that binds it again.
-            tcp::return_port(self.remote.port.replace(tcp::free_port()?));
+            let reserved = ReservedPort::find()?;
+            self.remote.port.set(reserved.number);
+            self.reserved.set(Some(reserved));
         } else if self.remote.dial_within(self.patience.timeout).await.is_ok() {
             let problem = format!(
                 "was not started, since another program listens on {}; use {{port}}",
