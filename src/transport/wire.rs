@@ -1,6 +1,6 @@
 //! A byte stream to a bot, over TCP or pipes, with bounded lines and a memory of the last exchange.
 //!
-//! Every wait here is safe to cancel, and none has a deadline: the caller sets that.
+//! Every wait here is safe to cancel. The caller sets its deadline, except in `await_pickup`.
 
 use super::system::{self, PipeReader, PipeWriter};
 use super::{Stopwatch, Tap, tcp};
@@ -98,6 +98,7 @@ impl Wire {
     pub async fn await_pickup(&mut self, watch: &Stopwatch) {
         if let (Stream::Tcp(stream), false) = (&self.stream, self.is_picked_up) {
             tcp::await_pickup(stream, watch).await;
+            // A peer that moves first has been sent nothing yet.
             self.is_picked_up = !self.outbox.is_empty();
         }
     }
