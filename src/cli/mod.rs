@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod board_options;
 mod check;
 mod lobby;
 mod options;
