@@ -1,7 +1,8 @@
 //! `referee audit`.
 
 use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs, names};
-use super::output::{OutputArgs, OutputFile, print};
+use super::output::{OutputArgs, print};
+use super::output_file::OutputFile;
 use crate::arbiter::Terms;
 use crate::console;
 use crate::error::{Error, Result};
@@ -11,9 +12,9 @@ use crate::record::{GameRecord, Seats};
 use crate::report;
 use crate::run::audit::{Plan, walk};
 use crate::run::{Lineup, interruptible};
-use crate::score::audit::{Audit, AuditSummary, Baseline};
+use crate::score::audit::{Audit, AuditSummary, Baseline, History};
 use crate::score::summary::Verdict;
-use crate::spec::{BotSpec, Roster};
+use crate::spec::{Address, BotSpec, Protocol, Roster};
 use crate::strategy::solver;
 use crate::text::shell_words;
 use crate::text_file;
@@ -65,18 +66,16 @@ pub struct AuditArgs {
 pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
     let lineup = Lineup::new(vec![spec.clone()], &args.bots.conditions()?)?;
-    let plan = args.plan(&lineup)?;
+    let plan = args.plan(&lineup, &spec)?;
     let gates = args.gates.gates(plan.rules, &names(&lineup))?;
     let baseline =
         args.baseline.as_deref().map(|path| read_baseline(path, plan.rules)).transpose()?;
-    let inputs: Vec<&PathBuf> = args.bots.roster.iter().chain(&args.bots.ca_cert).collect();
-    let save = args.save.as_deref().map(|path| OutputFile::open(path, &inputs)).transpose()?;
-    let files =
-        args.output.files.open(inputs.into_iter().chain(&args.baseline).chain(&args.save))?;
+    let save = args.save.as_deref().map(|path| OutputFile::open(path, &[])).transpose()?;
+    let files = args.output.files.open(&args.save)?;
 
     let player = &lineup.players[0];
     let mut audit = plan.audit(player);
-    let outcome = interruptible(async {
+    let mut outcome = interruptible(async {
         lineup.start().await?;
         walk(player, &plan, &mut audit).await
     })
@@ -85,25 +84,26 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
 
     let mut summary = audit.summary(&gates, baseline.as_ref());
     if summary.positions == 0 {
-        return outcome.map(|()| Verdict::NoEvidence);
+        return outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error));
     }
-    let replay = |game| args.replay_command(game, &spec, &roster, &plan);
-    summary.replay = summary.shortest_defeat.as_ref().map(replay);
+    if outcome.is_ok() && !audit.is_finished && summary.verdict() != Verdict::Failed {
+        outcome =
+            Err(Error::Run(lineup.describe(0, "stopped answering, so the audit was given up")));
+    }
+    let replay = |(game, seat)| args.replay_command(game, seat, &spec, &roster, &plan);
+    summary.replay = summary.game_to_replay().map(replay);
     let written = [
-        files.junit.map(|file| file.write(&report::audit::junit(&summary))),
+        files.junit.map(|file| file.write(&report::audit::junit(&summary, &outcome))),
         files.html.map(|file| file.write(&report::html::audit_page(&summary))),
         save.map(|file| save_baseline(file, &audit, &summary)),
         Some(print(&report::audit::summary(&summary, args.output.format))),
     ];
     outcome.and(written.into_iter().flatten().collect::<Result<()>>())?;
-    if !audit.is_finished && summary.verdict() != Verdict::Failed {
-        return Err(Error::Run(lineup.describe(0, "stopped answering, so the audit was given up")));
-    }
     Ok(summary.verdict())
 }
 
 impl AuditArgs {
-    fn plan(&self, lineup: &Lineup) -> Result<Plan> {
+    fn plan(&self, lineup: &Lineup, spec: &BotSpec) -> Result<Plan> {
         let rules = self.board.rules(lineup.speaks_quiz())?;
         lineup.check_rules(rules)?;
         let abilities = lineup.players[0].abilities;
@@ -119,7 +119,14 @@ impl AuditArgs {
         }
         let usual =
             if solver::can_solve(rules) { POSITIONS_IF_SOLVABLE } else { POSITIONS_OTHERWISE };
+        let history = match spec.address {
+            _ if !abilities.from_position => History::Known,
+            Address::Stream(protocol, _) if protocol != Protocol::Board => History::Shown,
+            _ if abilities.sees_history => History::Known,
+            _ => History::Unknown,
+        };
         Ok(Plan {
+            history,
             rules,
             seed: self.bots.seed(),
             samples: self.samples,
@@ -134,11 +141,11 @@ impl AuditArgs {
     fn replay_command(
         &self,
         game: &GameRecord,
+        seat: Mark,
         spec: &BotSpec,
         roster: &Roster,
         plan: &Plan,
     ) -> String {
-        let seat = game.result.winner().map_or(Mark::X, Mark::other);
         let plies = game.moves.iter().enumerate();
         let script: Vec<Cell> =
             plies.filter(|(ply, _)| Mark::after(*ply) != seat).map(|(_, &cell)| cell).collect();
@@ -153,6 +160,8 @@ impl AuditArgs {
         let path = |path: &PathBuf| path.display().to_string();
         let time = |time| humantime::format_duration(time).to_string();
         let roster_file = self.bots.roster.as_ref().filter(|_| spec.defined_at.is_some());
+        let has_opening = game.forced > 0 || (roster_file.is_some() && sets_openings(roster));
+        let opening = has_opening.then(|| moves_text(game.opening()).replace(',', " "));
         let options = [
             ("--x", Some(bots.x)),
             ("--o", Some(bots.o)),
@@ -164,7 +173,7 @@ impl AuditArgs {
             ("--roster", roster_file.map(path)),
             // These two override what the roster says about longer runs.
             ("--games", roster_file.map(|_| "1".into())),
-            ("--opening", roster_file.filter(|_| sets_openings(roster)).map(|_| String::new())),
+            ("--opening", opening),
         ];
         let given = options.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?]));
         shell_words(

@@ -1,14 +1,15 @@
 //! Where results go: stdout, and the files of `--junit` and `--html`.
 
+use super::output_file::OutputFile;
+use crate::console;
 use crate::error::{Error, Result};
 use crate::report::{self, Format};
 use crate::run::Ledger;
 use crate::score::summary::{Summary, Verdict};
 use crate::text::reason;
 use clap::Args;
-use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::PathBuf;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
@@ -37,7 +38,7 @@ pub struct Files {
 }
 
 impl FileArgs {
-    /// `others` are the files that the run reads or records to, which these must not replace.
+    /// `others` are the other files that the run writes, which these must not replace.
     pub fn open<'a>(&'a self, others: impl IntoIterator<Item = &'a PathBuf>) -> Result<Files> {
         let mut others: Vec<&PathBuf> = others.into_iter().collect();
         let junit = self.junit.as_ref().map(|path| OutputFile::open(path, &others)).transpose()?;
@@ -50,64 +51,20 @@ impl FileArgs {
 }
 
 impl Files {
-    pub fn write(self, summary: &Summary, ledger: &Ledger) -> Result<()> {
-        let junit = self.junit.map_or(Ok(()), |file| file.write(&report::junit(summary)));
+    /// `outcome` is how the run ended.
+    pub fn write(self, summary: &Summary, ledger: &Ledger, outcome: &Result<()>) -> Result<()> {
+        let junit = self.junit.map_or(Ok(()), |file| file.write(&report::junit(summary, outcome)));
         let page = self.html.zip(ledger.gallery.as_ref());
         junit.and(page.map_or(Ok(()), |(file, gallery)| file.write(&gallery.page(summary))))
     }
-}
 
-/// Opened before the work, so that a wrong path costs no games, and left as it was until written.
-pub struct OutputFile {
-    path: PathBuf,
-    /// This run made it, and removes it again unless it is written.
-    is_new: bool,
-}
-
-impl OutputFile {
-    pub fn open(path: &Path, others: &[&PathBuf]) -> Result<OutputFile> {
-        let refuse = |problem: &str| {
-            Error::Usage(format!("{} {problem}; choose another file", path.display()))
-        };
-        let is_new = !path.exists();
-        File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .map_err(|error| refuse(&format!("cannot be written: {}", reason(&error))))?;
-        let file = OutputFile { path: path.into(), is_new };
-        let real_path = path.canonicalize().ok().filter(|path| path.is_file());
-        if real_path.is_some() && others.iter().any(|other| other.canonicalize().ok() == real_path)
-        {
-            return Err(refuse("is given for two purposes"));
+    /// For a run that ended before it had any result. CI still needs a report to show why.
+    pub fn write_failure(self, error: Error) -> Error {
+        if let Some(Err(problem)) = self.junit.map(|it| it.write(&report::junit_failure(&error))) {
+            console::warn(&problem.to_string());
         }
-        if real_path.is_some_and(|path| is_record(&path)) {
-            return Err(refuse("is a record, which is never overwritten"));
-        }
-        Ok(file)
+        error
     }
-
-    pub fn write(mut self, text: &str) -> Result<()> {
-        self.is_new = false;
-        fs::write(&self.path, text).map_err(|error| {
-            Error::Run(format!("{} cannot be written: {}", self.path.display(), reason(&error)))
-        })
-    }
-}
-
-impl Drop for OutputFile {
-    fn drop(&mut self) {
-        if self.is_new {
-            let _ = fs::remove_file(&self.path);
-        }
-    }
-}
-
-fn is_record(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-    let start = String::from_utf8_lossy(&start);
-    start.contains("{\"format\":") && start.contains(",\"referee\":")
 }
 
 /// Prints results. A reader that has seen enough and closed the pipe is no error.
@@ -142,9 +99,9 @@ pub fn conclude(
 ) -> Result<Verdict> {
     let outcome = ledger.close(outcome);
     if ledger.tally.games() == 0 && !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
-        return outcome.map(|()| Verdict::NoEvidence);
+        return outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error));
     }
     let summary = ledger.tally.summary();
-    let saved = files.write(&summary, &ledger);
+    let saved = files.write(&summary, &ledger, &outcome);
     outcome.and(print_summary(&summary, format)).and(saved).map(|()| summary.verdict())
 }

@@ -8,7 +8,6 @@ use crate::game::Mark;
 use crate::record::{Header, MOST_GAMES, Openings, Reader, RunKind, Schedule, Seats, SprtSettings};
 use crate::run::{Lineup, openings};
 use crate::score::{Gates, sprt};
-use crate::spec;
 
 const GAMES_FOR_A_TEST: u64 = 100_000;
 
@@ -87,12 +86,7 @@ fn begin(kind: RunKind, args: &RunArgs, lineup: &Lineup) -> Result<(Header, Gate
     let rules = args.board.rules(lineup.speaks_quiz())?;
     let gates = args.gates.gates(rules, &names(lineup))?;
     let openings = match (&args.opening, &args.openings) {
-        (Some(cells), _) => {
-            let checked = spec::openings::check(cells.clone(), rules);
-            Some(Openings::List(vec![
-                checked.map_err(|problem| Error::Usage(format!("--opening: {problem}")))?,
-            ]))
-        }
+        (Some(moves), _) => Some(openings::prepare_one(moves, rules)?),
         (None, source) => {
             source.as_ref().map(|source| openings::prepare(source, rules)).transpose()?
         }

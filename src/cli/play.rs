@@ -4,7 +4,6 @@ use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs};
 use super::output::{OutputArgs, conclude};
 use super::plan;
 use crate::error::{Error, Result};
-use crate::game::Cell;
 use crate::record::{Clock, GameSet, Header, MOST_GAMES, Shard, SprtModel};
 use crate::run::{Conditions, Ledger, Lineup, interruptible, play_schedule};
 use crate::score::Gates;
@@ -74,9 +73,9 @@ pub struct RunArgs {
     /// Start from forced moves: all:PLIES, random:PLIES, or a file with one opening a line
     #[arg(long, value_name = "SOURCE", value_parser = Source::parse, conflicts_with = "opening")]
     pub openings: Option<Source>,
-    /// Start every game from these cells, such as 4,0,8
-    #[arg(long, value_name = "CELLS", value_parser = values::cells, conflicts_with = "openings")]
-    pub opening: Option<Cells>,
+    /// Start every game from these moves: cells (4,0,8), rows and columns ("7,7 6,8") or h8i7
+    #[arg(long, value_name = "MOVES", conflicts_with = "openings")]
+    pub opening: Option<String>,
     /// Each side's time for a whole game, with an increment: 10s+100ms
     #[arg(long, value_name = "TIME", value_parser = values::clock)]
     pub clock: Option<Clock>,
@@ -106,9 +105,6 @@ pub struct RunArgs {
     #[command(flatten)]
     pub gates: GateArgs,
 }
-
-/// Under its own name, so that clap takes it for one value and not for many.
-type Cells = Vec<Cell>;
 
 pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
     let (Some(x), Some(o)) = (&args.x, &args.o) else {
@@ -144,14 +140,7 @@ impl RunArgs {
     }
 
     async fn play(&self, header: &Header, lineup: &Lineup, gates: Gates) -> Result<Verdict> {
-        let opening_file = match &self.openings {
-            Some(Source::File(path)) => Some(path),
-            _ => None,
-        };
-        let files = self
-            .output
-            .files
-            .open(self.record.iter().chain(&self.bots.roster).chain(opening_file))?;
+        let files = self.output.files.open(&self.record)?;
         let mut ledger = Ledger::new(header, gates, files.html.is_some());
         let done = match &self.record {
             Some(path) if self.resume => ledger.resume(path, header)?,

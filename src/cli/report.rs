@@ -78,7 +78,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     names.extend(args.gates.subject.as_deref().filter(|_| header.bots.is_empty()));
     let gates = args.gates.gates(header.rules, &names)?;
     let has_gates = !gates.is_empty();
-    let files = args.files.open(args.records.iter().chain(&args.roster))?;
+    let files = args.files.open(None)?;
     let mut ledger = Ledger::new(&header, gates, files.html.is_some());
 
     let write_game = |game: &GameRecord| match args.format {
@@ -129,7 +129,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
             missing.ranges[0][0]
         ));
     }
-    files.write(&summary, &ledger)?;
+    files.write(&summary, &ledger, &Ok(()))?;
     Ok(if has_gates { summary.verdict() } else { Verdict::Passed })
 }
 

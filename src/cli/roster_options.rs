@@ -1,6 +1,7 @@
 //! Parses the command line, with a roster's top-level keys standing in for flags that are not given.
 
 use super::args::Cli;
+use super::inputs;
 use crate::error::{Error, Result};
 use crate::secrets::public_address;
 use crate::spec::openings::Source;
@@ -34,6 +35,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
         words.splice(after_command..after_command, flags);
         matches = Cli::command().try_get_matches_from(&words).unwrap_or_else(|error| exit(error));
     }
+    inputs::protect(&matches, &roster)?;
     Ok((Cli::from_arg_matches(&matches).unwrap_or_else(|error| exit(error)), roster))
 }
 

@@ -7,18 +7,20 @@ use crate::record::{GameRecord, Header, Reader, Schedule};
 use crate::report::{self, Format, html::Gallery};
 use crate::score::audit::Baseline;
 use crate::score::{Gates, Tally, sprt};
-use crate::spec::openings::parse_file;
+use crate::spec::openings::{Book, parse_file};
 
 /// Each opening leaves a game to play, and reads the same when written as cells.
 pub fn openings(input: &[u8]) {
     let (rules, text) = on_some_board(input);
-    let Ok(openings) = parse_file(&String::from_utf8_lossy(text), rules) else { return };
+    let Ok(Book { openings, .. }) = parse_file(&String::from_utf8_lossy(text), rules) else {
+        return;
+    };
     let mut as_cells = String::new();
     for moves in &openings {
         assert_eq!(Position::from_moves(rules, moves).unwrap().outcome(), None);
         as_cells.extend(moves.iter().map(|cell| format!("{cell} ")).chain(["\n".into()]));
     }
-    assert_eq!(parse_file(&as_cells, rules), Ok(openings));
+    assert_eq!(parse_file(&as_cells, rules), Ok(Book { openings, warnings: Vec::new() }));
 }
 
 pub fn baseline(input: &[u8]) {
@@ -76,6 +78,6 @@ fn score_and_show(header: &Header, games: &[GameRecord]) {
     for format in [Format::Table, Format::Json, Format::Csv, Format::Markdown] {
         assert_harmless(&report::summary(&summary, format));
     }
-    assert_harmless(&report::junit(&summary));
+    assert_harmless(&report::junit(&summary, &Ok(())));
     gallery.page(&summary);
 }

@@ -21,13 +21,21 @@ pub fn render(document: &Document) -> String {
 
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for c in printable(text).chars() {
+    let text = printable(text);
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => escaped.extend(['\\', c]),
             _ => escaped.push(c),
+        }
+        // No escape stops a forge from linking `@name` or `#12`, but a space of no width does.
+        match (c, chars.peek()) {
+            ('@', Some(next)) if !next.is_whitespace() => escaped.push_str("&#8203;"),
+            ('#', Some('0'..='9')) => escaped.push_str("&#8203;"),
+            _ => {}
         }
     }
     escaped
@@ -66,6 +74,18 @@ mod tests {
     use super::*;
     use crate::report::samples::HOSTILE_NAMES;
     use pulldown_cmark::{Event, Options, Parser, Tag};
+
+    #[test]
+    fn a_name_mentions_nobody_and_links_to_no_issue() {
+        let mut document = Document::default();
+        document.text("@ada and @org/team beat #12 @ home");
+        let text: String = (Parser::new(&render(&document)))
+            .filter_map(
+                |event| if let Event::Text(text) = event { Some(text.to_string()) } else { None },
+            )
+            .collect();
+        assert_eq!(text, "@\u{200b}ada and @\u{200b}org/team beat #\u{200b}12 @ home");
+    }
 
     #[test]
     fn hostile_text_reads_back_as_text() {

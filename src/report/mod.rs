@@ -20,7 +20,7 @@ mod table;
 mod terminal;
 
 pub use data::{json, write_json};
-pub use junit::junit;
+pub use junit::{junit, junit_failure};
 pub use notation::{pgn, sgf};
 
 use crate::game::Rules;

@@ -1,9 +1,10 @@
 //! The forced first moves of each round.
 
+use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Cell, Dice, Position, Rules};
 use crate::record::{Header, Openings};
-use crate::spec::openings::{MOST_OPENINGS, Source, parse_file};
+use crate::spec::openings::{Book, MOST_OPENINGS, Source, parse_file, parse_flag};
 use crate::strategy::solver;
 use crate::text_file;
 use std::collections::HashSet;
@@ -31,11 +32,24 @@ pub fn prepare(source: &Source, rules: Rules) -> Result<Openings> {
             fallback(rules, plies).map(|_| Openings::Random(plies)).ok_or(none_left(plies))
         }
         Source::File(ref path) => {
-            parse_file(&text_file::read(path, "the opening file", 16)?, rules)
-                .map(Openings::List)
-                .map_err(|problem| Error::Usage(format!("{} {problem}", path.display())))
+            let book = parse_file(&text_file::read(path, "the opening file", 16)?, rules);
+            accept(book, &path.display().to_string())
         }
     }
+}
+
+/// Reads the moves of `--opening`.
+pub fn prepare_one(text: &str, rules: Rules) -> Result<Openings> {
+    accept(parse_flag(text, rules), "--opening:")
+}
+
+/// `origin` starts each message.
+fn accept(book: Result<Book, String>, origin: &str) -> Result<Openings> {
+    let book = book.map_err(|problem| Error::Usage(format!("{origin} {problem}")))?;
+    for warning in book.warnings {
+        console::warn(&format!("{origin} {warning}"));
+    }
+    Ok(Openings::List(book.openings))
 }
 
 /// The position that the games of a round start from.

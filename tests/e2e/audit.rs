@@ -21,7 +21,7 @@ fn assert_matches_reference(audit: &Value, part: &str) {
 }
 
 /// Runs the audit's replay command, and returns its one game.
-fn replayed(audit: &Value) -> Value {
+pub fn replayed(audit: &Value) -> Value {
     let command = audit["replay"].as_str().unwrap();
     referee(command.strip_prefix("referee ").unwrap()).json()["only_game"].take()
 }
@@ -131,7 +131,7 @@ fn a_bot_that_cannot_start_from_a_position_is_led_there() {
     let entry =
         format!("[[bot]]\nname = 'led'\naddress = '{}'\nfrom_position = false", bot.tcp_url());
     let roster = folder.write("bots.toml", entry);
-    let led = referee(&format!("audit led --roster {roster} --samples 1")).json();
+    let led = referee(&format!("audit led --roster {roster} --samples 2")).json();
     let direct = referee("audit builtin:first").json();
     for seat in ["as_x", "as_o"] {
         for key in ["wins", "ties", "losses", "forfeits", "against_uniform_random"] {
@@ -236,4 +236,52 @@ fn every_format_agrees_and_none_holds_a_credential() {
     let report = roxmltree::Document::parse(&xml).unwrap();
     let failure = report.descendants().find(|node| node.has_tag_name("failure")).unwrap();
     assert!(failure.attribute("message").unwrap().contains("lost 153 games"));
+}
+
+#[test]
+fn one_sample_proves_nothing() {
+    let audit = referee("audit builtin:random --samples 1 --seed 1").json();
+    assert_eq!(audit["certainty"], "evidence");
+    assert_eq!(referee("audit builtin:first --samples 1").json()["certainty"], "evidence");
+}
+
+/// A `quiz` bot. `choose` is given every board of its game so far, and gives the next one.
+fn quiz_bot(choose: impl Fn(&[String]) -> String + Send + Sync + 'static) -> String {
+    let server = Server::tcp(move |mut peer| {
+        peer.send("hello\n");
+        let mut seen: Vec<String> = Vec::new();
+        while let Some(line) = peer.line() {
+            if line == "move" {
+                let (board, next) = (seen.last().unwrap(), choose(&seen));
+                let cell = board.bytes().zip(next.bytes()).position(|(a, b)| a != b).unwrap();
+                peer.send(format!("{},{}\n", cell / 3, cell % 3));
+            } else if line.len() == 11 && line.chars().all(|c| "XO_ ".contains(c)) {
+                seen.push(line.replace(' ', "").replace('_', " "));
+            }
+        }
+    });
+    server.tcp_url()
+}
+
+#[test]
+fn a_flaw_that_needs_the_game_so_far_is_found() {
+    let bot = quiz_bot(|seen| match seen.last().unwrap().as_str() {
+        board @ "X   O   X" if seen.contains(&"        X".into()) => with_mark(board, 2, 'O'),
+        board => play_soundly(board),
+    });
+    let audit = referee(&format!("audit {bot} --samples 2")).json();
+    assert_eq!([&audit["finding"], &audit["certainty"]], ["beatable", "proof"]);
+    assert_eq!(audit["shortest_loss"].as_array().unwrap()[..4], [8, 4, 0, 2]);
+    assert_eq!(replayed(&audit)["moves"], audit["shortest_loss"]);
+}
+
+#[test]
+fn a_bot_that_follows_its_games_and_varies_is_still_covered() {
+    let asked = AtomicU64::new(0);
+    let bot = quiz_bot(move |seen| match seen.last().unwrap().as_str() {
+        board @ "         " => with_mark(board, asked.fetch_add(1, Relaxed) as usize % 3, 'X'),
+        board => play_soundly(board),
+    });
+    let audit = referee(&format!("audit {bot} --max-losses 0")).json();
+    assert_eq!([&audit["finding"], &audit["certainty"]], ["no-flaw", "evidence"]);
 }

@@ -16,6 +16,7 @@ mod layers;
 mod lobby;
 mod misbehaviour;
 mod openings;
+mod output_files;
 mod quiz;
 mod readme;
 mod records;

@@ -121,3 +121,57 @@ fn a_bot_that_cannot_start_from_a_position_is_refused_before_play() {
     }
     assert!(!std::fs::exists(folder.path("started")).unwrap());
 }
+
+/// The opening and what was said on stderr, for a line in a file and for the same as a flag.
+fn read_both_ways(line: &str) -> [(Vec<usize>, String); 2] {
+    let folder = Folder::new();
+    [format!("--openings={}", folder.write("o", line)), format!("--opening={line}")].map(|option| {
+        let run = || play("--size 15x15").arg(&option);
+        (openings(run()).remove(0), run().run().stderr)
+    })
+}
+
+#[test]
+fn ordinary_spellings_of_rows_and_columns_are_read_right() {
+    let lines = [
+        "7,6 8,9",
+        r#""7,6","8,9""#,
+        r#""7, 6";"8, 9";"""#,
+        "7;6 8;9",
+        "7, 6  8, 9",
+        "7 6, 8 9",
+        "7,6, 8,9",
+        "7 6\t8 9",
+        "(7, 6), (8, 9)",
+        "[[7,6],[8,9]]",
+        "g8j9",
+        "-1,0, 2,1",
+        "111 129",
+    ];
+    in_parallel(lines, |line| {
+        for read in read_both_ways(line) {
+            assert_eq!(read, (vec![111, 129], String::new()), "{line}");
+        }
+    });
+}
+
+#[test]
+fn a_line_with_two_readings_keeps_its_old_one_with_a_warning() {
+    for (cells, warning) in read_both_ways("7,6,8,9") {
+        assert_eq!(cells, [7, 6, 8, 9]);
+        assert!(warning.contains("is read as cell numbers"), "{warning}");
+        assert!(warning.contains("as rows and columns it is 7,6 8,9"), "{warning}");
+    }
+    let [in_file, as_flag] = read_both_ways("4,0");
+    assert_eq!([in_file.0, as_flag.0], [&[60][..], &[4, 0]]);
+    assert!(in_file.1.contains("is read as rows and columns"), "{}", in_file.1);
+    assert_eq!(play("--opening 4,0").run().expect(0).stderr, "");
+    play("--size 15x15 --opening [4,0]").expect_refusal(&["it is 0,4 0,0", "it is (4,0)"]);
+}
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    let folder = Folder::new();
+    let path = folder.write("o", "#N/A,98,127\n1,2,3\n");
+    play("--size 15x15 --openings").arg(&path).expect_refusal(&["line 1:", "#N/A"]);
+}

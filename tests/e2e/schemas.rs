@@ -83,3 +83,42 @@ fn the_sample_fits_the_schema_and_a_wrong_line_does_not() {
         assert!(validate("record", &game).is_err(), "{key}");
     }
 }
+
+#[test]
+fn audits_fit_their_schema() {
+    let folder = Folder::new();
+    let baseline = folder.path("baseline.json");
+    referee(&format!("audit builtin:perfect --seed 1 --save {baseline}")).run().expect(0);
+    let runs = [
+        (format!("builtin:first --baseline {baseline}"), "played_before"),
+        ("builtin:first --all-positions --max-losses 0".into(), "illegal"),
+        ("builtin:first --all-positions --size 5x5 --max-positions 30".into(), "unknown"),
+        (mock("board", "quirk=taken"), "overwrite"),
+    ];
+    in_parallel(runs, |(arguments, key)| {
+        let mut audit = referee(&format!("audit {arguments} --format json")).run().json();
+        assert!(audit.to_string().contains(key), "no {key} in {audit}");
+        validate("audit", &audit).unwrap();
+        audit["certainty"] = json!("sure");
+        assert!(validate("audit", &audit).is_err());
+    });
+}
+
+/// Validators fetch no other file unless they are told how, so each schema repeats what it shares.
+#[test]
+fn each_schema_stands_alone_and_agrees_with_the_others() {
+    let texts = [
+        include_str!("../../schemas/record.schema.json"),
+        include_str!("../../schemas/summary.schema.json"),
+        include_str!("../../schemas/audit.schema.json"),
+    ];
+    let mut definitions = std::collections::HashMap::new();
+    for text in texts {
+        assert_eq!(text.matches("\"$ref\"").count(), text.matches("\"$ref\": \"#/").count());
+        let schema: Value = serde_json::from_str(text).unwrap();
+        for (name, definition) in schema["$defs"].as_object().unwrap() {
+            let first = definitions.entry(name.clone()).or_insert(definition.clone());
+            assert_eq!(first, definition, "{name}");
+        }
+    }
+}

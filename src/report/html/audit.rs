@@ -4,15 +4,20 @@ use super::exhibit::{self, Mistake, Replay};
 use super::page::{MOST_REPLAY_BYTES, MOST_REPLAYS, Page, left_out};
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark};
-use crate::report::audit::{conclusion, seats, title};
+use crate::report::audit::{ACCEPT_HINT, conclusion, positions, seats, title};
 use crate::report::summary::verdicts;
-use crate::score::audit::{AuditSummary, Blunder, BlunderKind, OPPONENT, Regression};
+use crate::score::audit::{AuditSummary, Blunder, BlunderKind, Change, OPPONENT};
 use crate::text::count;
 
 pub fn audit_page(audit: &AuditSummary) -> String {
     let mut page = Page::new(audit.rules.size);
     let mut verdict = conclusion(audit);
     audit.gates.iter().for_each(|gate| verdict.append(verdicts::gate_line(gate)));
+    let mut changes = positions::changes(audit);
+    if !audit.regressions.is_empty() {
+        changes.hint(ACCEPT_HINT);
+    }
+    page.section("changes", "Since the baseline", &changes);
     page.section("verdict", "Verdict", &verdict);
     page.section("seats", "Results by seat", &seats::document(audit));
     add_replays(&mut page, audit);
@@ -20,13 +25,16 @@ pub fn audit_page(audit: &AuditSummary) -> String {
         let title = format!("{}, in {}", faults.kind, count(faults.count, "position"));
         exhibit::fault(&title, &faults.example, audit.rules.size)
     });
-    page.faults(examples, audit.faults.len());
+    // `check` asks only a few questions, so it would pass a bot that answers most.
+    let never_moves = audit.move_times.moves == 0;
+    page.faults(examples, audit.faults.len(), never_moves);
     page.finish(&title(audit), &format!("{}, seed {}", audit.rules, audit.seed))
 }
 
 fn add_replays(page: &mut Page, audit: &AuditSummary) {
-    let defeat = (audit.shortest_defeat.iter())
-        .map(|record| exhibit::game("Shortest defeat".into(), record, audit.rules));
+    let title = if audit.regressions.is_empty() { "Shortest defeat" } else { "New failure" };
+    let defeat = (audit.game_to_replay().into_iter())
+        .map(|(record, _)| exhibit::game(title.into(), record, audit.rules));
     let all = defeat.len() + audit.regressions.len() + audit.blunders.len();
     if all == 0 {
         return;
@@ -37,10 +45,12 @@ fn add_replays(page: &mut Page, audit: &AuditSummary) {
     let shown = page.fit(replays, MOST_REPLAY_BYTES);
     let mut document = left_out(shown.len(), all, "positions");
     if let Some(command) = &audit.replay {
-        document.text("To play the shortest defeat again:");
+        document.text(format!("To play the {} again:", title.to_lowercase()));
         document.fields(vec![("$", command.clone())]);
     }
-    document.hint("Blunders are listed worst first.");
+    if audit.blunders.len() > 1 {
+        document.hint("Blunders are listed worst first.");
+    }
     page.section("games", "Where it goes wrong", &document);
     page.drawings("games", &shown);
 }
@@ -66,11 +76,13 @@ fn blunder(audit: &AuditSummary, blunder: &Blunder, number: usize) -> Replay {
     }
 }
 
-fn regression(audit: &AuditSummary, regression: &Regression, number: usize) -> Replay {
+fn regression(audit: &AuditSummary, regression: &Change, number: usize) -> Replay {
+    let [old, best] = [&regression.played_before, &regression.best]
+        .map(|cells| positions::cells(audit.rules.size, cells));
     Replay {
         title: format!("Regression {number}"),
         names: names(audit, regression.seat),
-        outcome: format!("{} {}.", audit.bot, regression.message),
+        outcome: format!("{} {}. Old move: {old}. Best: {best}.", audit.bot, regression.message),
         kind: "Worse than the baseline".into(),
         moves: [&regression.moves[..], regression.played.as_slice()].concat(),
         ..Replay::default()

@@ -71,13 +71,17 @@ impl Page {
     }
 
     /// Adds the section of faults, with as many of these examples as fit.
-    pub fn faults(&mut self, examples: impl Iterator<Item = Value>, all: usize) {
+    pub fn faults(&mut self, examples: impl Iterator<Item = Value>, all: usize, needs_check: bool) {
         if all == 0 {
             return;
         }
         let shown = self.fit(examples, MOST_FAULT_BYTES);
         let mut document = left_out(shown.len(), all, "faults");
-        document.hint(CHECK_HINT);
+        if needs_check {
+            document.hint(CHECK_HINT);
+        } else {
+            document.hint("The earliest of each kind is shown.");
+        }
         self.section("faults", "Faults", &document);
         self.drawings("faults", &shown);
     }

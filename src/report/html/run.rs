@@ -128,7 +128,7 @@ fn add_faults(page: &mut Page, summary: &Summary) {
     let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
         exhibit::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
     });
-    page.faults(examples, summary.faults.len() + summary.retries.len());
+    page.faults(examples, summary.faults.len() + summary.retries.len(), true);
 }
 
 fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {

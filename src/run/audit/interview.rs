@@ -6,6 +6,7 @@ use crate::bot::{Chat, Game};
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Cell, Dice, Position};
 use crate::score::audit::{OPPONENT, Reply};
+use crate::strategy::solver;
 use futures_util::FutureExt;
 use std::rc::Rc;
 
@@ -22,6 +23,8 @@ pub struct Interview<'a> {
     pub target: Position,
     /// How many more answers the question needs.
     pub wanted: u32,
+    /// The bot plays its way to the question, rather than being asked it out of the blue.
+    pub is_led: bool,
 }
 
 pub struct Transcript {
@@ -33,21 +36,28 @@ pub struct Transcript {
 impl Interview<'_> {
     pub async fn hold(self) -> Result<Transcript> {
         let first_game = self.question as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
-        let (mut answers, mut games, mut heard) = (Answers::new(), 0, 0);
+        let (mut answers, mut strays) = (Answers::new(), 0);
+        let can_start_there = self.player.abilities.from_position;
+        let mut heard = 0;
         for game in (first_game..).take((self.wanted * TRIES_PER_SAMPLE) as usize) {
-            self.play(game, &mut answers).await?;
-            games += 1;
+            let is_direct = !self.is_led || (can_start_there && strays > 0);
+            self.play(game, is_direct, &mut answers).await?;
+            let before = heard;
             heard = answers.iter().filter(|(position, _)| *position == self.target).count();
+            strays += usize::from(heard == before);
             if heard == self.wanted as usize || ends_in_silence(&answers) {
                 break;
             }
         }
-        Ok(Transcript { answers, strays: games - heard })
+        Ok(Transcript { answers, strays: if can_start_there { 0 } else { strays } })
     }
 
-    /// One move, if the bot can start from the target; otherwise a whole game through it.
-    async fn play(&self, number: u64, answers: &mut Answers) -> Result<()> {
-        let (seat, is_direct) = (self.target.turn(), self.player.abilities.from_position);
+    /// One move from the target if `is_direct`, and otherwise a game through it.
+    async fn play(&self, number: u64, is_direct: bool, answers: &mut Answers) -> Result<()> {
+        let seat = self.target.turn();
+        // On a large board the rest of a game is long, and holds no question of the audit.
+        let stops_at_target = is_direct
+            || (self.player.abilities.from_position && !solver::can_solve(self.plan.rules));
         let mut contestant = Contestant::new(self.player, self.game(number), seat, self.plan.terms);
         let mut position =
             if is_direct { self.target.clone() } else { Position::new(self.plan.rules) };
@@ -73,7 +83,7 @@ impl Interview<'_> {
                     }
                     Err(Stop::Void(error)) => return Err(error),
                 }
-            } else if is_direct {
+            } else if stops_at_target && position.moves().len() > self.target.moves().len() {
                 break;
             } else {
                 if stop.is_none()

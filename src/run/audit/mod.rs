@@ -7,7 +7,7 @@ use crate::console::{self, Progress};
 use crate::error::Result;
 use crate::game::{Position, Rules};
 use crate::record::FaultKind;
-use crate::score::audit::{Audit, Reply, Scope, Tree};
+use crate::score::audit::{Audit, History, Reply, Scope, Tree};
 use futures_util::{StreamExt, stream};
 use interview::{Answers, Interview, Transcript};
 
@@ -27,6 +27,7 @@ pub struct Plan {
     pub rules: Rules,
     pub seed: u64,
     pub samples: u32,
+    pub history: History,
     pub all_positions: bool,
     pub max_positions: usize,
     pub concurrency: usize,
@@ -39,7 +40,7 @@ impl Plan {
         let tree = Tree::new(Scope {
             rules: self.rules,
             seats: player.abilities.seats,
-            sees_history: player.abilities.sees_history,
+            history: self.history,
             all_positions: self.all_positions,
             max_positions: self.max_positions,
         });
@@ -55,11 +56,12 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
     let tree = &mut audit.tree;
     let (mut next, mut silences, mut all_strays) = (0, 0, 0);
     'walk: while tree.position(next).is_some() {
+        let is_led = !player.abilities.from_position || tree.needs_whole_games();
         let batch: Vec<Interview> = (next..next + BATCH)
             .map_while(|question| {
                 let target: Position = tree.position(question)?;
                 let wanted = plan.samples.saturating_sub(tree.times_asked(question));
-                Some(Interview { player, plan, question, target, wanted })
+                Some(Interview { player, plan, question, target, wanted, is_led })
             })
             .collect();
         next += batch.len();

@@ -1,12 +1,11 @@
-//! A saved audit, and the positions in which a later one is worse.
+//! A saved audit: the bot's answers, board by board.
 
 use super::analysis::Analysis;
-use super::summary::{Grade, Regression};
-use crate::game::notation::{board_text, cell_text, parse_board};
+use super::summary::Grade;
+use crate::game::notation::{board_text, parse_board};
 use crate::game::{Cell, Position, Rules, Size};
 use crate::text::quoted;
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -25,16 +24,16 @@ pub struct Baseline {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Entry {
-    plays: BTreeSet<Cell>,
+pub(super) struct Entry {
+    pub plays: BTreeSet<Cell>,
     /// What its worst answer leaves, if both sides play perfectly from then on.
-    leaves: Grade,
+    pub leaves: Grade,
     /// The worst result that an opponent can force from here against this bot.
-    worst: Grade,
+    pub worst: Grade,
 }
 
 impl Entry {
-    fn of(analysis: &Analysis, number: usize) -> Entry {
+    pub fn of(analysis: &Analysis, number: usize) -> Entry {
         let question = analysis.question(number);
         let legal = analysis.worst_move(number).filter(|_| question.fault.is_none());
         Entry {
@@ -50,7 +49,7 @@ impl Baseline {
         let mut positions = BTreeMap::<String, Entry>::new();
         for &number in &analysis.answered {
             let entry = Entry::of(analysis, number);
-            let board = board_text(analysis.position(number).cells(), EMPTY);
+            let board = Baseline::key(&analysis.position(number));
             let merged = positions.entry(board).or_insert_with(|| entry.clone());
             merged.plays.extend(entry.plays);
             merged.leaves = merged.leaves.min(entry.leaves);
@@ -91,43 +90,12 @@ impl Baseline {
         }
     }
 
-    /// How many of the audit's questions the baseline also holds, and those in which the bot has
-    /// got worse, by number: first the worse moves, then the positions nearest to a new defeat.
-    pub(super) fn compare(&self, analysis: &Analysis) -> (u64, Vec<(usize, Regression)>) {
-        let mut shared = 0;
-        let mut found = Vec::new();
-        for &number in &analysis.answered {
-            let position = analysis.position(number);
-            let Some(before) = self.positions.get(&board_text(position.cells(), EMPTY)) else {
-                continue;
-            };
-            shared += 1;
-            let now = Entry::of(analysis, number);
-            let played = analysis.worst_move(number).map(|(_, cell)| cell);
-            let played = played.filter(|_| now.leaves != Grade::Forfeit);
-            let Some(message) = self.decline(before, &now, played) else { continue };
-            let order = (now.leaves >= before.leaves, Reverse(position.moves().len()));
-            let (board, moves) = (board_text(position.cells(), ' '), position.moves().to_vec());
-            let regression = Regression { seat: position.turn(), board, moves, played, message };
-            found.push((order, (number, regression)));
-        }
-        found.sort_by_key(|(order, _)| *order);
-        (shared, found.into_iter().map(|(_, regression)| regression).collect())
+    pub(super) fn key(position: &Position) -> String {
+        board_text(position.cells(), EMPTY)
     }
 
-    fn decline(&self, before: &Entry, now: &Entry, played: Option<Cell>) -> Option<String> {
-        if now.leaves < before.leaves {
-            return Some(played.map_or("now forfeits here".into(), |cell| {
-                let cell = cell_text(self.size, cell);
-                format!("now plays {cell} and leaves a {}, not a {}", now.leaves, before.leaves)
-            }));
-        }
-        match now.worst {
-            _ if now.worst >= before.worst || before.worst == Grade::Unknown => None,
-            Grade::Forfeit => Some("can now be made to forfeit from here".into()),
-            Grade::Loss => Some("can now be beaten from here".into()),
-            _ => None,
-        }
+    pub(super) fn entry(&self, position: &Position) -> Option<&Entry> {
+        self.positions.get(&Baseline::key(position))
     }
 }
 

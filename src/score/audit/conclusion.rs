@@ -1,7 +1,7 @@
 //! An audit's finding in words that claim no more than was shown.
 
 use super::summary::{Certainty, Finding, Grade, SeatAudit};
-use super::tree::Tree;
+use super::tree::{History, Tree};
 use crate::game::Mark;
 use crate::strategy::solver;
 use crate::text::count;
@@ -34,7 +34,7 @@ impl Conclusion<'_> {
     }
 
     fn took_one_history_each(&self) -> bool {
-        self.tree.scope.all_positions && self.tree.scope.sees_history
+        self.tree.scope.all_positions && self.tree.scope.history != History::Unknown
     }
 
     fn seats_where(&self, test: impl Fn(&SeatAudit) -> bool) -> Option<String> {
@@ -62,7 +62,11 @@ impl Conclusion<'_> {
     pub fn certainty(&self) -> Certainty {
         if self.tree.is_cut_short || !self.is_finished {
             Certainty::Partial
-        } else if self.varied() > 0 || self.missed() > 0 || self.took_one_history_each() {
+        } else if self.varied() > 0
+            || self.missed() > 0
+            || self.took_one_history_each()
+            || self.samples == 1
+        {
             Certainty::Evidence
         } else {
             Certainty::Proof
@@ -136,12 +140,14 @@ impl Conclusion<'_> {
                     self.varied()
                 )
             }
-            Certainty::Evidence => "It sees the order of the moves, and each position was put to \
+            Certainty::Evidence if self.took_one_history_each() => {
+                "It sees the order of the moves, and each position was put to \
                                     it in only one order, so this is evidence and no proof."
-                .into(),
-            Certainty::Proof if self.samples == 1 => format!(
-                "This is a proof only if the bot is deterministic, which was not checked: \
-                 it was asked once in each of {covered}."
+                    .into()
+            }
+            Certainty::Evidence => format!(
+                "It was asked only once in each of {covered}, which cannot show whether it varies, \
+                 so this is evidence and no proof; raise --samples."
             ),
             Certainty::Proof => format!(
                 "This is a proof only if the bot is deterministic: \

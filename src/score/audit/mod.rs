@@ -2,8 +2,12 @@
 
 mod analysis;
 mod baseline;
+mod changes;
 mod conclusion;
+#[cfg(test)]
+mod mutation_tests;
 mod odds;
+mod risk;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -13,8 +17,8 @@ mod verdicts;
 pub use baseline::Baseline;
 pub use odds::Fraction;
 pub use summary::{
-    AllPositions, AuditSummary, Blunder, BlunderCounts, BlunderKind, Certainty, Finding, Grade,
-    Regression, SeatAudit,
+    AllPositions, AuditSummary, BASELINE_GATE, Blunder, BlunderCounts, BlunderKind, Certainty,
+    Change, Finding, Grade, SeatAudit,
 };
-pub use tree::{Reply, Scope, Tree};
+pub use tree::{History, Reply, Scope, Tree};
 pub use verdicts::{Audit, OPPONENT};

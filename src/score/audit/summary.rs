@@ -7,6 +7,8 @@ use crate::score::summary::{FaultCount, GateVerdict, MoveTimes, Results, Verdict
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+pub const BASELINE_GATE: &str = "baseline";
+
 #[derive(Debug, Clone, Serialize)]
 pub struct AuditSummary {
     pub format: u32,
@@ -32,7 +34,7 @@ pub struct AuditSummary {
     pub shortest_loss: Option<Vec<Cell>>,
     /// The game of `shortest_loss` or, if there is none, the shortest that the bot forfeits.
     pub shortest_defeat: Option<GameRecord>,
-    /// A shell command that plays `shortest_defeat` again.
+    /// A shell command that plays the game that fails the baseline again, or else `shortest_defeat`.
     pub replay: Option<String>,
     /// One for each position with a blunder: the worst first, then the earliest.
     pub blunders: Vec<Blunder>,
@@ -40,7 +42,11 @@ pub struct AuditSummary {
     pub faults: Vec<FaultCount>,
     pub move_times: MoveTimes,
     /// Where the bot does worse than its baseline.
-    pub regressions: Vec<Regression>,
+    pub regressions: Vec<Change>,
+    /// Where it does better.
+    pub improvements: Vec<Change>,
+    /// Those of `blunders` in positions that the baseline lacks, in a seat that got worse.
+    pub new_blunders: Vec<Blunder>,
     pub gates: Vec<GateVerdict>,
 }
 
@@ -48,6 +54,16 @@ impl AuditSummary {
     pub fn seats(&self) -> impl Iterator<Item = (Mark, &SeatAudit)> + Clone {
         let seats = [(Mark::X, &self.as_x), (Mark::O, &self.as_o)];
         seats.into_iter().filter_map(|(seat, audit)| Some((seat, audit.as_ref()?)))
+    }
+
+    /// The game that `replay` plays, and the bot's seat in it.
+    pub fn game_to_replay(&self) -> Option<(&GameRecord, Mark)> {
+        if let Some(first) = self.regressions.first() {
+            let gate = self.gates.iter().find(|gate| gate.gate == BASELINE_GATE)?;
+            return Some((gate.example.as_ref()?, first.seat));
+        }
+        let defeat = self.shortest_defeat.as_ref()?;
+        Some((defeat, defeat.result.winner()?.other()))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -202,8 +218,9 @@ pub struct Blunder {
     pub best: Vec<Cell>,
 }
 
+/// A position in which the bot does better or worse than its baseline.
 #[derive(Debug, Clone, Serialize)]
-pub struct Regression {
+pub struct Change {
     pub seat: Mark,
     /// Written like a blunder's.
     pub board: String,
@@ -211,6 +228,17 @@ pub struct Regression {
     pub moves: Vec<Cell>,
     /// The bot's worst move there now, unless it forfeits.
     pub played: Option<Cell>,
+    /// Its moves there in the baseline.
+    pub played_before: Vec<Cell>,
+    /// The moves that keep the position's value, on a board that can be solved.
+    pub best: Vec<Cell>,
     /// Completes a sentence that starts with the bot's name.
     pub message: String,
+}
+
+impl Change {
+    /// Whether the bot answers differently here, rather than further on.
+    pub fn is_new_move(&self) -> bool {
+        self.played.as_slice() != self.played_before
+    }
 }

@@ -10,16 +10,16 @@ use crate::score::test_games::fault;
 use crate::strategy::solver;
 use std::time::Duration;
 
-const CLASSIC: Scope = Scope {
+pub const CLASSIC: Scope = Scope {
     rules: Rules::CLASSIC,
     seats: Seats::Both,
-    sees_history: false,
+    history: History::Unknown,
     all_positions: false,
     max_positions: usize::MAX,
 };
 
 /// `answers` gives every answer of the bot in a position; none at all is a forfeit.
-fn audit(scope: Scope, answers: impl Fn(&Position) -> Vec<Cell>) -> Audit {
+pub fn audit(scope: Scope, answers: impl Fn(&Position) -> Vec<Cell>) -> Audit {
     let mut tree = Tree::new(scope);
     let mut next = 0;
     while let Some(position) = tree.position(next) {
@@ -65,8 +65,8 @@ fn a_bot_that_plays_every_move_is_drawn_into_every_game() {
 
 #[test]
 fn seeing_the_history_adds_questions_and_no_games() {
-    let [by_board, by_history] = [false, true].map(|sees_history| {
-        audit(Scope { sees_history, ..CLASSIC }, lowest_best).summary(&no_blunders(), None)
+    let [by_board, by_history] = [History::Unknown, History::Known].map(|history| {
+        audit(Scope { history, ..CLASSIC }, lowest_best).summary(&no_blunders(), None)
     });
     assert!(by_history.positions > by_board.positions);
     assert_eq!(by_history.as_o.unwrap().results, by_board.as_o.unwrap().results);

@@ -9,12 +9,22 @@ use std::time::Duration;
 /// Later faults keep their sentence, but not the exchange or the stderr behind it.
 const MOST_FAULTS_WITH_EVIDENCE: usize = 200;
 
+/// What a bot knows of the way to a position. If it knows any, each way is a question of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum History {
+    Unknown,
+    /// Each request holds the moves, or the bot can only follow a game from its start.
+    Known,
+    /// A match shows it the whole game, but it can also start from a position. Once it has varied
+    /// nothing can be proved, so it is asked about each further board by one way only.
+    Shown,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Scope {
     pub rules: Rules,
     pub seats: Seats,
-    /// The bot sees the order of the moves, so two ways to one board may get different answers.
-    pub sees_history: bool,
+    pub history: History,
     /// Every legal position is asked about, by one way to it, whatever the bot answers.
     pub all_positions: bool,
     pub max_positions: usize,
@@ -70,7 +80,11 @@ pub struct Tree {
     pub(super) scope: Scope,
     /// In the order they were opened, which is breadth first.
     pub(super) questions: Vec<Question>,
-    index: HashMap<Route, usize>,
+    by_route: HashMap<Route, usize>,
+    /// The first question on each board.
+    by_board: HashMap<Route, usize>,
+    /// Whether two ways to one board are two questions.
+    tells_routes_apart: bool,
     /// Some question was left out to keep within `Scope::max_positions`.
     pub(super) is_cut_short: bool,
     pub(super) times: Times,
@@ -84,7 +98,9 @@ impl Tree {
         let mut tree = Tree {
             scope,
             questions: Vec::new(),
-            index: HashMap::new(),
+            by_route: HashMap::new(),
+            by_board: HashMap::new(),
+            tells_routes_apart: scope.history != History::Unknown && !scope.all_positions,
             is_cut_short: false,
             times: Times::default(),
             slowest: None,
@@ -114,7 +130,15 @@ impl Tree {
     }
 
     pub fn question_at(&self, position: &Position) -> Option<usize> {
-        self.index.get(&self.key(position)).copied()
+        match self.by_route.get(&Route::to(position)) {
+            None if !self.tells_routes_apart => self.by_board.get(&board_key(position)).copied(),
+            found => found.copied(),
+        }
+    }
+
+    /// Whether the bot must be led to each question by a game, so that it has seen the way there.
+    pub fn needs_whole_games(&self) -> bool {
+        self.scope.history == History::Shown && self.tells_routes_apart
     }
 
     pub fn times_asked(&self, question: usize) -> u32 {
@@ -138,6 +162,9 @@ impl Tree {
                 if let Err(place) = question.moves.binary_search(&cell) {
                     question.moves.reserve_exact(1);
                     question.moves.insert(place, cell);
+                    if question.has_varied() && self.scope.history == History::Shown {
+                        self.tells_routes_apart = false;
+                    }
                     self.open_after(position, cell);
                 }
             }
@@ -169,27 +196,27 @@ impl Tree {
     }
 
     fn open(&mut self, position: &Position) {
-        let key = self.key(position);
-        if self.index.contains_key(&key) {
+        if self.question_at(position).is_some() {
             return;
         }
         if self.questions.len() == self.scope.max_positions {
             self.is_cut_short = true;
             return;
         }
-        self.index.insert(key, self.questions.len());
         let route = Route::to(position);
+        if self.tells_routes_apart {
+            self.by_route.insert(route.clone(), self.questions.len());
+        }
+        self.by_board.entry(board_key(position)).or_insert(self.questions.len());
         self.questions.push(Question { route, times_asked: 0, moves: Vec::new(), fault: None });
     }
+}
 
-    /// The moves themselves where their order matters, and otherwise X's cells and then O's.
-    fn key(&self, position: &Position) -> Route {
-        let mut key = Route::to(position);
-        if !self.scope.sees_history || self.scope.all_positions {
-            key.0.sort_unstable_by_key(|&cell| (position.cells()[usize::from(cell)], cell));
-        }
-        key
-    }
+/// X's cells and then O's, which is the same for every way to one board.
+fn board_key(position: &Position) -> Route {
+    let mut key = Route::to(position);
+    key.0.sort_unstable_by_key(|&cell| (position.cells()[usize::from(cell)], cell));
+    key
 }
 
 /// Shows `visit` the position after each legal move, if the game is not over.

@@ -2,8 +2,11 @@
 
 use super::analysis::Analysis;
 use super::baseline::Baseline;
+use super::changes::Changes;
 use super::conclusion::Conclusion;
-use super::summary::{AllPositions, AuditSummary, Blunder, BlunderCounts, Certainty, SeatAudit};
+use super::summary::{
+    AllPositions, AuditSummary, BASELINE_GATE, Blunder, BlunderCounts, Certainty, SeatAudit,
+};
 use super::tree::Tree;
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark, Position, Size};
@@ -12,7 +15,7 @@ use crate::score::gates::{Conduct, Gates, Lapses};
 use crate::score::summary::{FaultCount, GateVerdict, Results, Verdict};
 use crate::strategy::solver;
 use crate::text::count;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 /// The name of the side that the referee plays.
 pub const OPPONENT: &str = "auditor";
@@ -53,13 +56,14 @@ impl Audit {
         if let Some((_, worst)) = judge.blunders.first() {
             verdicts.iter_mut().for_each(|gate| name_blunder(gate, worst, scope.rules.size));
         }
-        let mut regressions = Vec::new();
-        if let Some(baseline) = baseline {
-            let (shared, found) = baseline.compare(&judge.analysis);
-            let example = found.first().and_then(|(number, it)| judge.game_on(*number, it.played));
-            verdicts.push(baseline_verdict(&self.bot, shared, found.len() as u64, example));
-            regressions.extend(found.into_iter().map(|(_, regression)| regression));
+        let changes = baseline.map(|baseline| Changes::between(baseline, &judge.analysis));
+        if let Some(changes) = &changes {
+            verdicts.push(baseline_verdict(&self.bot, changes, judge.new_failure(changes)));
         }
+        let Changes { regressions, improvements, new_mistakes, .. } = changes.unwrap_or_default();
+        let new_mistakes: HashSet<usize> = new_mistakes.into_iter().collect();
+        let new_blunders =
+            judge.blunders.iter().filter(|(number, _)| new_mistakes.contains(number));
         if conclusion.certainty() == Certainty::Partial {
             verdicts.iter_mut().for_each(withhold_pass);
         }
@@ -84,8 +88,10 @@ impl Audit {
             replay: None,
             faults: judge.fault_counts(),
             move_times: tree.times.summary(&self.bot),
+            new_blunders: new_blunders.map(|(_, blunder)| blunder.clone()).collect(),
             blunders: judge.blunders.into_iter().map(|(_, blunder)| blunder).collect(),
-            regressions,
+            regressions: regressions.into_iter().map(|(_, change)| change).collect(),
+            improvements,
             gates: verdicts,
         }
     }
@@ -151,6 +157,20 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// A game through the first regression, which the baseline's bot would not have played.
+    fn new_failure(&self, changes: &Changes) -> Option<GameRecord> {
+        let (number, change) = changes.regressions.first()?;
+        let is_further_on =
+            |&mistake: &usize| self.analysis.position(mistake).moves().starts_with(&change.moves);
+        // After a sound move, what is new is a mistake in the lines that it leads to.
+        let is_sound = change.played.is_some_and(|cell| change.best.contains(&cell));
+        let mistakes = changes.new_mistakes.iter().copied().filter(is_further_on);
+        match mistakes.min_by_key(|&mistake| self.analysis.worst_result(mistake)) {
+            Some(mistake) if is_sound => self.game_on(mistake, None),
+            _ => self.game_on(*number, change.played),
+        }
+    }
+
     /// A whole game through one question. The way there is forced if the bot would not take it.
     fn game_on(&self, number: usize, played: Option<Cell>) -> Option<GameRecord> {
         let question = self.analysis.question(number);
@@ -210,20 +230,26 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn baseline_verdict(
-    bot: &str,
-    shared: u64,
-    worse: u64,
-    example: Option<GameRecord>,
-) -> GateVerdict {
+fn baseline_verdict(bot: &str, changes: &Changes, example: Option<GameRecord>) -> GateVerdict {
+    let (shared, worse) = (changes.shared, changes.regressions.len());
     let positions = count(shared, "position");
-    let (verdict, message) = match (shared, worse) {
-        (0, _) => (Verdict::NoEvidence, "was asked about no position in the baseline".into()),
-        (_, 0) => (Verdict::Passed, format!("is no worse in any of the {positions} compared")),
-        _ => (Verdict::Failed, format!("is worse in {worse} of the {positions} compared")),
+    let (verdict, message) = if shared == 0 {
+        (Verdict::NoEvidence, "was asked about no position in the baseline".into())
+    } else if worse > 0 {
+        (Verdict::Failed, format!("is worse in {worse} of the {positions} compared"))
+    } else if changes.unjudged > 0 {
+        let new = count(changes.unjudged, "position");
+        let reason = "the baseline covers too little to tell if that is worse; save a whole one";
+        (Verdict::Undecided, format!("goes wrong in {new} outside the baseline, and {reason}"))
+    } else {
+        let better = match changes.improvements.len() {
+            0 => String::new(),
+            better => format!(", and better in {better}"),
+        };
+        (Verdict::Passed, format!("is no worse in any of the {positions} compared{better}"))
     };
     GateVerdict {
-        gate: "baseline",
+        gate: BASELINE_GATE,
         subject: bot.into(),
         limit: 0.0,
         measured: (shared > 0).then_some(worse as f64),
