@@ -30,6 +30,8 @@ pub struct Terms {
     /// How often one move is asked for again, where the protocol does that.
     pub retries: u32,
     pub clock: Option<Clock>,
+    /// A bot that would win by forfeit before its first move must show that it can move.
+    pub tests_winner: bool,
 }
 
 /// A legal move.
@@ -172,6 +174,32 @@ impl<'a> Contestant<'a> {
         }
     }
 
+    /// Asks for one move that is not scored, after the opponent has forfeited in `position`.
+    pub(super) async fn show_that_it_can_move(&mut self, position: &Position) -> Result<(), Stop> {
+        let Player { abilities, timeout, name, .. } = self.player;
+        let has_limit = timeout.is_some() || self.clock.is_some();
+        if !self.terms.tests_winner || abilities.is_person || !abilities.is_timed || !has_limit {
+            return Ok(());
+        }
+        let Some(asked) = with_turn_of(self.seat, position) else { return Ok(()) };
+        let retries = self.retries.len();
+        let answer = self.ask(&asked).await;
+        self.retries.truncate(retries);
+        let Err(Stop::Forfeit(fault)) = answer else { return answer.map(drop) };
+        // A fault belongs to a position of the game, and the one that was asked may be none.
+        Err(Stop::Forfeit(Box::new(Fault {
+            ply: position.moves().len() + 1,
+            board: board_text(position.cells(), ' '),
+            message: format!(
+                "{} That was on a trial move, which {name} had to make to win by forfeit.",
+                fault.message
+            ),
+            returned: None,
+            cell: None,
+            ..*fault
+        })))
+    }
+
     pub(super) fn withdraw(&self, position: &Position) -> Stop {
         let flaw = FaultKind::Withdrawn.because(format!(
             "was withdrawn as {} after too many games running without an answer (--withdraw-after)",
@@ -240,4 +268,15 @@ impl<'a> Contestant<'a> {
             exit,
         }
     }
+}
+
+/// The position, or if the opponent is to move, the first after it in which play goes on.
+fn with_turn_of(seat: Mark, position: &Position) -> Option<Position> {
+    if position.turn() == seat {
+        return Some(position.clone());
+    }
+    position.free_cells().find_map(|cell| {
+        let mut next = position.clone();
+        (next.play(cell).is_ok() && next.outcome().is_none()).then_some(next)
+    })
 }

@@ -34,6 +34,7 @@ pub async fn play(
         table.play_move().await?;
     }
     table.check_the_winner_is_up().await?;
+    table.check_the_winner_can_move(forced).await?;
 
     let Table { mut seats, position, times_us, mut faults } = table;
     faults.sort_by_key(|fault| fault.seat);
@@ -55,6 +56,7 @@ pub async fn play(
         faults,
         retries,
         chat: game.chat.lines(),
+        changed: Vec::new(),
     };
     Ok(Played { record, answered })
 }
@@ -107,6 +109,19 @@ impl Table<'_> {
             return Ok(());
         };
         self.seats[seat.other()].probe(&self.position).await.or_else(|stop| self.note(stop))
+    }
+
+    /// Nor does a bot that cannot move earn anything from an opponent that failed first.
+    async fn check_the_winner_can_move(&mut self, forced: usize) -> Result<()> {
+        let [Fault { seat, kind, .. }] = self.faults[..] else { return Ok(()) };
+        let winner = seat.other();
+        let has_moved = (forced..self.position.moves().len()).any(|ply| Mark::after(ply) == winner);
+        // A move out of turn broke off a question to the winner, which cannot be asked another.
+        if has_moved || kind == FaultKind::OutOfTurn {
+            return Ok(());
+        }
+        let shown = self.seats[winner].show_that_it_can_move(&self.position).await;
+        shown.or_else(|stop| self.note(stop))
     }
 
     fn note(&mut self, stop: Stop) -> Result<()> {

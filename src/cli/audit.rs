@@ -133,7 +133,7 @@ impl AuditArgs {
             all_positions: self.all_positions,
             max_positions: self.max_positions.map_or(usual, |most| most as usize),
             concurrency: lineup.concurrency(self.concurrency.into()),
-            terms: Terms { retries: self.retries.retries(true), clock: None },
+            terms: Terms { retries: self.retries.retries(true), ..Terms::default() },
         })
     }
 

@@ -96,15 +96,14 @@ impl GateArgs {
             )));
         }
         self.subject.iter().try_for_each(|subject| check_name("--subject", subject, names))?;
-        let GateArgs { max_losses, max_forfeits, max_blunders, min_score, max_move_time, .. } =
-            *self;
+        let GateArgs { max_losses, max_forfeits, max_blunders, min_score, .. } = *self;
         Ok(Gates {
             subject: self.subject.clone(),
             max_losses,
             max_forfeits,
             max_blunders,
             min_score,
-            max_move_time,
+            max_move_time_us: self.max_move_time.map(|time| time.as_micros() as u64),
         })
     }
 }

@@ -7,12 +7,15 @@ use crate::error::{Error, Result};
 use crate::game::Mark;
 use crate::record::{Header, MOST_GAMES, Openings, Reader, RunKind, Schedule, Seats, SprtSettings};
 use crate::run::{Lineup, openings};
-use crate::score::{Gates, sprt};
+use crate::score::sprt;
+use crate::spec::openings::Source;
 
 const GAMES_FOR_A_TEST: u64 = 100_000;
 
-pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<(Header, Gates)> {
-    let (mut header, gates) = begin(RunKind::Match, &args.run, lineup)?;
+pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
+    let begun = begun_record(&args.run)?;
+    let is_test = args.test.sprt.is_some();
+    let mut header = begin(RunKind::Match, &args.run, lineup, begun.as_ref(), is_test)?;
     lineup.check_rules(header.rules)?;
     check_openings(&header, lineup)?;
     for (index, seat) in Mark::BOTH.into_iter().enumerate() {
@@ -29,9 +32,9 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<(Header, Gates)> {
         };
         return Err(Error::Usage(lineup.describe(index, &problem)));
     }
-    header.swap = args.swap;
+    header.swap = args.swap || (is_test && test_swaps(&header, begun.as_ref()));
     header.sprt = args.test.sprt.map(|(elo0, elo1)| SprtSettings {
-        subject: gates.subject.clone().unwrap_or_else(|| header.bots[0].name.clone()),
+        subject: header.gates.subject.clone().unwrap_or_else(|| header.bots[0].name.clone()),
         elo0,
         elo1,
         alpha: args.test.alpha,
@@ -41,11 +44,22 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<(Header, Gates)> {
     header.sprt.iter().try_for_each(sprt::check).map_err(Error::Usage)?;
     let one_pass = rounds_in_a_pass(&header) * Schedule::new(&header).round_length();
     header.games = args.games.or(header.sprt.as_ref().map(|_| GAMES_FOR_A_TEST)).or(Some(one_pass));
-    Ok((header, gates))
+    Ok(header)
 }
 
-pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<(Header, Gates)> {
-    let (mut header, gates) = begin(RunKind::Tournament, &args.run, lineup)?;
+/// A test from one seat would measure the first move. One that was begun so is finished so.
+fn test_swaps(header: &Header, begun: Option<&Header>) -> bool {
+    let can_swap = header.bots.iter().all(|bot| bot.seats == Seats::Both);
+    let swaps = can_swap && begun.is_none_or(|begun| begun.swap);
+    if !swaps {
+        console::warn("the bots keep their seats, so this test measures the first move as well");
+    }
+    swaps
+}
+
+pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
+    let begun = begun_record(&args.run)?;
+    let mut header = begin(RunKind::Tournament, &args.run, lineup, begun.as_ref(), false)?;
     args.gauntlet.iter().try_for_each(|name| check_name("--gauntlet", name, &names(lineup)))?;
     header.gauntlet = args.gauntlet.clone();
     check_openings(&header, lineup)?;
@@ -79,43 +93,65 @@ pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<(Header, 
         )));
     }
     header.games = Some(games);
-    Ok((header, gates))
+    Ok(header)
 }
 
-fn begin(kind: RunKind, args: &RunArgs, lineup: &Lineup) -> Result<(Header, Gates)> {
+fn begin(
+    kind: RunKind,
+    args: &RunArgs,
+    lineup: &Lineup,
+    begun: Option<&Header>,
+    is_test: bool,
+) -> Result<Header> {
     let rules = args.board.rules(lineup.speaks_quiz())?;
     let gates = args.gates.gates(rules, &names(lineup))?;
-    let openings = match (&args.opening, &args.openings) {
+    let mut openings = match (&args.opening, &args.openings) {
         (Some(moves), _) => Some(openings::prepare_one(moves, rules)?),
         (None, source) => {
             source.as_ref().map(|source| openings::prepare(source, rules)).transpose()?
         }
     };
-    let header = Header {
-        bots: lineup.entrants(),
+    if args.shard.is_some() && args.bots.seed.is_none() {
+        return Err(Error::Usage(
+            "--shard needs a --seed, the same for every shard, as in --seed 1".into(),
+        ));
+    }
+    let seed = args.bots.seed.or(begun.map(|begun| begun.seed)).unwrap_or_else(|| args.bots.seed());
+    // A record that was begun with the openings in their own order keeps to that.
+    let is_begun_in_order = begun.is_some_and(|begun| begun.openings == openings);
+    let is_generated = matches!(args.openings, Some(Source::All(_)));
+    if let Some(Openings::List(list)) = &mut openings
+        && (is_generated || is_test || args.shuffle)
+        && !is_begun_in_order
+    {
+        openings::shuffle(list, seed);
+    }
+    let mut bots = lineup.entrants();
+    if args.record.is_some() {
+        for (bot, fingerprint) in bots.iter_mut().zip(lineup.fingerprints()) {
+            bot.fingerprint = Some(fingerprint);
+        }
+    }
+    Ok(Header {
+        bots,
         openings,
         clock: args.clock,
         retries: args.retries.retries(!gates.is_empty()),
         withdraw_after: args.withdraw_after,
         shard: args.shard,
-        ..Header::new(kind, rules, seed(args)?)
-    };
-    Ok((header, gates))
+        gates,
+        ..Header::new(kind, rules, seed)
+    })
 }
 
-/// A resumed run keeps the seed that it drew.
-fn seed(args: &RunArgs) -> Result<u64> {
-    match (args.bots.seed, &args.record) {
-        (_, None) if args.resume => {
+/// The header of the record that `--resume` continues, if it has one.
+fn begun_record(args: &RunArgs) -> Result<Option<Header>> {
+    match &args.record {
+        None if args.resume => {
             Err(Error::Usage("--resume needs the --record FILE to continue".into()))
         }
-        (None, _) if args.shard.is_some() => Err(Error::Usage(
-            "--shard needs a --seed, the same for every shard, as in --seed 1".into(),
-        )),
-        (None, Some(path)) if args.resume && path.is_file() => {
-            Ok(Reader::open(path)?.header()?.map_or_else(|| args.bots.seed(), |header| header.seed))
-        }
-        _ => Ok(args.bots.seed()),
+        Some(path) if args.resume && path.is_file() => Reader::open(path)?.header(),
+        _ => Ok(None),
     }
 }
 

@@ -6,7 +6,6 @@ use super::plan;
 use crate::error::{Error, Result};
 use crate::record::{Clock, GameSet, Header, MOST_GAMES, Shard, SprtModel};
 use crate::run::{Conditions, Ledger, Lineup, interruptible, play_schedule};
-use crate::score::Gates;
 use crate::score::summary::Verdict;
 use crate::spec::openings::Source;
 use crate::spec::{BotSpec, Roster, values};
@@ -25,7 +24,7 @@ pub struct MatchArgs {
     /// Games in all [default: one pass over openings and seats; 100000 with --sprt]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
     pub games: Option<u64>,
-    /// Alternate seats, and play each opening from both
+    /// Alternate seats, and play each opening from both [default: only under --sprt]
     #[arg(long)]
     pub swap: bool,
     #[command(flatten)]
@@ -76,6 +75,9 @@ pub struct RunArgs {
     /// Start every game from these moves: cells (4,0,8), rows and columns ("7,7 6,8") or h8i7
     #[arg(long, value_name = "MOVES", conflicts_with = "openings")]
     pub opening: Option<String>,
+    /// Take an opening file in an order drawn from the seed [default: only under --sprt]
+    #[arg(long)]
+    pub shuffle: bool,
     /// Each side's time for a whole game, with an increment: 10s+100ms
     #[arg(long, value_name = "TIME", value_parser = values::clock)]
     pub clock: Option<Clock>,
@@ -112,8 +114,8 @@ pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
         return Err(Error::Usage(format!("a match needs both --x and --o, as in: {example}")));
     };
     let lineup = args.run.lineup(vec![roster.bot(x)?, roster.bot(o)?])?;
-    let (header, gates) = plan::of_match(&args, &lineup)?;
-    args.run.play(&header, &lineup, gates).await
+    let header = plan::of_match(&args, &lineup)?;
+    args.run.play(&header, &lineup).await
 }
 
 pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Verdict> {
@@ -127,8 +129,8 @@ pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Ver
         ));
     }
     let lineup = args.run.lineup(specs)?;
-    let (header, gates) = plan::of_tournament(&args, &lineup)?;
-    args.run.play(&header, &lineup, gates).await
+    let header = plan::of_tournament(&args, &lineup)?;
+    args.run.play(&header, &lineup).await
 }
 
 impl RunArgs {
@@ -139,9 +141,9 @@ impl RunArgs {
         )
     }
 
-    async fn play(&self, header: &Header, lineup: &Lineup, gates: Gates) -> Result<Verdict> {
+    async fn play(&self, header: &Header, lineup: &Lineup) -> Result<Verdict> {
         let files = self.output.files.open(&self.record)?;
-        let mut ledger = Ledger::new(header, gates, files.html.is_some());
+        let mut ledger = Ledger::new(header, header.gates.clone(), files.html.is_some());
         let done = match &self.record {
             Some(path) if self.resume => ledger.resume(path, header)?,
             Some(path) => ledger.record_to(path, header).map(|()| GameSet::default())?,

@@ -4,7 +4,7 @@ use super::options::GateArgs;
 use super::output::{FileArgs, print, print_summary, written};
 use crate::console;
 use crate::error::{Error, Result};
-use crate::record::{GameRecord, Merge, Shard};
+use crate::record::{GameRecord, Gates, Merge, Shard};
 use crate::report::{self, Format};
 use crate::run::Ledger;
 use crate::score::sprt;
@@ -76,8 +76,12 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     let mut names: Vec<&str> = header.bots.iter().map(|bot| bot.name.as_str()).collect();
     // A lobby's players are not known until its games are read.
     names.extend(args.gates.subject.as_deref().filter(|_| header.bots.is_empty()));
-    let gates = args.gates.gates(header.rules, &names)?;
-    let has_gates = !gates.is_empty();
+    let mut gates = args.gates.gates(header.rules, &names)?;
+    // With no gate given, the run's own apply, so that it exits as the run did.
+    if gates.is_empty() {
+        let subject = gates.subject.or(header.gates.subject.clone());
+        gates = Gates { subject, ..header.gates.clone() };
+    }
     let files = args.files.open(None)?;
     let mut ledger = Ledger::new(&header, gates, files.html.is_some());
 
@@ -88,8 +92,8 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         _ => report::game(game, header.rules),
     };
     let (mut listing, mut chosen) = (BufWriter::new(std::io::stdout()), None);
-    while let Some(game) = merge.next_game()? {
-        ledger.add(&game)?;
+    while let Some(mut game) = merge.next_game()? {
+        ledger.add(&mut game)?;
         if args.game == Some(game.game) {
             chosen = Some(game);
         } else if args.game.is_none() && args.format.of_summary().is_none() {
@@ -108,7 +112,15 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     }
 
     let mut summary = ledger.tally.summary();
-    summary.missing = missing(&merge).filter(|_| !ledger.tally.is_decided());
+    if summary.is_unfinished {
+        summary.missing = missing(&merge);
+    }
+    merge.changed_bots.extend(summary.changed_bots);
+    summary.changed_bots = merge.changed_bots.iter().cloned().collect();
+    if let Some(conflicts) = merge.conflicts() {
+        console::warn(&report::conflicts(&conflicts));
+        summary.add_conflicts(conflicts);
+    }
     match (args.game, args.format.of_summary()) {
         (Some(number), _) => {
             let absent = || {
@@ -130,12 +142,12 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         ));
     }
     files.write(&summary, &ledger, &Ok(()))?;
-    Ok(if has_gates { summary.verdict() } else { Verdict::Passed })
+    Ok(summary.verdict())
 }
 
 fn missing(merge: &Merge) -> Option<Missing> {
     let mut missing = Missing::default();
-    for game in (1..=merge.header.games?).filter(|&game| !merge.seen.contains(game)) {
+    for game in (1..=merge.header.games?).filter(|&game| !merge.has_given(game)) {
         missing.games += 1;
         let is_full = missing.ranges.len() == MOST_RANGES;
         match missing.ranges.last_mut() {

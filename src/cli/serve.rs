@@ -61,7 +61,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     {
         lineup.check_rules(rules)?;
     }
-    let terms = Terms { retries: args.retries.retries(false), clock: None };
+    let terms = Terms { retries: args.retries.retries(false), ..Terms::default() };
     let tap = Tap::new("served", args.bots.trace, Secrets::default());
     let host = Rc::new(Host::new(player, rules, args.board.k, terms, args.bots.seed(), tap));
     let outcome = interruptible(async {

@@ -6,13 +6,14 @@ use crate::game::{Cell, Mark, Outcome, Position, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum GameResult {
     X,
     O,
     Tie,
     /// Both bots forfeited.
+    #[default]
     None,
 }
 
@@ -50,7 +51,7 @@ pub struct ChatLine {
     pub text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameRecord {
     /// From 1.
     pub game: u64,
@@ -72,6 +73,9 @@ pub struct GameRecord {
     pub retries: Vec<Fault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chat: Vec<ChatLine>,
+    /// The seats whose bots were no longer the ones that the header's fingerprints describe.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<Mark>,
 }
 
 fn is_zero(number: &usize) -> bool {
@@ -85,6 +89,19 @@ impl GameRecord {
 
     pub fn fault(&self, seat: Mark) -> Option<&Fault> {
         self.faults.iter().find(|fault| fault.seat == seat)
+    }
+
+    /// 2 for a win, also by forfeit, and 1 for a tie.
+    pub fn half_points(&self, seat: Mark) -> u8 {
+        match self.result {
+            GameResult::Tie => 1,
+            result => 2 * u8::from(result.winner() == Some(seat)),
+        }
+    }
+
+    /// Whether `seat` made a legal move that the opening did not force.
+    pub fn has_moved(&self, seat: Mark) -> bool {
+        (self.forced..self.moves.len()).any(|ply| Mark::after(ply) == seat)
     }
 
     pub fn opening(&self) -> &[Cell] {

@@ -1,6 +1,6 @@
 //! The first line of a record: everything that defines a run, and no secrets.
 
-use super::Schedule;
+use super::{Gates, Schedule};
 use crate::game::{Cell, Mark, Rules};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,6 +33,8 @@ pub struct Header {
     pub withdraw_after: u32,
     pub sprt: Option<SprtSettings>,
     pub shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Gates::is_default")]
+    pub gates: Gates,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +52,17 @@ pub struct Entrant {
     pub address: String,
     pub seats: Seats,
     pub timeout_us: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
+}
+
+/// Digests that change when a bot does.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    /// Of its whole address and its roster entry.
+    pub settings: String,
+    /// Of the files that its command runs.
+    pub program: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +170,7 @@ impl Header {
             withdraw_after: 0,
             sprt: None,
             shard: None,
+            gates: Gates::default(),
         }
     }
 
@@ -176,6 +190,7 @@ impl Header {
             ("games", self.games.is_none_or(|games| games <= MOST_GAMES)),
             ("openings", self.openings != Some(Openings::List(Vec::new()))),
             ("shard", self.shard.is_none_or(Shard::is_valid)),
+            ("gates", self.gates.subject.as_ref().is_none_or(|subject| names.contains(subject))),
             ("sprt", self.sprt.as_ref().is_none_or(|sprt| names.contains(&sprt.subject))),
         ];
         match wrong.iter().find(|(_, is_right)| !is_right) {
@@ -195,13 +210,33 @@ impl Header {
     /// How the run of `other` differs from this one, a phrase for each setting.
     pub fn differences(&self, other: &Header) -> Vec<String> {
         let as_json = |header: &Header| {
-            serde_json::to_value(Header { referee: String::new(), ..header.clone() })
+            let mut header =
+                Header { referee: String::new(), gates: Gates::default(), ..header.clone() };
+            for bot in &mut header.bots {
+                bot.fingerprint = None;
+            }
+            serde_json::to_value(header)
         };
         let mut found = Vec::new();
         if let (Ok(ours), Ok(theirs)) = (as_json(self), as_json(other)) {
             compare("", &ours, &theirs, &mut found);
         }
         found
+    }
+
+    /// The bots that are not the same in `other`, a header of the same run, each with what differs.
+    pub fn changed_bots(&self, other: &Header) -> Vec<(String, &'static str)> {
+        let change = |(ours, theirs): (&Entrant, &Entrant)| {
+            let (before, now) = (ours.fingerprint.as_ref()?, theirs.fingerprint.as_ref()?);
+            let what = match (before.settings == now.settings, before.program == now.program) {
+                (true, true) => return None,
+                (true, false) => "its program differs",
+                (false, true) => "its address or roster entry differs",
+                (false, false) => "its address or roster entry differs, and so does its program",
+            };
+            Some((ours.name.clone(), what))
+        };
+        self.bots.iter().zip(&other.bots).filter_map(change).collect()
     }
 }
 

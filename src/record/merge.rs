@@ -1,19 +1,36 @@
 //! Reads several records of one run as one, in roughly the order of the schedule.
 
-use super::{GameRecord, GameSet, Header, Reader, Schedule, Shard};
+use super::{GameRecord, Header, Reader, Schedule, Shard};
+use crate::console;
 use crate::error::{Error, Result};
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+
+const GAMES_PER_BLOCK: u64 = 256;
+const MAX_CONFLICTS_LISTED: usize = 20;
+
+/// Games of which there are different copies.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Conflicts {
+    pub games: u64,
+    /// The lowest of their numbers.
+    pub first: Vec<u64>,
+}
 
 pub struct Merge {
     /// Of the whole run, not of a shard.
     pub header: Header,
     /// Those of the records that are shards.
     pub shards: Vec<Shard>,
-    pub seen: GameSet,
-    /// Games that came more than once, and were given once.
+    /// The bots that are not the same in all of the records.
+    pub changed_bots: BTreeSet<String>,
+    /// Games that came more than once alike, and were given once.
     pub repeated: u64,
+    conflicting: BTreeSet<u64>,
+    /// A digest of each game so far, in blocks by its number. 0 is no game.
+    digests: HashMap<u64, Box<[u16; GAMES_PER_BLOCK as usize]>>,
     schedule: Schedule,
     /// Each record with its next game.
     records: Vec<(Reader, Option<GameRecord>)>,
@@ -24,7 +41,11 @@ impl Merge {
     pub fn open(paths: &[PathBuf]) -> Result<Merge> {
         let (mut whole, mut shards, mut records) =
             (None::<Header>, Vec::new(), Vec::<(Reader, _)>::new());
-        for path in paths {
+        let mut changed_bots = BTreeSet::new();
+        // Of two copies of a game the first is counted, and the order given must not choose it.
+        let mut paths = paths.to_vec();
+        paths.sort();
+        for path in &paths {
             let mut reader = Reader::open(path)?;
             let empty = || {
                 Error::Usage(format!(
@@ -34,14 +55,19 @@ impl Merge {
             };
             let mut header = reader.header()?.ok_or_else(empty)?;
             shards.extend(header.shard.take());
-            let differences = header.differences(whole.as_ref().unwrap_or(&header));
-            if let Some((first, _)) = records.first().filter(|_| !differences.is_empty()) {
-                return Err(Error::Usage(format!(
-                    "{} is of another run than {}: its {}; report them one at a time",
-                    reader.name(),
-                    first.name(),
-                    differences.join(", and its ")
-                )));
+            if let (Some(whole), Some((first, _))) = (&whole, records.first()) {
+                let (name, first) = (reader.name(), first.name());
+                let differences = header.differences(whole);
+                if !differences.is_empty() {
+                    return Err(Error::Usage(format!(
+                        "{name} is of another run than {first}: its {}; report them one at a time",
+                        differences.join(", and its ")
+                    )));
+                }
+                for (bot, what) in whole.changed_bots(&header) {
+                    console::warn(&format!("{bot} is not the same in {first} and {name}: {what}"));
+                    changed_bots.insert(bot);
+                }
             }
             whole.get_or_insert(header);
             records.push((reader, None));
@@ -51,8 +77,10 @@ impl Merge {
         let mut merge = Merge {
             header,
             shards,
-            seen: GameSet::default(),
+            changed_bots,
             repeated: 0,
+            conflicting: BTreeSet::new(),
+            digests: HashMap::new(),
             schedule,
             records,
             lowest: BinaryHeap::new(),
@@ -63,13 +91,31 @@ impl Merge {
 
     pub fn next_game(&mut self) -> Result<Option<GameRecord>> {
         while let Some(Reverse((number, index))) = self.lowest.pop() {
-            let game = self.advance(index)?;
-            if self.seen.insert(number) {
-                return Ok(game);
+            let Some(game) = self.advance(index)? else { continue };
+            let block = self.digests.entry(number / GAMES_PER_BLOCK);
+            let block = block.or_insert_with(|| Box::new([0; _]));
+            let (known, digest) = (&mut block[(number % GAMES_PER_BLOCK) as usize], digest(&game));
+            if *known == 0 {
+                *known = digest;
+                return Ok(Some(game));
             }
-            self.repeated += 1;
+            if *known == digest {
+                self.repeated += 1;
+            } else {
+                self.conflicting.insert(number);
+            }
         }
         Ok(None)
+    }
+
+    pub fn has_given(&self, game: u64) -> bool {
+        let block = self.digests.get(&(game / GAMES_PER_BLOCK));
+        block.is_some_and(|block| block[(game % GAMES_PER_BLOCK) as usize] != 0)
+    }
+
+    pub fn conflicts(&self) -> Option<Conflicts> {
+        let first: Vec<u64> = self.conflicting.iter().copied().take(MAX_CONFLICTS_LISTED).collect();
+        (!first.is_empty()).then_some(Conflicts { games: self.conflicting.len() as u64, first })
     }
 
     /// The records whose last line was cut short. Known once every game is read.
@@ -84,4 +130,11 @@ impl Merge {
         self.lowest.extend(following.as_ref().map(|game| Reverse((game.game, index))));
         Ok(std::mem::replace(next, following))
     }
+}
+
+/// Never 0. Times are left out, since they differ each time that a game is played.
+fn digest(game: &GameRecord) -> u16 {
+    let mut hasher = DefaultHasher::new();
+    (&game.moves, game.result).hash(&mut hasher);
+    (hasher.finish() as u16).max(1)
 }

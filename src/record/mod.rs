@@ -2,6 +2,7 @@
 
 mod fault;
 mod game;
+mod gates;
 mod header;
 mod merge;
 mod reader;
@@ -10,11 +11,12 @@ mod writer;
 
 pub use fault::{Fault, FaultKind, Flaw};
 pub use game::{ChatLine, GameRecord, GameResult};
+pub use gates::Gates;
 pub use header::{
-    Clock, Entrant, FORMAT, Header, MOST_BOTS, MOST_GAMES, Openings, RunKind, Seats, Shard,
-    SprtModel, SprtSettings,
+    Clock, Entrant, FORMAT, Fingerprint, Header, MOST_BOTS, MOST_GAMES, Openings, RunKind, Seats,
+    Shard, SprtModel, SprtSettings,
 };
-pub use merge::Merge;
+pub use merge::{Conflicts, Merge};
 pub use reader::Reader;
 pub use schedule::{GameSet, Schedule};
 pub use writer::Writer;

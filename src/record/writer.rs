@@ -32,17 +32,18 @@ impl Writer {
     }
 
     /// Continues a record of the same run, or begins it. `played` gets the games that it holds.
+    /// Also returns the header that it was begun with.
     pub fn resume(
         path: &Path,
         header: &Header,
         mut played: impl FnMut(&GameRecord),
-    ) -> Result<Writer> {
+    ) -> Result<(Writer, Header)> {
         let mut writer = Writer::open(path)?;
         let mut reader = Reader::open(path)?;
         let Some(found) = (if writer.length > 0 { reader.header()? } else { None }) else {
             writer.cut_to(0)?;
             writer.write_line(header)?;
-            return Ok(writer);
+            return Ok((writer, header.clone()));
         };
         let differences = found.differences(header);
         if !differences.is_empty() {
@@ -58,7 +59,7 @@ impl Writer {
         }
         writer.cut_to(reader.sound_length())?;
         writer.end_last_line().map_err(|error| writer.failure(&error))?;
-        Ok(writer)
+        Ok((writer, found))
     }
 
     fn open(path: &Path) -> Result<Writer> {

@@ -22,6 +22,7 @@ mod terminal;
 pub use data::{json, write_json};
 pub use junit::{junit, junit_failure};
 pub use notation::{pgn, sgf};
+pub use summary::notes::conflicts;
 
 use crate::game::Rules;
 use crate::record::GameRecord;

@@ -28,7 +28,7 @@ pub fn win(x: &str, o: &str) -> GameRecord {
         times_us: vec![90, 1_500, 80, 20_000],
         faults: Vec::new(),
         retries: Vec::new(),
-        chat: Vec::new(),
+        ..GameRecord::default()
     }
 }
 
@@ -76,6 +76,7 @@ pub fn summary(names: &[&str]) -> Summary {
         sonneborn_berger: 0.0,
         elo: None,
         elo_error: None,
+        never_moved: false,
         as_x,
         as_o,
     };
@@ -124,6 +125,10 @@ pub fn summary(names: &[&str]) -> Summary {
         comparison: None,
         gates: Vec::new(),
         missing: None,
+        changed_bots: Vec::new(),
+        conflicts: None,
         only_game: None,
+        is_unfinished: false,
+        needs_openings: false,
     }
 }

@@ -1,6 +1,8 @@
 //! Where each finished game goes: the record first, then the scores and the page.
 
+use crate::console;
 use crate::error::{Error, Result};
+use crate::game::Mark;
 use crate::record::{GameRecord, GameSet, Header, Writer};
 use crate::report::html::Gallery;
 use crate::score::{Gates, Tally};
@@ -10,6 +12,8 @@ pub struct Ledger {
     pub tally: Tally,
     pub gallery: Option<Gallery>,
     writer: Option<Writer>,
+    /// The bots that are no longer the ones that the record began with.
+    changed_bots: Vec<String>,
 }
 
 impl Ledger {
@@ -18,6 +22,7 @@ impl Ledger {
             tally: Tally::new(header, gates),
             gallery: wants_page.then(|| Gallery::new(header)),
             writer: None,
+            changed_bots: Vec::new(),
         }
     }
 
@@ -29,18 +34,34 @@ impl Ledger {
     /// Scores the games that the record already holds, and returns their numbers.
     pub fn resume(&mut self, path: &Path, header: &Header) -> Result<GameSet> {
         let mut done = GameSet::default();
-        let writer = Writer::resume(path, header, |game| {
+        let (writer, begun) = Writer::resume(path, header, |game| {
             if done.insert(game.game) {
                 self.score(game);
             }
         })?;
+        for (bot, what) in begun.changed_bots(header) {
+            console::warn(&format!("{bot} has changed since {} was begun: {what}", path.display()));
+            self.changed_bots.push(bot);
+        }
+        if begun.gates != header.gates {
+            console::note(
+                "the record keeps the gates that it was begun with, for `referee report`",
+            );
+        }
         self.writer = Some(writer);
         Ok(done)
     }
 
     /// A game that cannot be recorded is not scored, so the table never says more than the record.
-    pub fn add(&mut self, game: &GameRecord) -> Result<()> {
-        self.writer.iter_mut().try_for_each(|writer| writer.append(game))?;
+    pub fn add(&mut self, game: &mut GameRecord) -> Result<()> {
+        for seat in Mark::BOTH {
+            if self.changed_bots.iter().any(|bot| bot == game.name(seat)) {
+                game.changed.push(seat);
+            }
+        }
+        if let Some(writer) = &mut self.writer {
+            writer.append(game)?;
+        }
         self.score(game);
         Ok(())
     }

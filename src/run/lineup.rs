@@ -5,7 +5,7 @@ use crate::bot::{self, Reach, USUAL_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Rules;
-use crate::record::{Entrant, MOST_BOTS};
+use crate::record::{Entrant, Fingerprint, MOST_BOTS};
 use crate::spec::{Address, BotSpec, Protocol, Transport, name_distinctly};
 use crate::transport::{Failure, system};
 use futures_util::future::{join_all, try_join_all};
@@ -71,8 +71,14 @@ impl Lineup {
             address: player.address.clone(),
             seats: player.abilities.seats,
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
+            fingerprint: None,
         };
         self.players.iter().map(entrant).collect()
+    }
+
+    /// Reads the bots' programs, so it is called only for a run that is recorded.
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        self.specs.iter().map(super::fingerprint::of)
     }
 
     /// `wanted` games at once, or as many as there are descriptors for.

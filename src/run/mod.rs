@@ -1,7 +1,10 @@
 //! Whole runs: a schedule of games, an audit, a check.
 
 pub mod audit;
+#[cfg(test)]
+mod calibration;
 pub mod check;
+mod fingerprint;
 mod ledger;
 mod lineup;
 pub mod openings;

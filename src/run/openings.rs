@@ -52,6 +52,14 @@ fn accept(book: Result<Book, String>, origin: &str) -> Result<Openings> {
     Ok(Openings::List(book.openings))
 }
 
+/// So that the first rounds of a run, however few, are a fair sample.
+pub fn shuffle(openings: &mut [Vec<Cell>], seed: u64) {
+    let mut dice = Dice::new(seed, &[STREAM]);
+    for last in (1..openings.len()).rev() {
+        openings.swap(last, dice.below(last + 1));
+    }
+}
+
 /// The position that the games of a round start from.
 pub fn of_round(header: &Header, round: u64) -> Result<Position> {
     let rules = header.rules;

@@ -35,7 +35,7 @@ pub async fn play_schedule(
 
     let progress = (!lineup.has_person())
         .then(|| Progress::new("games", ledger.tally.games(), header.games_due()));
-    let terms = Terms { retries: header.retries, clock: header.clock };
+    let terms = Terms { retries: header.retries, clock: header.clock, tests_winner: true };
     let mut withdrawals = Withdrawals::new(lineup.players.len(), header.withdraw_after);
     let (mut in_flight, mut has_advised) = (JoinSet::new(), false);
     while !ledger.tally.is_decided() {
@@ -54,7 +54,7 @@ pub async fn play_schedule(
             });
         }
         let Some(joined) = in_flight.join_next().await else { break };
-        let (played, length) = joined.map_err(Error::bug)??;
+        let (mut played, length) = joined.map_err(Error::bug)??;
         let late = played.record.faults.iter().find(|fault| fault.kind == FaultKind::Timeout);
         if let Some(fault) =
             late.filter(|_| !in_flight.is_empty() && !std::mem::replace(&mut has_advised, true))
@@ -65,7 +65,7 @@ pub async fn play_schedule(
                 fault.bot
             ));
         }
-        ledger.add(&played.record)?;
+        ledger.add(&mut played.record)?;
         withdrawals.note(schedule.bots(played.record.game), &played);
         queue.finish(played.record.game, time_taken(&played, length));
         progress.iter().for_each(Progress::advance);

@@ -115,6 +115,7 @@ mod tests {
             address: String::new(),
             seats: Seats::Both,
             timeout_us: None,
+            fingerprint: None,
         };
         let mut header = Header::new(RunKind::Tournament, Rules::CLASSIC, 0);
         header.bots = (0..bots).map(bot).collect();

@@ -21,7 +21,10 @@ impl Cholesky {
 
     /// The vector that the matrix turns into `target`.
     pub fn solve(&self, target: &[f64]) -> Vec<f64> {
-        let mut solution = self.forward(0, target.iter().copied());
+        let mut solution = Vec::with_capacity(target.len());
+        for (i, (row, value)) in self.rows.iter().zip(target).enumerate() {
+            solution.push((value - dot(&solution, row)) / row[i]);
+        }
         for (i, row) in self.rows.iter().enumerate().rev() {
             solution[i] /= row[i];
             let found = solution[i];
@@ -30,19 +33,13 @@ impl Cholesky {
         solution
     }
 
-    /// The entry at `index` on the diagonal of the matrix's inverse.
-    pub fn inverse_diagonal(&self, index: usize) -> f64 {
-        let column = self.forward(index, std::iter::once(1.0).chain(std::iter::repeat(0.0)));
-        dot(&column, &column)
-    }
-
-    /// Solves with `L` alone, for a target that is zero before `start`.
-    fn forward(&self, start: usize, target: impl Iterator<Item = f64>) -> Vec<f64> {
-        let mut solution = Vec::with_capacity(self.rows.len() - start);
-        for (row, value) in self.rows[start..].iter().zip(target) {
-            solution.push((value - dot(&solution, &row[start..])) / row[row.len() - 1]);
+    /// `vectorᵀ · matrix · vector`.
+    pub fn quadratic_form(&self, vector: &[f64]) -> f64 {
+        let mut half = vec![0.0; vector.len()];
+        for (row, value) in self.rows.iter().zip(vector) {
+            half.iter_mut().zip(row).for_each(|(sum, factor)| *sum += factor * value);
         }
-        solution
+        dot(&half, &half)
     }
 }
 

@@ -2,20 +2,9 @@
 
 use super::summary::{GateVerdict, Verdict};
 use crate::record::GameRecord;
+pub use crate::record::Gates;
 use crate::text::{count, duration};
 use std::time::Duration;
-
-#[derive(Debug, Clone, Default)]
-pub struct Gates {
-    /// The first bot, if none is named.
-    pub subject: Option<String>,
-    pub max_losses: Option<u64>,
-    pub max_forfeits: Option<u64>,
-    pub max_blunders: Option<u64>,
-    /// A share of the points, from 0 to 1.
-    pub min_score: Option<f64>,
-    pub max_move_time: Option<Duration>,
-}
 
 /// How often something went wrong, and a game that shows it.
 #[derive(Debug, Clone, Default)]
@@ -54,10 +43,6 @@ struct Reading {
 }
 
 impl Gates {
-    pub fn is_empty(&self) -> bool {
-        self.readings(&Conduct::default()).next().is_none()
-    }
-
     pub fn judge(&self, subject: &str, conduct: &Conduct) -> Vec<GateVerdict> {
         let verdict = |reading: Reading| {
             let Reading { gate, limit, measured, is_broken, message, example } = reading;
@@ -73,7 +58,7 @@ impl Gates {
                 };
                 (Verdict::Passed, measured, message + &caveat)
             } else {
-                let message = "has no game to be judged on; one that its opponent forfeits is none";
+                let message = "has no game to be judged on, since a game that its opponent forfeits is not counted";
                 (Verdict::NoEvidence, None, message.into())
             };
             GateVerdict {
@@ -103,7 +88,7 @@ impl Gates {
             self.max_forfeits.map(|limit| at_most("max-forfeits", limit, forfeits, &forfeited)),
             self.max_blunders.map(|limit| at_most("max-blunders", limit, blunders, &blundered)),
             self.min_score.map(|limit| min_score(limit, conduct)),
-            self.max_move_time.map(|limit| max_move_time(limit, conduct)),
+            self.max_move_time_us.map(|limit| max_move_time(Duration::from_micros(limit), conduct)),
         ]
         .into_iter()
         .flatten()
@@ -167,6 +152,16 @@ fn max_move_time(limit: Duration, conduct: &Conduct) -> Reading {
     };
     let (limit, measured) = (millis(limit), slowest.map(millis));
     Reading { gate: "max-move-time", limit, measured, is_broken, message, example }
+}
+
+impl GateVerdict {
+    /// A gate can fail on any games, but passes only on all of them. `doubt` says what is wrong.
+    pub fn withhold_pass(&mut self, doubt: &str) {
+        if self.verdict == Verdict::Passed {
+            self.verdict = Verdict::Undecided;
+            self.message = format!("{} That is no pass, because {doubt}.", self.message);
+        }
+    }
 }
 
 impl Verdict {

@@ -5,20 +5,21 @@ mod cholesky;
 mod comparison;
 mod distinct;
 mod elo;
-mod evidence;
+mod gate_tally;
 mod gates;
+mod match_samples;
 mod ratings;
-mod samples;
+mod repeats;
+mod sequential;
 pub mod sprt;
 mod standings;
 pub mod summary;
 mod tally;
 #[cfg(test)]
-mod test_games;
+pub mod test_games;
 #[cfg(test)]
 mod tests;
 mod times;
-mod watch;
 
-pub use gates::Gates;
+pub use crate::record::Gates;
 pub use tally::Tally;

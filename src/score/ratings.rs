@@ -1,10 +1,10 @@
-//! Elo ratings by maximum likelihood, in Davidson's model of ties with an advantage for X.
+//! Elo ratings on the scale of a match: a difference gives the expected score.
 //!
-//! With `lead` = X's rating + the advantage − O's rating, in logits, a win for O, a tie and a win
-//! for X have the odds `exp(−lead / 2) : exp(tie) : exp(lead / 2)`.
+//! With `lead` = X's rating + the first move's worth − O's rating, in logits, X expects to score
+//! `1 / (1 + exp(−lead))`. The fit gives each bot the points that it took, as Ordo's does.
 
 use super::cholesky::{Cholesky, dot};
-use super::elo::{ELO_PER_LOGIT, Z_95};
+use super::elo::{self, ELO_PER_LOGIT, Z_95};
 use crate::game::BySeat;
 
 /// A wide normal prior on every parameter keeps a perfect score's rating finite.
@@ -20,6 +20,18 @@ pub struct Encounter {
     pub bots: BySeat<usize>,
     /// O's wins, ties, X's wins.
     pub counts: [u64; 3],
+    /// How many of the games are more than repeats.
+    pub independent: u64,
+}
+
+impl Encounter {
+    fn games(&self) -> f64 {
+        self.counts.iter().sum::<u64>() as f64
+    }
+
+    fn x_points(&self) -> f64 {
+        self.counts[2] as f64 + self.counts[1] as f64 / 2.0
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -51,24 +63,23 @@ impl Ratings {
                 rated - 1
             })
         };
-        let encounters = encounters
-            .filter(|Encounter { bots, counts }| bots.x != bots.o && *counts != [0; 3])
-            .map(|Encounter { bots, counts }| Encounter { bots: bots.map(&mut renumber), counts })
+        let encounters: Vec<Encounter> = encounters
+            .filter(|encounter| encounter.bots.x != encounter.bots.o && encounter.games() > 0.0)
+            .map(|encounter| Encounter { bots: encounter.bots.map(&mut renumber), ..encounter })
             .collect();
         if !(1..=MOST_BOTS).contains(&rated) {
             return Ratings::none(bots);
         }
-        let model = Model { encounters, advantage: rated, tie: rated + 1 };
+        let independent: f64 = encounters.iter().map(|it| it.independent as f64).sum();
+        let game_weight = independent / encounters.iter().map(Encounter::games).sum::<f64>();
+        let model = Model { encounters, advantage: rated, game_weight };
         let (best, curvature) = model.maximize();
-        let weights = model.average_weights(&best);
-        let covariance_with_average = curvature.solve(&weights);
-        let average = dot(&weights, &best);
-        let average_variance = dot(&weights, &covariance_with_average);
+        let (weights, spread) = (model.average_weights(&best), model.spread(&best));
         let rating = |bot: usize| {
-            let variance = curvature.inverse_diagonal(bot) + average_variance
-                - 2.0 * covariance_with_average[bot];
-            let error = Z_95 * variance.max(0.0).sqrt();
-            Rating { elo: to_elo(best[bot] - average), error: to_elo(error) }
+            let mut from_average: Vec<f64> = weights.iter().map(|weight| -weight).collect();
+            from_average[bot] += 1.0;
+            let variance = spread.quadratic_form(&curvature.solve(&from_average));
+            Rating { elo: to_elo(dot(&from_average, &best)), error: to_elo(Z_95 * variance.sqrt()) }
         };
         // When no bot changes seats, only the prior parts the advantage from the ratings.
         let mut seats = vec![BySeat::<bool>::default(); rated];
@@ -88,11 +99,13 @@ fn to_elo(logits: f64) -> f64 {
     (logits * ELO_PER_LOGIT * 100.0).round() / 100.0 + 0.0
 }
 
-/// The parameters are the bots' ratings and then two more, whose indices these are.
+/// The parameters are the bots' ratings and then the first move's worth.
 struct Model {
     encounters: Vec<Encounter>,
+    /// The index of that last parameter.
     advantage: usize,
-    tie: usize,
+    /// Below 1 where games repeat, so that repeating them does not outweigh the prior.
+    game_weight: f64,
 }
 
 impl Model {
@@ -100,7 +113,7 @@ impl Model {
     fn maximize(&self) -> (Vec<f64>, Cholesky) {
         const MOST_STEPS: usize = 100;
         const MOST_HALVINGS: i32 = 30;
-        let mut point = vec![0.0; self.tie + 1];
+        let mut point = vec![0.0; self.advantage + 1];
         let (mut gradient, mut curvature) = self.derivatives(&point);
         for _ in 0..MOST_STEPS {
             let step = curvature.solve(&gradient);
@@ -137,7 +150,8 @@ impl Model {
     /// Which bots `start` took points from, which they took points from, and so on; or the reverse.
     fn chained(&self, start: usize, is_reversed: bool) -> Vec<bool> {
         let mut links = vec![Vec::new(); self.advantage];
-        for &Encounter { bots: BySeat { x, o }, counts: [o_wins, ties, x_wins] } in &self.encounters
+        for &Encounter { bots: BySeat { x, o }, counts: [o_wins, ties, x_wins], .. } in
+            &self.encounters
         {
             for (scorer, other, scored) in [(x, o, x_wins + ties), (o, x, o_wins + ties)] {
                 let (from, to) = if is_reversed { (other, scorer) } else { (scorer, other) };
@@ -152,49 +166,77 @@ impl Model {
         is_reached
     }
 
-    /// In the order of `Encounter::counts`.
-    fn log_chances(&self, point: &[f64], bots: BySeat<usize>) -> [f64; 3] {
-        let lead = point[bots.x] + point[self.advantage] - point[bots.o];
-        let logits = [-lead / 2.0, point[self.tie], lead / 2.0];
-        let largest = logits.into_iter().fold(f64::MIN, f64::max);
-        let total: f64 = logits.iter().map(|logit| (logit - largest).exp()).sum();
-        logits.map(|logit| logit - largest - total.ln())
+    fn lead(&self, point: &[f64], bots: BySeat<usize>) -> f64 {
+        point[bots.x] + point[self.advantage] - point[bots.o]
+    }
+
+    fn expected_score(&self, point: &[f64], bots: BySeat<usize>) -> f64 {
+        elo::expected_score(self.lead(point, bots) * ELO_PER_LOGIT)
+    }
+
+    /// How each parameter moves the lead.
+    fn slopes(&self, bots: BySeat<usize>) -> [(usize, f64); 3] {
+        [(bots.x, 1.0), (bots.o, -1.0), (self.advantage, 1.0)]
     }
 
     fn log_posterior(&self, point: &[f64]) -> f64 {
         let likelihood = |encounter: &Encounter| {
-            dot(&encounter.counts.map(|n| n as f64), &self.log_chances(point, encounter.bots))
+            let lead = self.lead(point, encounter.bots);
+            // ln(1 + exp(lead)), in a form that cannot overflow.
+            let log_total = lead.max(0.0) + (-lead.abs()).exp().ln_1p();
+            encounter.x_points() * lead - encounter.games() * log_total
         };
-        self.encounters.iter().map(likelihood).sum::<f64>()
+        self.game_weight * self.encounters.iter().map(likelihood).sum::<f64>()
             - dot(point, point) / (2.0 * PRIOR_VARIANCE)
     }
 
     /// The gradient of the log posterior, and its Hessian negated.
     fn derivatives(&self, point: &[f64]) -> (Vec<f64>, Cholesky) {
         let mut gradient: Vec<f64> = point.iter().map(|value| -value / PRIOR_VARIANCE).collect();
-        let mut curvature: Vec<Vec<f64>> = (0..point.len()).map(|i| vec![0.0; i + 1]).collect();
-        (0..point.len()).for_each(|i| curvature[i][i] = 1.0 / PRIOR_VARIANCE);
-        for &Encounter { bots, counts } in &self.encounters {
-            let counts = counts.map(|n| n as f64);
-            let games: f64 = counts.iter().sum();
-            let chances = self.log_chances(point, bots).map(f64::exp);
-            // How each parameter moves the three logits, less how it moves their average.
-            let slopes = [
-                (bots.x, [-0.5, 0.0, 0.5]),
-                (bots.o, [0.5, 0.0, -0.5]),
-                (self.advantage, [-0.5, 0.0, 0.5]),
-                (self.tie, [0.0, 1.0, 0.0]),
-            ]
-            .map(|(parameter, slope)| (parameter, slope.map(|s| s - dot(&slope, &chances))));
+        for encounter in &self.encounters {
+            let expected = encounter.games() * self.expected_score(point, encounter.bots);
+            for (parameter, slope) in self.slopes(encounter.bots) {
+                gradient[parameter] += slope * self.game_weight * (encounter.x_points() - expected);
+            }
+        }
+        let curvature = self.matrix(|encounter| {
+            let expected = self.expected_score(point, encounter.bots);
+            self.game_weight * encounter.games() * expected * (1.0 - expected)
+        });
+        (gradient, curvature)
+    }
+
+    /// The covariance of the gradient. It is measured from the games, since ties narrow it and
+    /// repeats do not.
+    fn spread(&self, point: &[f64]) -> Cholesky {
+        self.matrix(|encounter| {
+            let expected = self.expected_score(point, encounter.bots);
+            let squares = (encounter.counts.iter().zip(elo::scores(3)))
+                .map(|(&count, score)| count as f64 * (score - expected).powi(2));
+            let (games, independent) = (encounter.games(), encounter.independent as f64);
+            // One made-up game that cannot tie keeps a few equal results from looking certain.
+            let variance = (squares.sum::<f64>() / games * independent
+                + expected * (1.0 - expected))
+                / (independent + 1.0);
+            (self.game_weight * games).powi(2) * variance / independent
+        })
+    }
+
+    /// The prior's precision, plus each encounter's weight times the products of its slopes.
+    fn matrix(&self, weight: impl Fn(&Encounter) -> f64) -> Cholesky {
+        let mut rows: Vec<Vec<f64>> = (0..=self.advantage).map(|i| vec![0.0; i + 1]).collect();
+        for (i, row) in rows.iter_mut().enumerate() {
+            row[i] = 1.0 / PRIOR_VARIANCE;
+        }
+        for encounter in &self.encounters {
+            let (weight, slopes) = (weight(encounter), self.slopes(encounter.bots));
             for (i, a) in slopes {
-                gradient[i] += dot(&counts, &a);
-                for (j, b) in slopes.iter().filter(|(j, _)| *j <= i) {
-                    let covariance: f64 = (0..3).map(|n| chances[n] * a[n] * b[n]).sum();
-                    curvature[i][*j] += games * covariance;
+                for (j, b) in slopes.into_iter().filter(|&(j, _)| j <= i) {
+                    rows[i][j] += weight * a * b;
                 }
             }
         }
-        (gradient, Cholesky::new(curvature))
+        Cholesky::new(rows)
     }
 }
 
@@ -205,11 +247,15 @@ mod tests {
     use crate::score::test_games::draw;
 
     fn fit(bots: usize, results: &[(usize, usize, [u64; 3])]) -> Ratings {
-        let encounter = |&(x, o, counts): &_| Encounter { bots: BySeat { x, o }, counts };
+        let encounter = |&(x, o, counts): &(_, _, [u64; 3])| Encounter {
+            bots: BySeat { x, o },
+            counts,
+            independent: counts.iter().sum(),
+        };
         Ratings::fit(bots, results.iter().map(encounter))
     }
 
-    /// The expected figures are from SciPy 1.17: Nelder-Mead on the model as the docs state it,
+    /// The expected figures are from SciPy: Nelder-Mead on the model as the docs state it,
     /// with errors from a finite-difference Hessian. Bot 3 loses every game, so the average is
     /// that of the other three.
     #[test]
@@ -225,13 +271,13 @@ mod tests {
             (2, 3, [0, 0, 6]),
         ];
         let ratings = fit(5, &results);
-        let expected = [(149.96, 61.29), (-24.38, 55.26), (-125.58, 59.43), (-1099.28, 882.43)];
+        let expected = [(96.18, 36.47), (-15.53, 36.07), (-80.65, 37.18), (-721.57, 468.53)];
         for (rating, (elo, error)) in ratings.bots.iter().flatten().zip(expected) {
             assert!((rating.elo - elo).abs() < 0.05, "{rating:?}");
             assert!((rating.error - error).abs() < 0.05, "{rating:?}");
         }
         assert!(ratings.bots[..4].iter().all(Option::is_some) && ratings.bots[4].is_none());
-        assert!((ratings.first_move_elo.unwrap() - 149.39).abs() < 0.05);
+        assert!((ratings.first_move_elo.unwrap() - 95.58).abs() < 0.05);
     }
 
     #[test]
@@ -244,9 +290,10 @@ mod tests {
             for (x, o) in (0..36).map(|n| (n / 6, n % 6)).filter(|(x, o)| x != o) {
                 let [ours, theirs] =
                     [strengths[x] + 60.0, strengths[o]].map(|r| 10f64.powf(r / 400.0));
-                let mut counts = [0; 3];
+                // Ties take the same from both sides, which leaves the expected score as it is.
+                let (mut counts, tied) = ([0; 3], 0.7 * ours.min(theirs));
                 for _ in 0..40 {
-                    counts[draw(&mut dice, &[theirs, 1.5 * (ours * theirs).sqrt(), ours])] += 1;
+                    counts[draw(&mut dice, &[theirs - tied, 2.0 * tied, ours - tied])] += 1;
                 }
                 results.push((x, o, counts));
             }
@@ -266,7 +313,8 @@ mod tests {
                 let [losses, ties, wins] = counts;
                 let ratings = fit(2, &[(0, 1, counts), (1, 0, [wins, ties, losses])]);
                 let Rating { elo, error } = ratings.bots[0].unwrap();
-                assert!(elo.abs() < 5_000.0 && error > 0.0 && error < 5_000.0, "{ratings:?}");
+                assert!(elo.abs() < 5_000.0 && error < 5_000.0, "{ratings:?}");
+                assert!(error > 0.0 || ties > 1, "{ratings:?}");
                 assert_eq!(elo.clamp(-1.0, 1.0), sign);
             }
         }

@@ -1,7 +1,8 @@
 //! The figures of a run. Every output format is drawn from this one value; JSON is this value.
 
-use crate::game::Rules;
-use crate::record::{Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings};
+use crate::game::{Mark, Rules};
+use crate::record::{Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings};
+use crate::text::count;
 use serde::Serialize;
 use std::rc::Rc;
 
@@ -36,8 +37,18 @@ pub struct Summary {
     pub gates: Vec<GateVerdict>,
     /// Scheduled games that the records given to `report` do not hold.
     pub missing: Option<Missing>,
+    /// The bots that were not the same in all of the games.
+    pub changed_bots: Vec<String>,
+    /// Games of which the records given to `report` hold different copies.
+    pub conflicts: Option<Conflicts>,
     /// The game itself, when there is just one.
     pub only_game: Option<GameRecord>,
+    /// Games are due that have not been played, and no test has made them needless.
+    #[serde(skip)]
+    pub is_unfinished: bool,
+    /// Whole games were repeated, in a run that could have openings and has none.
+    #[serde(skip)]
+    pub needs_openings: bool,
 }
 
 impl Summary {
@@ -46,6 +57,21 @@ impl Summary {
         let test = self.comparison.as_ref().and_then(|comparison| comparison.sprt.as_ref());
         let gates = self.gates.iter().map(|gate| gate.verdict);
         Verdict::worst(gates.chain(test.map(|test| test.verdict)))
+    }
+
+    /// Which copy of a game is right is unknown, so nothing can pass.
+    pub fn add_conflicts(&mut self, conflicts: Conflicts) {
+        let doubt = format!("the records disagree on {}", count(conflicts.games, "game"));
+        for gate in &mut self.gates {
+            gate.withhold_pass(&doubt);
+        }
+        if let Some(Comparison { sprt: Some(test), .. }) = &mut self.comparison
+            && test.verdict == Verdict::Passed
+        {
+            test.verdict = Verdict::Undecided;
+            test.message = format!("The test cannot pass, because {doubt}.");
+        }
+        self.conflicts = Some(conflicts);
     }
 }
 
@@ -82,6 +108,8 @@ pub struct Standing {
     pub elo: Option<f64>,
     /// Half the width of the 95% interval.
     pub elo_error: Option<f64>,
+    /// It was asked, and never made a legal move. It has no wins and no rating.
+    pub never_moved: bool,
     pub as_x: Results,
     pub as_o: Results,
 }
@@ -114,17 +142,24 @@ pub struct Pairing {
     pub x_wins: u64,
     pub ties: u64,
     pub o_wins: u64,
-    /// Openings were replayed and always came out the same, so ratings count each game once.
+    /// Openings were replayed and all but always came out the same, so intervals count each once.
     pub repeats: bool,
 }
 
-/// How the subject of a match compares with its opponent, from the games that are evidence.
+/// How many different scores a game can give, and a pair of games.
+pub const GAME_SCORES: usize = 3;
+pub const PAIR_SCORES: usize = 5;
+
+/// How the subject of a match compares with its opponent.
 #[derive(Debug, Clone, Serialize)]
 pub struct Comparison {
     pub subject: String,
     pub opponent: String,
+    /// The subject's seat, if it took no other. The figures then include the first move.
+    pub only_seat: Option<Mark>,
     /// Samples by the subject's score: a loss, a tie, a win; or 0, ½, 1, 1½ and 2 from a pair.
     pub samples: Vec<u64>,
+    pub left_out: LeftOut,
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,
     pub normalized_elo: Option<f64>,
@@ -132,6 +167,15 @@ pub struct Comparison {
     /// The likelihood of superiority, from 0 to 100.
     pub los_percent: Option<f64>,
     pub sprt: Option<SprtState>,
+}
+
+/// The games that are in the table and in no sample.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct LeftOut {
+    pub both_forfeited: u64,
+    /// The other game of its pair was not played, or was forfeited by both.
+    pub unpaired: u64,
+    pub repeats: u64,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -151,9 +195,9 @@ pub struct SprtState {
 pub enum Verdict {
     Passed,
     Failed,
-    /// A sequential test ran out of games, or they only repeat.
+    /// The games are too few, too alike or too incomplete to say.
     Undecided,
-    /// No game was evidence.
+    /// No game could be counted.
     NoEvidence,
 }
 

@@ -2,16 +2,16 @@
 
 use super::comparison::MatchTally;
 use super::distinct::{Distinct, fingerprint};
-use super::evidence::half_points;
+use super::gate_tally::GateTally;
 use super::gates::Gates;
 use super::ratings::{Encounter, Ratings};
-use super::samples::{Sample, Samples};
+use super::repeats::{Sample, Samples};
 use super::standings::{self, Meeting};
-use super::summary::{FaultCount, Pairing, RankedBy, Results, Standing, Summary};
+use super::summary::{FaultCount, GateVerdict, Pairing, RankedBy, Results, Standing, Summary};
 use super::times::Times;
-use super::watch::Watch;
 use crate::game::{BySeat, Mark};
 use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule};
+use crate::text::count;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
@@ -27,7 +27,7 @@ pub struct Tally {
     /// By the indices of X and O.
     pairings: BTreeMap<(usize, usize), PairingTally>,
     match_tally: Option<MatchTally>,
-    watch: Option<Watch>,
+    gate_tally: Option<GateTally>,
     first_game: Option<GameRecord>,
 }
 
@@ -35,6 +35,8 @@ pub struct Tally {
 struct BotTally {
     name: Rc<str>,
     results: BySeat<Results>,
+    has_moved: bool,
+    has_changed: bool,
     times: Times,
     faults: BTreeMap<FaultKind, FaultCount>,
     retries: BTreeMap<FaultKind, FaultCount>,
@@ -60,7 +62,7 @@ impl Tally {
             index_of: HashMap::new(),
             pairings: BTreeMap::new(),
             match_tally: MatchTally::new(header, &subject),
-            watch: (!gates.is_empty()).then(|| Watch::new(gates, subject, header.rules)),
+            gate_tally: (!gates.is_empty()).then(|| GateTally::new(gates, subject, header.rules)),
             first_game: None,
         };
         for bot in &header.bots {
@@ -79,19 +81,23 @@ impl Tally {
         }
         let whole_game = fingerprint((&game.x, &game.o, &game.moves, game.result));
         self.distinct.add(whole_game);
-        let (opening, digest) = (fingerprint(game.opening()), whole_game as u16);
+        let sample = Sample {
+            game: game.game as u32,
+            opening: fingerprint(game.opening()) as u32,
+            digest: whole_game as u16,
+            half_points: game.half_points(Mark::X),
+            has_forfeit: !game.faults.is_empty(),
+        };
         let pairing = self.pairings.entry((bots.x, bots.o)).or_default();
         pairing.games += 1;
         if game.result != GameResult::None {
-            pairing
-                .samples
-                .add(opening, Sample { half_points: half_points(game, Mark::X), digest });
+            pairing.samples.add(sample);
         }
         if let Some(match_tally) = &mut self.match_tally {
-            match_tally.add(game, opening, digest);
+            match_tally.add(game, sample);
         }
-        if let Some(watch) = &mut self.watch {
-            watch.add(game);
+        if let Some(gate_tally) = &mut self.gate_tally {
+            gate_tally.add(game);
         }
     }
 
@@ -99,24 +105,35 @@ impl Tally {
         self.games
     }
 
-    /// Whether the sequential test has decided, or sees only repeats, so that the run can stop.
+    /// Whether the sequential test has decided or been given up, so that the run can stop.
     pub fn is_decided(&self) -> bool {
         self.match_tally.as_ref().is_some_and(MatchTally::is_decided)
     }
 
     pub fn summary(&self) -> Summary {
         let (bots, pairings) = self.in_fixed_order();
+        let never_moved: Vec<bool> = bots.iter().map(|bot| bot.never_moved()).collect();
+        let rated =
+            pairings.iter().filter(|(bots, _)| !never_moved[bots.x] && !never_moved[bots.o]);
         let ratings = match self.header.kind {
-            // A match has its comparison, and two Elo figures from two models would only confuse.
             RunKind::Match => Ratings::none(bots.len()),
-            _ => Ratings::fit(bots.len(), pairings.iter().map(|(bots, p)| p.encounter(*bots))),
+            _ => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| pairing.encounter(*bots))),
         };
-        let totals: Vec<Results> = bots.iter().map(|bot| bot.results.x + bot.results.o).collect();
-        let meetings = pairings.iter().map(|(bots, pairing)| pairing.meeting(*bots));
+        let results: Vec<BySeat<Results>> = bots.iter().map(|bot| bot.results()).collect();
+        let totals: Vec<Results> = results.iter().map(|results| results.x + results.o).collect();
+        let scored = |seated: BySeat<usize>, pairing: &PairingTally| {
+            pairing.summary(seated.map(|bot| bots[bot]))
+        };
+        let meetings = pairings.iter().map(|&(seated, pairing)| {
+            let Pairing { games, x_wins, ties, o_wins, .. } = scored(seated, pairing);
+            let points =
+                BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
+            Meeting { bots: seated, games, points }
+        });
         let places = standings::rank(&totals, meetings, self.ranked_by);
         let standing = |place: &standings::Place| {
-            let (bot, results, rating) =
-                (bots[place.bot], totals[place.bot], ratings.bots[place.bot]);
+            let (bot, BySeat { x: as_x, o: as_o }) = (bots[place.bot], results[place.bot]);
+            let (results, rating) = (totals[place.bot], ratings.bots[place.bot]);
             Standing {
                 rank: place.rank,
                 name: bot.name.to_string(),
@@ -126,8 +143,9 @@ impl Tally {
                 sonneborn_berger: place.sonneborn_berger,
                 elo: rating.map(|rating| rating.elo),
                 elo_error: rating.map(|rating| rating.error),
-                as_x: bot.results.x,
-                as_o: bot.results.o,
+                never_moved: never_moved[place.bot],
+                as_x,
+                as_o,
             }
         };
         let ranked = || places.iter().map(|place| bots[place.bot]);
@@ -146,15 +164,39 @@ impl Tally {
             move_times: ranked().map(|bot| bot.times.summary(&bot.name)).collect(),
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
-            pairings: (pairings.iter())
-                .map(|(seated, pairing)| pairing.summary(seated.map(|bot| bots[bot].name.clone())))
-                .collect(),
+            pairings: pairings.iter().map(|&(seated, pairing)| scored(seated, pairing)).collect(),
             first_move_elo: ratings.first_move_elo,
-            comparison: self.match_tally.as_ref().map(MatchTally::comparison),
-            gates: self.watch.as_ref().map(Watch::verdicts).unwrap_or_default(),
+            comparison: (self.match_tally.as_ref())
+                .map(|tally| tally.comparison(!never_moved.contains(&true))),
+            gates: self.gate_verdicts(),
             missing: None,
-            only_game: self.first_game.clone().filter(|_| self.games == 1),
+            changed_bots: (bots.iter().filter(|bot| bot.has_changed))
+                .map(|bot| bot.name.to_string())
+                .collect(),
+            conflicts: None,
+            only_game: if self.games == 1 { self.first_game.clone() } else { None },
+            is_unfinished: self.games_missing() > 0,
+            needs_openings: self.header.kind != RunKind::Lobby
+                && self.header.openings.is_none()
+                && self.pairings.values().any(|pairing| pairing.samples.repeats_whole_games()),
         }
+    }
+
+    fn games_missing(&self) -> u64 {
+        match self.header.games_due() {
+            Some(due) if !self.is_decided() => due.saturating_sub(self.games),
+            _ => 0,
+        }
+    }
+
+    fn gate_verdicts(&self) -> Vec<GateVerdict> {
+        let mut verdicts = self.gate_tally.as_ref().map(GateTally::verdicts).unwrap_or_default();
+        if let missing @ 1.. = self.games_missing() {
+            for verdict in &mut verdicts {
+                verdict.withhold_pass(&format!("the run lacks {}", count(missing, "game")));
+            }
+        }
+        verdicts
     }
 
     fn enrol(&mut self, name: &str) -> usize {
@@ -194,7 +236,22 @@ fn ranked_by(header: &Header) -> RankedBy {
 }
 
 impl BotTally {
+    /// A bot that was never asked has no forfeit, and may well be able to move.
+    fn never_moved(&self) -> bool {
+        !self.has_moved && !self.faults.is_empty()
+    }
+
+    /// A win by forfeit goes only to a bot that can move. Otherwise both have forfeited.
+    fn results(&self) -> BySeat<Results> {
+        if !self.never_moved() {
+            return self.results;
+        }
+        self.results.map(|it| Results { wins: 0, forfeits: it.forfeits + it.wins, ..it })
+    }
+
     fn add(&mut self, game: &GameRecord, seat: Mark) {
+        self.has_moved |= game.has_moved(seat);
+        self.has_changed |= game.changed.contains(&seat);
         let results = &mut self.results[seat];
         results.games += 1;
         if let Some(fault) = game.fault(seat) {
@@ -231,18 +288,20 @@ fn count_fault(counts: &mut BTreeMap<FaultKind, FaultCount>, game: u64, fault: &
 
 impl PairingTally {
     fn encounter(&self, bots: BySeat<usize>) -> Encounter {
-        Encounter { bots, counts: self.samples.independent() }
+        let independent = self.samples.independent().iter().sum();
+        Encounter { bots, counts: self.samples.all(), independent }
     }
 
-    fn meeting(&self, bots: BySeat<usize>) -> Meeting {
+    fn summary(&self, BySeat { x, o }: BySeat<&BotTally>) -> Pairing {
         let [o_wins, ties, x_wins] = self.samples.all();
-        let points = BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
-        Meeting { bots, games: self.games, points }
-    }
-
-    fn summary(&self, BySeat { x, o }: BySeat<Rc<str>>) -> Pairing {
-        let [o_wins, ties, x_wins] = self.samples.all();
-        let repeats = self.samples.only_repeats();
-        Pairing { x, o, games: self.games, x_wins, ties, o_wins, repeats }
+        Pairing {
+            x: x.name.clone(),
+            o: o.name.clone(),
+            games: self.games,
+            x_wins: if x.never_moved() { 0 } else { x_wins },
+            ties,
+            o_wins: if o.never_moved() { 0 } else { o_wins },
+            repeats: self.samples.only_repeats(),
+        }
     }
 }

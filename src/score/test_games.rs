@@ -14,6 +14,7 @@ pub fn header(names: &[&str]) -> Header {
         address: "builtin:first".into(),
         seats: Seats::Both,
         timeout_us: None,
+        fingerprint: None,
     };
     let kind = if names.len() == 2 { RunKind::Match } else { RunKind::Tournament };
     Header { bots: names.iter().map(entrant).collect(), ..Header::new(kind, Rules::CLASSIC, 0) }
@@ -25,13 +26,13 @@ pub fn game(number: u64, x: &str, o: &str, result: GameResult) -> GameRecord {
         game: number,
         x: x.into(),
         o: o.into(),
-        moves: vec![number as Cell],
+        moves: vec![number as Cell, 0],
         result,
         forced: 0,
         times_us: Vec::new(),
         faults: Vec::new(),
         retries: Vec::new(),
-        chat: Vec::new(),
+        ..GameRecord::default()
     }
 }
 

@@ -41,6 +41,8 @@ pub struct BotSpec {
     pub from_position: bool,
     pub coordinates: Coordinates,
     pub secrets: Secrets,
+    /// What decides how it plays, as it was written. It may hold secrets, and is only ever hashed.
+    pub settings: Vec<String>,
 }
 
 impl BotSpec {
@@ -68,6 +70,13 @@ impl BotSpec {
             from_position: true,
             coordinates: Coordinates::RowCol,
             secrets,
+            // The rest of the address stands in the record as it is.
+            settings: text
+                .trim()
+                .split_once('?')
+                .map(|(_, query)| query.into())
+                .into_iter()
+                .collect(),
         })
     }
 

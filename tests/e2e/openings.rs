@@ -66,7 +66,10 @@ fn each_opening_is_played_from_both_seats_and_by_every_pair() {
     let swapped = openings(play("--swap --openings random:3 --games 20 --seed 1"));
     assert!(swapped.chunks(2).all(|pair| pair[0] == pair[1]));
     let run = referee("tournament builtin:first builtin:random builtin:greedy --openings all:1");
-    assert_eq!(openings(run), (0..9).flat_map(|cell| [[cell]; 6]).collect::<Vec<_>>());
+    let played = openings(run);
+    let mut rounds: Vec<_> = played.chunks(6).collect();
+    rounds.sort();
+    assert_eq!(rounds.concat(), (0..9).flat_map(|cell| [[cell]; 6]).collect::<Vec<_>>());
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn assert_valid_run(arguments: &str, keys: &[&str], take_part: impl FnOnce(&mut 
     let run = referee(arguments).arg("--format=json").arg("--record").arg(&folder.path("r"));
     let mut running = run.spawn();
     take_part(&mut running);
-    let summaries = [running.finish().json(), referee("report").arg(&folder.path("r")).json()];
+    let report = referee("report --format=json").arg(&folder.path("r"));
+    let summaries = [running.finish().json(), report.run().json()];
     summaries.iter().for_each(|summary| validate("summary", summary).unwrap());
     assert_valid_record(&folder.read("r"));
     let output = format!("{}{}{}", folder.read("r"), summaries[0], summaries[1]);

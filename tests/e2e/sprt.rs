@@ -19,7 +19,7 @@ fn equal_bots_that_always_tie_are_no_better_and_no_worse() {
             "--x builtin:perfect --o builtin:perfect --sprt {bounds} --seed 1 --format json"
         );
         let games = referee(&test).run().expect(code).json()["games"].as_u64().unwrap();
-        assert!((203..=207).contains(&games), "{games}");
+        assert!((203..=207).contains(&(games / 2)), "{games}");
     }
 }
 
@@ -28,7 +28,7 @@ fn too_few_games_or_only_repeats_are_undecided() {
     referee("--x builtin:greedy --o builtin:random --sprt 0,5 --games 10").run().expect(4);
     // X wins every time, but it is the same game.
     let repeats = referee("--x builtin:first --o builtin:first --sprt 0,50").run();
-    repeats.expect(4).says(&["only repeat 1 game", "--openings"]);
+    repeats.expect(4).says(&["only repeat 1 pair", "--openings"]);
 }
 
 #[test]
@@ -53,7 +53,10 @@ fn the_verdict_is_the_same_at_any_concurrency() {
 
 #[test]
 fn a_lopsided_score_gives_a_finite_figure_or_a_refusal() {
-    let all_wins = "--x builtin:perfect --o builtin:random --size 3x4 --seed 1 --format json";
+    let folder = Folder::new();
+    let roster = folder.write("r", "[[bot]]\nname = 'x'\naddress = 'builtin:perfect'\nseats = 'x'");
+    let all_wins =
+        format!("--roster {roster} --x x --o builtin:random --size 3x4 --seed 1 --format json");
     for (options, code) in [
         ("--sprt -1000,1000", 0),
         ("--sprt -200,200 --sprt-model normalized", 0),

@@ -1,9 +1,10 @@
 //! The sentences under the standings, which say how far the table can be trusted.
 
-use crate::record::RunKind;
+use crate::record::{Conflicts, RunKind};
 use crate::report::document::{Document, Tone};
 use crate::report::figures;
-use crate::score::summary::{Comparison, Missing, RankedBy, Summary, Verdict};
+use crate::score::summary::{Comparison, LeftOut, Missing, RankedBy, Summary};
+use crate::strategy::solver;
 use crate::text::count;
 
 const MOST_LISTED: usize = 12;
@@ -16,11 +17,30 @@ pub fn document(summary: &Summary) -> Document {
     if let Some(shortfall) = shortfall(summary) {
         document.toned(Tone::Warning, shortfall);
     }
+    if let Some(found) = &summary.conflicts {
+        document.toned(Tone::Warning, conflicts(found));
+    }
+    if !summary.changed_bots.is_empty() {
+        let bots = names(summary.changed_bots.iter());
+        let sentence = format!("Changed during the run, so the results mix two versions: {bots}.");
+        document.toned(Tone::Warning, sentence);
+    }
+    let never_moved = summary.standings.iter().filter(|bot| bot.never_moved).map(|bot| &bot.name);
+    if never_moved.clone().next().is_some() {
+        let bots = names(never_moved);
+        let sentence = format!("Never made a legal move, and so no wins and no rating: {bots}.");
+        document.toned(Tone::Warning, sentence);
+    }
     if summary.ranked_by == RankedBy::Share {
         document.text("Ranked by share of points, since the bots play unequal numbers of games.");
     }
-    if let Some(sentence) = summary.comparison.as_ref().and_then(strength) {
+    if let Some(comparison) = &summary.comparison
+        && let Some(sentence) = strength(comparison)
+    {
         document.text(sentence);
+        if let Some(sentence) = left_out(comparison, summary.games) {
+            document.text(sentence);
+        }
     }
     if summary.kind != RunKind::Match && summary.first_move_elo.is_some() {
         let worth = figures::elo(summary.first_move_elo);
@@ -28,18 +48,36 @@ pub fn document(summary: &Summary) -> Document {
     }
     if let Some(repeats) = repeats(summary) {
         document.toned(Tone::Warning, repeats);
-        document.hint("Vary the games with `--openings`, or try every one with `referee audit`.");
+    }
+    if summary.needs_openings {
+        document.hint(match solver::can_solve(summary.rules) {
+            true => "Vary the games with `--openings`, or try every one with `referee audit`.",
+            false => "Vary the games with `--openings`.",
+        });
     }
     document
+}
+
+pub fn conflicts(Conflicts { games, first }: &Conflicts) -> String {
+    let numbers = list(first.iter().map(u64::to_string), *games > first.len() as u64);
+    format!(
+        "The records hold different copies of {}: {numbers}. The table counts one copy of each.",
+        count(*games, "game")
+    )
+}
+
+fn names<'a>(names: impl Iterator<Item = &'a String> + Clone) -> String {
+    list(names.clone().take(MOST_LISTED).cloned(), names.count() > MOST_LISTED)
 }
 
 fn shortfall(summary: &Summary) -> Option<String> {
     if let Some(missing) = summary.missing.as_ref().filter(|missing| missing.games > 0) {
         return Some(missing_games(missing));
     }
-    let sprt = summary.comparison.as_ref().and_then(|comparison| comparison.sprt.as_ref());
-    let is_decided = sprt.is_some_and(|t| matches!(t.verdict, Verdict::Passed | Verdict::Failed));
-    let scheduled = summary.scheduled_games.filter(|&due| summary.games < due && !is_decided)?;
+    if !summary.is_unfinished {
+        return None;
+    }
+    let scheduled = summary.scheduled_games?;
     Some(format!("Unfinished: {} of {} played.", summary.games, count(scheduled, "game")))
 }
 
@@ -73,20 +111,45 @@ fn strength(comparison: &Comparison) -> Option<String> {
     if let Some(error) = elo_error {
         difference += &format!(" ± {error:.1}");
     }
+    if let Some(seat) = comparison.only_seat {
+        return Some(format!(
+            "{subject} as {seat} against {opponent}: Elo {difference}. That includes the first \
+             move, so it does not say which bot is stronger."
+        ));
+    }
     let los = figures::percent(los_percent.map(|percent| percent / 100.0));
     Some(format!(
         "{subject} against {opponent}: Elo {difference}, likelihood of superiority {los}."
     ))
 }
 
+/// The games of the table that the Elo figure does not count.
+fn left_out(comparison: &Comparison, games: u64) -> Option<String> {
+    let LeftOut { both_forfeited, unpaired, repeats } = comparison.left_out;
+    let games_per_sample = comparison.samples.len() as u64 / 2;
+    let counted = comparison.samples.iter().sum::<u64>() * games_per_sample;
+    let reasons = [
+        (both_forfeited, "that both bots forfeited"),
+        (unpaired, "with no counted game in the other seat to make a pair"),
+        (repeats, "that only repeated an opening"),
+        (games - counted - both_forfeited - unpaired - repeats, "that the test did not reach"),
+    ];
+    let phrases: Vec<String> = (reasons.iter().filter(|(games, _)| *games > 0))
+        .map(|(games, reason)| format!("{} {reason}", count(*games, "game")))
+        .collect();
+    (!phrases.is_empty()).then(|| format!("Left out of that figure: {}.", phrases.join("; ")))
+}
+
 fn repeats(summary: &Summary) -> Option<String> {
     let repeating = summary.pairings.iter().filter(|pairing| pairing.repeats).count();
     let scope = match summary.pairings.len() {
         _ if repeating == 0 => return None,
-        all if all == repeating => "Every replay".into(),
-        all => format!("In {repeating} of {all} pairings every replay"),
+        all if all == repeating => "Replays".into(),
+        all => format!("In {repeating} of {all} pairings replays"),
     };
-    Some(format!("{scope} came out the same, so the statistics count each such game once."))
+    Some(format!(
+        "{scope} came out the same, all or nearly all, so the statistics count each opening once."
+    ))
 }
 
 #[cfg(test)]
@@ -107,7 +170,7 @@ mod tests {
     fn a_run_that_stops_early_is_unfinished() {
         let mut summary = samples::summary(&["ada", "bob"]);
         assert_eq!(shortfall(&summary), None);
-        summary.scheduled_games = Some(10);
+        (summary.scheduled_games, summary.is_unfinished) = (Some(10), true);
         assert_eq!(shortfall(&summary).unwrap(), "Unfinished: 2 of 10 games played.");
     }
 }

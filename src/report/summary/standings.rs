@@ -6,14 +6,23 @@ use crate::report::table::Table;
 use crate::score::summary::{RankedBy, Results, Summary};
 
 pub fn with_times(summary: &Summary) -> Table {
-    add_times(results(summary), summary)
+    mark_never_moved(add_times(results(summary), summary), summary)
 }
 
 pub fn with_ratings(summary: &Summary) -> Table {
     let bots = || summary.standings.iter();
-    results(summary)
+    let table = results(summary)
         .figures("Elo", bots().map(|bot| figures::elo(bot.elo)))
-        .figures("95%", bots().map(|bot| figures::margin(bot.elo_error)))
+        .figures("95%", bots().map(|bot| figures::margin(bot.elo_error)));
+    mark_never_moved(table, summary)
+}
+
+fn mark_never_moved(table: Table, summary: &Summary) -> Table {
+    let bots = || summary.standings.iter();
+    if !bots().any(|bot| bot.never_moved) {
+        return table;
+    }
+    table.words("", bots().map(|bot| if bot.never_moved { "never moved" } else { "" }))
 }
 
 pub const SEATS_LEGEND: &str = "Each seat shows wins/ties/losses/forfeits.";

@@ -1,14 +1,19 @@
 //! The sequential test and the gates. Failures come last, where a CI log shows them.
 
 use crate::game::Rules;
-use crate::report::document::{Document, Tone};
+use crate::report::document::{Block, Document, Tone};
 use crate::report::game;
-use crate::score::summary::{GateVerdict, SprtState, Summary, Verdict};
+use crate::score::summary::{Comparison, GateVerdict, PAIR_SCORES, SprtState, Summary, Verdict};
 
 pub fn document(summary: &Summary) -> Document {
     let mut document = Document::default();
-    if let Some(state) = summary.comparison.as_ref().and_then(|it| it.sprt.as_ref()) {
-        document.append(sprt(state));
+    if let Some(Comparison { sprt: Some(state), samples, .. }) = &summary.comparison {
+        let mut test = sprt(state);
+        if samples.len() == PAIR_SCORES {
+            let seats = "The bots alternate seats: a pair is one game in each, from one opening.";
+            test.blocks.insert(1, Block::Hint(seats));
+        }
+        document.append(test);
     }
     document.append(gates(&summary.gates, summary.rules));
     document

@@ -194,7 +194,7 @@ impl<'a> Judge<'a> {
             times_us: Vec::new(),
             faults,
             retries: Vec::new(),
-            chat: Vec::new(),
+            ..GameRecord::default()
         })
     }
 

@@ -2,7 +2,7 @@ use super::scored;
 use crate::game::Mark;
 use crate::record::GameResult::{self, O, Tie, X};
 use crate::record::{FaultKind, GameRecord, Header, Shard, SprtModel};
-use crate::score::summary::{Summary, Verdict};
+use crate::score::summary::{LeftOut, Summary, Verdict};
 use crate::score::test_games::{forfeit, game, header, test_of};
 use crate::score::{Gates, Tally};
 
@@ -39,12 +39,16 @@ fn swapped_games_are_sampled_in_pairs_but_a_shard_has_none() {
 }
 
 #[test]
-fn only_the_subjects_own_forfeits_are_evidence() {
+fn a_forfeit_is_a_loss_and_a_win_and_a_pair_that_both_forfeit_is_left_out() {
     let header = Header { swap: true, ..header(&["a", "b"]) };
-    let mut games = swapped(&[X, O, X, O]);
+    let mut games = swapped(&[X, O, X, O, X, O]);
+    let by_x = forfeit(games[4].clone(), Mark::X, FaultKind::Timeout);
+    games[4] = forfeit(by_x, Mark::O, FaultKind::Timeout);
     games[0] = forfeit(games[0].clone(), Mark::O, FaultKind::Timeout);
     games[2] = forfeit(games[2].clone(), Mark::X, FaultKind::Timeout);
-    assert_eq!(scored(&header, &games).comparison.unwrap().samples, [0, 0, 1, 0, 0]);
+    let comparison = scored(&header, &games).comparison.unwrap();
+    assert_eq!(comparison.samples, [0, 0, 1, 0, 1]);
+    assert_eq!(comparison.left_out, LeftOut { both_forfeited: 1, unpaired: 1, repeats: 0 });
 }
 
 #[test]
@@ -85,4 +89,16 @@ fn games_that_finish_early_wait_their_turn_and_a_decision_stands() {
     // Each loss adds ln(0.36 / 0.5), so the ninth passes ln(1 / 19).
     assert_eq!(tally.summary().comparison.unwrap().samples, [9, 0, 0]);
     assert_eq!(tally.summary().verdict(), Verdict::Failed);
+}
+
+#[test]
+fn replays_count_once_unless_more_than_a_tenth_of_them_vary() {
+    for (one_in, samples) in [(1_000, 1), (20, 1), (5, 200), (2, 200)] {
+        let replay = |number: u64| GameRecord {
+            game: number,
+            ..game(u64::from(number.is_multiple_of(one_in)), "a", "b", X)
+        };
+        let games: Vec<_> = (1..=200).map(replay).collect();
+        assert_eq!(scored(&header(&["a", "b"]), &games).comparison.unwrap().samples[2], samples);
+    }
 }

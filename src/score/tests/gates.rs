@@ -6,7 +6,6 @@ use crate::score::Gates;
 use crate::score::summary::Verdict::{Failed, NoEvidence, Passed};
 use crate::score::summary::{GateVerdict, Verdict};
 use crate::score::test_games::{forfeit, game, header};
-use std::time::Duration;
 
 fn verdict(gates: Gates, games: &[GameRecord]) -> GateVerdict {
     judged(&header(&["a", "b"]), gates, games).gates.remove(0)
@@ -24,7 +23,7 @@ fn no_gate_passes_without_a_game_that_the_opponent_played_out() {
         max_forfeits: Some(9),
         max_blunders: Some(9),
         min_score: Some(0.0),
-        max_move_time: Some(Duration::from_secs(9)),
+        max_move_time_us: Some(9_000_000),
     };
     let by_b = forfeit(timed(1, 5), Mark::O, FaultKind::Malformed);
     let by_both = forfeit(by_b.clone(), Mark::X, FaultKind::Unreachable);
@@ -68,7 +67,7 @@ fn blunders_are_counted_only_in_moves_that_the_subject_chose() {
 
 #[test]
 fn a_timeout_breaks_any_limit_on_move_time() {
-    let limit = || Gates { max_move_time: Some(Duration::from_millis(10)), ..Gates::default() };
+    let limit = || Gates { max_move_time_us: Some(10_000), ..Gates::default() };
     assert_eq!(verdict(limit(), &[timed(1, 10_000)]).verdict, Passed);
     assert_eq!(verdict(limit(), &[timed(1, 5), timed(2, 10_001)]).example.unwrap().game, 2);
     let late = forfeit(timed(2, 5), Mark::X, FaultKind::Timeout);

@@ -5,7 +5,6 @@ use crate::record::{FaultKind, GameRecord, Header, RunKind, Schedule, Seats, Spr
 use crate::score::Gates;
 use crate::score::summary::{RankedBy, Results, Summary};
 use crate::score::test_games::{forfeit, game, header, test_of};
-use std::time::Duration;
 
 /// `"a>b c=d"`: a beats b, and c ties with d.
 fn games(results: &str) -> Vec<GameRecord> {
@@ -91,7 +90,7 @@ fn the_order_of_the_games_never_shows() {
     let gates = Gates {
         subject: Some("a".into()),
         max_losses: Some(0),
-        max_move_time: Some(Duration::ZERO),
+        max_move_time_us: Some(0),
         ..Gates::default()
     };
     let mut dice = Dice::new(1, &[]);

@@ -74,8 +74,8 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
             Some(joined) = lobby.games.join_next() => {
                 let (had_house, played) = joined.map_err(Error::bug)?;
                 lobby.house_games -= usize::from(had_house);
-                let record = played?.record;
-                ledger.add(&record)?;
+                let mut record = played?.record;
+                ledger.add(&mut record)?;
                 console::note(&announcement(&record));
             }
             guest = door.next_guest() => room.enter(guest),
@@ -149,7 +149,7 @@ impl Lobby<'_> {
                     players,
                     game,
                     Position::new(rules),
-                    Terms { retries, clock },
+                    Terms { retries, clock, tests_winner: false },
                     BySeat::default(),
                 )
                 .await,

@@ -4,7 +4,7 @@ mod http;
 
 use super::fields::{Field, Table};
 use super::{Address, BotSpec, Program, Protocol, Transport, names, values};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, public_address};
 use std::path::Path;
 
 const KEYS: [&str; 9] = [
@@ -58,8 +58,31 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
             }
         }
     }
+    for field in entry.entries()? {
+        if !["name", "timeout", "seats", "concurrency"].contains(&field.name().as_str()) {
+            list_settings(&field, "", &mut spec.settings)?;
+        }
+    }
+    spec.settings.sort();
     spec.check_playable().map_err(|problem| address.error(problem))?;
     Ok(spec)
+}
+
+/// A line for each value. Credentials are left out, since a new token is no new bot.
+fn list_settings(field: &Field<'_>, table: &str, settings: &mut Vec<String>) -> Result<(), String> {
+    let key = format!("{table}{}", field.name());
+    if field.value.is_table() {
+        for inner in field.entries()? {
+            list_settings(&inner, &format!("{key}."), settings)?;
+        }
+    } else if key != "headers.authorization" {
+        let text = field.text()?;
+        // Only some keys take variables, and their errors have been given by now.
+        let value = expand(&text, &mut Secrets::default()).unwrap_or(text);
+        let value = if key == "address" { public_address(value.trim()) } else { value };
+        settings.push(format!("{key}={value}"));
+    }
+    Ok(())
 }
 
 fn read_address(text: &str) -> Result<BotSpec, String> {

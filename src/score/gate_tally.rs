@@ -1,32 +1,33 @@
 //! Follows the subject of the gates through played games.
 
-use super::evidence::{half_points, is_evidence};
 use super::gates::{Conduct, Gates, Lapses};
 use super::summary::GateVerdict;
 use crate::game::{Mark, Position, Rules};
 use crate::record::{FaultKind, GameRecord};
 use crate::strategy::solver;
+use crate::text::count;
 use std::cmp::Reverse;
 use std::time::Duration;
 
 #[derive(Debug)]
-pub struct Watch {
+pub struct GateTally {
     gates: Gates,
     subject: String,
     rules: Rules,
     conduct: Conduct,
+    games: u64,
     scored_games: u64,
     half_points: u64,
 }
 
-impl Watch {
-    pub fn new(gates: Gates, subject: String, rules: Rules) -> Watch {
+impl GateTally {
+    pub fn new(gates: Gates, subject: String, rules: Rules) -> GateTally {
         if gates.max_blunders.is_some() {
             // The longest search is done now, while no bot's clock is running.
             solver::best_moves(&Position::new(rules));
         }
         let conduct = Conduct::default();
-        Watch { gates, subject, rules, conduct, scored_games: 0, half_points: 0 }
+        GateTally { gates, subject, rules, conduct, games: 0, scored_games: 0, half_points: 0 }
     }
 
     /// The subject's own lapses count in every game, even one that its opponent went on to forfeit.
@@ -35,15 +36,18 @@ impl Watch {
         else {
             return;
         };
-        let (fault, half_points) = (game.fault(seat), half_points(game, seat));
-        if is_evidence(game, seat) || fault.is_some() {
+        let (fault, half_points) = (game.fault(seat), game.half_points(seat));
+        // A game that the opponent forfeited shows nothing in the subject's favour.
+        let is_counted = game.fault(seat.other()).is_none();
+        self.games += 1;
+        if is_counted || fault.is_some() {
             self.scored_games += 1;
             self.half_points += u64::from(half_points);
         }
         let bad_moves = self.gates.max_blunders.map_or(0, |_| blunders(self.rules, game, seat));
         let conduct = &mut self.conduct;
-        conduct.has_evidence |= is_evidence(game, seat);
-        conduct.walkovers += u64::from(!is_evidence(game, seat));
+        conduct.has_evidence |= is_counted;
+        conduct.walkovers += u64::from(!is_counted);
         note(&mut conduct.losses, u64::from(half_points == 0), game);
         note(&mut conduct.forfeits, u64::from(fault.is_some()), game);
         note(&mut conduct.blunders, bad_moves + u64::from(fault.is_some()), game);
@@ -59,7 +63,16 @@ impl Watch {
     pub fn verdicts(&self) -> Vec<GateVerdict> {
         let share = (self.scored_games > 0)
             .then(|| self.half_points as f64 / (2 * self.scored_games) as f64);
-        self.gates.judge(&self.subject, &Conduct { share, ..self.conduct.clone() })
+        let mut verdicts =
+            self.gates.judge(&self.subject, &Conduct { share, ..self.conduct.clone() });
+        let counted = self.games - self.conduct.walkovers;
+        if 2 * counted < self.games {
+            for verdict in &mut verdicts {
+                let games = count(self.games, "game");
+                verdict.withhold_pass(&format!("only {counted} of its {games} could be counted"));
+            }
+        }
+        verdicts
     }
 }
 

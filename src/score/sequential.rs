@@ -1,0 +1,141 @@
+//! Runs the sequential test over a match's games, and says what it found.
+
+use super::match_samples::{MatchSamples, SubjectGame};
+use super::sprt;
+use super::summary::{SprtState, Verdict};
+use crate::record::SprtSettings;
+use crate::text::count;
+use std::collections::BTreeMap;
+
+/// A test is given up after this many samples in a row that only repeat.
+const MAX_REPEATS: u64 = 100;
+
+/// And after this many games in a row with a forfeit by the opponent in every sample.
+const MAX_FORFEITED_GAMES: u64 = 200;
+
+/// Takes games in schedule order, since those that finish first are the short ones.
+#[derive(Debug)]
+pub struct SequentialTest {
+    settings: SprtSettings,
+    has_openings: bool,
+    next_game: u32,
+    early: BTreeMap<u32, SubjectGame>,
+    llr: f64,
+    /// The table alone would pass, so the games without a forfeit have the last word.
+    is_held_back: bool,
+    /// The most independent samples that there have been, and the games since.
+    most_samples: u64,
+    games_without_news: u64,
+    is_given_up: bool,
+}
+
+impl SequentialTest {
+    pub fn new(settings: SprtSettings, has_openings: bool) -> SequentialTest {
+        SequentialTest {
+            settings,
+            has_openings,
+            next_game: 1,
+            early: BTreeMap::new(),
+            llr: 0.0,
+            is_held_back: false,
+            most_samples: 0,
+            games_without_news: 0,
+            is_given_up: false,
+        }
+    }
+
+    pub fn add(&mut self, game: SubjectGame, samples: &mut MatchSamples) {
+        if self.is_over() {
+            return;
+        }
+        self.early.insert(game.sample.game, game);
+        while !self.is_over()
+            && let Some(game) = self.early.remove(&self.next_game)
+        {
+            samples.add(game);
+            if u64::from(self.next_game) % samples.games_per_sample() == 0 {
+                self.update(samples);
+            }
+            self.next_game += 1;
+        }
+    }
+
+    /// A forfeit is a loss and a win, which is fair between bots that both forfeit. So that no
+    /// test passes on the opponent's forfeits, the games that were played out must pass it too.
+    fn update(&mut self, samples: &MatchSamples) {
+        let (counts, upper) = (samples.counts(), sprt::bounds(&self.settings).1);
+        let by_table = sprt::llr(&self.settings, &counts);
+        self.llr = by_table;
+        if by_table >= upper {
+            self.llr = by_table.min(sprt::llr(&self.settings, &samples.played_out_counts()));
+        }
+        self.is_held_back = by_table >= upper && self.llr < upper;
+
+        let total = counts.iter().sum();
+        if samples.only_repeats() && total <= self.most_samples {
+            self.games_without_news += samples.games_per_sample();
+        } else {
+            self.games_without_news = 0;
+        }
+        self.most_samples = self.most_samples.max(total);
+        let only_repeats = self.games_without_news >= MAX_REPEATS * samples.games_per_sample();
+        self.is_given_up = (only_repeats && samples.has_sound_opponent())
+            || samples.games_without_sound_opponent() >= MAX_FORFEITED_GAMES;
+    }
+
+    pub fn is_over(&self) -> bool {
+        let (lower, upper) = sprt::bounds(&self.settings);
+        self.llr <= lower || self.llr >= upper || self.is_given_up
+    }
+
+    pub fn state(&self, opponent: &str, samples: &MatchSamples) -> SprtState {
+        let SprtSettings { subject, elo0, elo1, .. } = &self.settings;
+        let (lower_bound, upper_bound) = sprt::bounds(&self.settings);
+        let noun = if samples.games_per_sample() == 2 { "pair" } else { "game" };
+        let so_far = count(samples.counts().iter().sum::<u64>(), noun);
+        let leads_by = |likely: &f64, unlikely: &f64| {
+            let mut message = format!(
+                "After {so_far}, {subject}'s lead over {opponent} \
+                 is taken to be {likely} Elo rather than {unlikely}."
+            );
+            if self.is_held_back {
+                message += " That is from the games without a forfeit, as no test passes on those.";
+            }
+            if samples.only_seat().is_some() {
+                message += " That includes the first move, so it does not say which is stronger.";
+            }
+            message
+        };
+        let (verdict, message) = if self.llr >= upper_bound {
+            (Verdict::Passed, leads_by(elo1, elo0))
+        } else if self.llr <= lower_bound {
+            (Verdict::Failed, leads_by(elo0, elo1))
+        } else if !samples.has_sound_opponent() {
+            let message = format!("No {noun} was played out without a forfeit by {opponent}.");
+            (Verdict::NoEvidence, message)
+        } else {
+            (Verdict::Undecided, self.why_undecided(opponent, &so_far, samples))
+        };
+        let settings = self.settings.clone();
+        SprtState { settings, llr: self.llr, lower_bound, upper_bound, verdict, message }
+    }
+
+    fn why_undecided(&self, opponent: &str, so_far: &str, samples: &MatchSamples) -> String {
+        if samples.games_without_sound_opponent() >= MAX_FORFEITED_GAMES {
+            format!("The test was given up after {so_far}, because {opponent} keeps forfeiting.")
+        } else if samples.only_repeats() {
+            let remedy = match self.has_openings {
+                true => "they need more different openings",
+                false => "vary the games with --openings",
+            };
+            format!("The bots only repeat {so_far}, too few to decide; {remedy}.")
+        } else if self.is_held_back {
+            format!(
+                "Undecided after {so_far}: the lead rests on {opponent}'s forfeits, \
+                 and the other games are too few to decide."
+            )
+        } else {
+            format!("Undecided after {so_far}; allow more with --games.")
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! What earlier releases wrote, under `fixtures/`, still opens and resumes.
+
+use crate::support::*;
+use serde_json::Value;
+
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-1");
+
+fn sample(name: &str) -> String {
+    std::fs::read_to_string(format!("{SAMPLES}/{name}")).unwrap()
+}
+
+fn among_samples(arguments: &str) -> Referee {
+    let mut command = referee(arguments);
+    command.0.current_dir(SAMPLES);
+    command
+}
+
+/// Every key of `old` is in `new` too, at any depth.
+#[track_caller]
+fn assert_keeps_keys(old: &Value, new: &Value) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            for (key, value) in old {
+                assert_keeps_keys(value, new.get(key).unwrap_or_else(|| panic!("no {key}")));
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            old.iter().zip(new).for_each(|(old, new)| assert_keeps_keys(old, new));
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn each_record_gives_the_results_and_the_fields_of_its_summary() {
+    for name in ["tournament", "match", "test-one-seat", "lobby"] {
+        let old: Value = serde_json::from_str(&sample(&format!("{name}.json"))).unwrap();
+        let new = among_samples(&format!("report {name}.jsonl")).json();
+        assert_keeps_keys(&old, &new);
+        for standing in old["standings"].as_array().unwrap() {
+            let bot = standing["name"].as_str().unwrap();
+            assert_eq!(results(&new, bot), results(&old, bot), "{bot} in {name}");
+        }
+        assert_eq!(new["comparison"]["samples"], old["comparison"]["samples"], "{name}");
+    }
+    let shards = among_samples("report shard-1.jsonl shard-2.jsonl").json();
+    assert_eq!((&shards["games"], &shards["missing"]), (&18.into(), &Value::Null));
+}
+
+#[test]
+fn half_of_each_record_resumes_to_the_same_games() {
+    let pair = "--x greedy --o random";
+    let runs = [
+        ("tournament", "tournament greedy random opener --openings all:1".into()),
+        ("test-one-seat", format!("{pair} --sprt 0,100 --openings openings.txt")),
+        ("match", format!("{pair} --swap --openings random:2 --games 20 --clock 1m+1s")),
+        ("shard-2", format!("{pair} --swap --openings all:1 --shard 2/2")),
+    ];
+    in_parallel(runs, |(name, command): (&str, String)| {
+        let (folder, whole) = (Folder::new(), sample(&format!("{name}.jsonl")));
+        folder.write("whole", &whole);
+        let half: String = whole.split_inclusive('\n').take(whole.lines().count() / 2).collect();
+        let resume = among_samples(&format!("{command} --roster roster.toml --resume --record"));
+        let output = resume.arg(&folder.write("half", half)).run().expect(0);
+        assert!(!output.stderr.contains("changed"), "{output:?}");
+        assert_eq!(untimed(folder.games("half")), untimed(folder.games("whole")), "{name}");
+    });
+}
+
+#[test]
+fn the_baseline_passes_its_own_bot_and_the_audit_keeps_its_fields() {
+    let audit = among_samples("audit builtin:first --seed 1 --baseline baseline.json").json();
+    assert_eq!(audit["gates"][0]["verdict"], "passed");
+    assert_keeps_keys(&serde_json::from_str(&sample("audit.json")).unwrap(), &audit);
+}
