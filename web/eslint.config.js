@@ -6,13 +6,21 @@ const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((proper
   message: "Text from bots must stay text: build elements with dom.js.",
 }));
 
+const relativeImports = {
+  regex: "^\\.",
+  message: "A page finds its modules through an import map: write referee/PATH.",
+};
+
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
   {
     files: ["src/**"],
     languageOptions: { globals: globals.browser },
-    rules: { "no-restricted-properties": ["error", ...markupSinks] },
+    rules: {
+      "no-restricted-properties": ["error", ...markupSinks],
+      "no-restricted-imports": ["error", { patterns: [relativeImports] }],
+    },
   },
   { files: ["test/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

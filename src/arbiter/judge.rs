@@ -1,7 +1,7 @@
 //! Whether an answer is a legal move, and if not, what is wrong with it.
 
 use crate::game::notation::{cell_text, point_text};
-use crate::game::{Cell, Mark, Position, Size};
+use crate::game::{Cell, IllegalMove, Mark, Position, Size};
 use crate::protocol::Answer;
 use crate::record::{FaultKind, Flaw};
 
@@ -18,14 +18,21 @@ pub fn judge(position: &Position, answer: &Answer) -> Result<Cell, Flaw> {
         },
         (Answer::Cell(number), None) => off_the_board(format!("cell {number}")),
         (Answer::Point(point), None) => off_the_board(point_text(size, *point)),
-        (_, Some(cell)) => match position.cells()[cell] {
-            None => Ok(cell),
-            Some(holder) => Err(FaultKind::Overwrite.because(format!(
-                "played {}, which {holder} already holds",
-                cell_text(size, cell)
-            ))),
-        },
+        (_, Some(cell)) => judge_cell(position, cell),
     }
+}
+
+fn judge_cell(position: &Position, cell: Cell) -> Result<Cell, Flaw> {
+    let Err(illegal) = position.check(cell) else { return Ok(cell) };
+    let at = cell_text(position.size(), cell);
+    Err(match illegal {
+        IllegalMove::Taken(_, holder) => {
+            FaultKind::Overwrite.because(format!("played {at}, which {holder} already holds"))
+        }
+        IllegalMove::GameOver(_) | IllegalMove::OffBoard(_) => {
+            FaultKind::OutOfRange.because(format!("played {at}, but {illegal}"))
+        }
+    })
 }
 
 /// The cell that an answer names, if it names one on the board.
@@ -60,7 +67,7 @@ fn judge_board(position: &Position, returned: &[Option<Mark>]) -> Result<Cell, F
         (Some((cell, old)), _) => {
             FaultKind::Erased.because(format!("erased the {old} at {}", at(cell)))
         }
-        (None, &[(cell, mark)]) if mark == mover => return Ok(cell),
+        (None, &[(cell, mark)]) if mark == mover => return judge_cell(position, cell),
         (None, &[(cell, _)]) => wrong_mark(position, cell),
         (None, []) => FaultKind::NoMove.because("returned the board unchanged"),
         (None, several) => {
@@ -86,7 +93,7 @@ mod tests {
     fn unfinished(size: &str, picks: &[usize]) -> Position {
         let mut position = Position::new(Rules::new(size.parse().unwrap(), None, false).unwrap());
         for pick in picks {
-            let free: Vec<_> = position.free_cells().collect();
+            let free = position.legal_moves();
             position.play(free[pick % free.len()]).unwrap();
             if position.outcome().is_some() {
                 position.undo();
@@ -97,11 +104,7 @@ mod tests {
 
     /// The cell whose marking turns `position` into `board`, found by trying them all.
     fn legal_successor(position: &Position, board: &[Option<Mark>]) -> Option<Cell> {
-        position.free_cells().find(|&cell| {
-            let mut next = position.clone();
-            next.play(cell).unwrap();
-            next.cells() == board
-        })
+        position.free_cells().find(|&cell| position.after(cell).cells() == board)
     }
 
     proptest! {

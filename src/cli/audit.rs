@@ -22,10 +22,10 @@ use clap::{Args, value_parser};
 use std::path::{Path, PathBuf};
 
 /// Enough for any bot on 3x4. A board that cannot be solved cannot be covered either.
-const POSITIONS_IF_SOLVABLE: usize = 100_000;
-const POSITIONS_OTHERWISE: usize = 2_000;
+const DEFAULT_POSITIONS_IF_SOLVABLE: usize = 100_000;
+const DEFAULT_POSITIONS: usize = 2_000;
 
-const MOST_BASELINE_MIB: u64 = 256;
+const MAX_BASELINE_MIB: u64 = 256;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Audit")]
@@ -117,8 +117,11 @@ impl AuditArgs {
         if self.all_positions && !abilities.from_position {
             return refuse("cannot start from a position; leave out --all-positions");
         }
-        let usual =
-            if solver::can_solve(rules) { POSITIONS_IF_SOLVABLE } else { POSITIONS_OTHERWISE };
+        let default = if solver::can_solve(rules) {
+            DEFAULT_POSITIONS_IF_SOLVABLE
+        } else {
+            DEFAULT_POSITIONS
+        };
         let history = match spec.address {
             _ if !abilities.from_position => History::Known,
             Address::Stream(protocol, _) if protocol != Protocol::Board => History::Shown,
@@ -131,7 +134,7 @@ impl AuditArgs {
             seed: self.bots.seed(),
             samples: self.samples,
             all_positions: self.all_positions,
-            max_positions: self.max_positions.map_or(usual, |most| most as usize),
+            max_positions: self.max_positions.map_or(default, |max| max as usize),
             concurrency: lineup.concurrency(self.concurrency.into()),
             terms: Terms { retries: self.retries.retries(true), ..Terms::default() },
         })
@@ -155,11 +158,11 @@ impl AuditArgs {
             None if spec.is_named => format!("{}={}", spec.name, spec.public_address),
             None => spec.public_address.clone(),
         });
-        let Rules { size, k, exact } = plan.rules;
+        let Rules { size, k, exact, .. } = plan.rules;
         let is_classic = plan.rules == Rules::CLASSIC && self.board.size.is_none();
         let path = |path: &PathBuf| path.display().to_string();
         let time = |time| humantime::format_duration(time).to_string();
-        let roster_file = self.bots.roster.as_ref().filter(|_| spec.defined_at.is_some());
+        let roster_file = if spec.defined_at.is_some() { self.bots.roster.as_ref() } else { None };
         let has_opening = game.forced > 0 || (roster_file.is_some() && sets_openings(roster));
         let opening = has_opening.then(|| moves_text(game.opening()).replace(',', " "));
         let options = [
@@ -187,7 +190,7 @@ fn sets_openings(roster: &Roster) -> bool {
 }
 
 fn read_baseline(path: &Path, rules: Rules) -> Result<Baseline> {
-    let text = text_file::read(path, "the baseline", MOST_BASELINE_MIB)?;
+    let text = text_file::read(path, "the baseline", MAX_BASELINE_MIB)?;
     Baseline::parse(&text, rules)
         .map_err(|problem| Error::Usage(format!("the baseline {} {problem}", path.display())))
 }

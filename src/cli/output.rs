@@ -54,8 +54,12 @@ impl Files {
     /// `outcome` is how the run ended.
     pub fn write(self, summary: &Summary, ledger: &Ledger, outcome: &Result<()>) -> Result<()> {
         let junit = self.junit.map_or(Ok(()), |file| file.write(&report::junit(summary, outcome)));
-        let page = self.html.zip(ledger.gallery.as_ref());
-        junit.and(page.map_or(Ok(()), |(file, gallery)| file.write(&gallery.page(summary))))
+        let page = self.html.zip(ledger.games.as_ref());
+        junit.and(
+            page.map_or(Ok(()), |(file, games)| {
+                file.write(&report::html::run_page(summary, games))
+            }),
+        )
     }
 
     /// For a run that ended before it had any result. CI still needs a report to show why.

@@ -4,7 +4,7 @@ use super::{assert_harmless, on_some_board};
 use crate::error::Result;
 use crate::game::Position;
 use crate::record::{GameRecord, Header, Reader, Schedule};
-use crate::report::{self, Format, html::Gallery};
+use crate::report::{self, Format, html::GameSample};
 use crate::score::audit::Baseline;
 use crate::score::{Gates, Tally, sprt};
 use crate::spec::openings::{Book, parse_file};
@@ -59,10 +59,11 @@ fn read_record(bytes: &[u8]) -> Result<Option<(Header, Vec<GameRecord>)>> {
 }
 
 fn score_and_show(header: &Header, games: &[GameRecord]) {
-    let (mut tally, mut gallery) = (Tally::new(header, Gates::default()), Gallery::new(header));
+    let (mut tally, mut sample) =
+        (Tally::new(header, Gates::default()), GameSample::new(header.seed));
     for game in games {
         tally.add(game);
-        gallery.add(game);
+        sample.add(game);
         assert_harmless(&report::game(game, header.rules));
         assert_harmless(&report::pgn(game));
         assert_harmless(&report::sgf(game, header.rules));
@@ -79,5 +80,5 @@ fn score_and_show(header: &Header, games: &[GameRecord]) {
         assert_harmless(&report::summary(&summary, format));
     }
     assert_harmless(&report::junit(&summary, &Ok(())));
-    gallery.page(&summary);
+    report::html::run_page(&summary, &sample);
 }

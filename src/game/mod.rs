@@ -1,12 +1,14 @@
-//! The game itself: rules, positions, notation and openings. No I/O.
+//! The game itself: rules, positions, notation and dice. No I/O.
 
 mod dice;
 mod mark;
 pub mod notation;
 mod position;
 mod rules;
+mod variant;
 
 pub use dice::Dice;
 pub use mark::{BySeat, Mark};
-pub use position::{Outcome, Position};
+pub use position::{IllegalMove, Outcome, Position};
 pub use rules::{Cell, Point, Rules, Size};
+pub use variant::Variant;

@@ -1,5 +1,6 @@
 //! A position that legal play has reached. No other kind can be built.
 
+use super::variant::RuleSet;
 use super::{BySeat, Cell, Mark, Point, Rules, Size};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,7 +16,7 @@ pub enum IllegalMove {
     #[error("cell {0} is off the board")]
     OffBoard(Cell),
     #[error("cell {0} is already taken")]
-    Taken(Cell),
+    Taken(Cell, Mark),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,13 +29,9 @@ pub struct Position {
 
 impl Position {
     pub fn new(rules: Rules) -> Position {
-        let cells = rules.size.cells();
-        Position {
-            rules,
-            cells: vec![None; cells],
-            moves: Vec::with_capacity(cells),
-            outcome: None,
-        }
+        let (cells, moves) =
+            (vec![None; rules.size.cells()], Vec::with_capacity(rules.size.cells()));
+        Position { rules, cells, moves, outcome: None }
     }
 
     pub fn from_moves(rules: Rules, moves: &[Cell]) -> Result<Position, IllegalMove> {
@@ -59,8 +56,7 @@ impl Position {
         let mut position = Position { rules, cells: cells.to_vec(), moves, outcome: None };
         let has_won = |&mark: &Mark| held[mark].iter().any(|&cell| position.wins_at(cell, mark));
         let winner = Mark::BOTH.into_iter().find(has_won);
-        position.outcome =
-            winner.map(Outcome::Won).or((xs + os == cells.len()).then_some(Outcome::Tie));
+        position.outcome = position.outcome_given(winner);
         Ok(position)
     }
 
@@ -103,21 +99,57 @@ impl Position {
         (0..self.cells.len()).filter(|&cell| self.cells[cell].is_none())
     }
 
+    /// In cell order. None once the game is over.
+    pub fn legal_moves(&self) -> Vec<Cell> {
+        if self.outcome.is_some() { Vec::new() } else { self.rule_set().legal_moves(self) }
+    }
+
+    pub fn first_legal_move(&self) -> Option<Cell> {
+        self.free_cells().find(|&cell| self.check(cell).is_ok())
+    }
+
+    /// Says why the side to move may not play `cell`.
+    pub fn check(&self, cell: Cell) -> Result<(), IllegalMove> {
+        match self.cells.get(cell) {
+            _ if self.outcome.is_some() => Err(IllegalMove::GameOver(cell)),
+            None => Err(IllegalMove::OffBoard(cell)),
+            Some(&Some(holder)) => Err(IllegalMove::Taken(cell, holder)),
+            Some(None) => Ok(()),
+        }
+    }
+
     pub fn play(&mut self, cell: Cell) -> Result<(), IllegalMove> {
+        self.check(cell)?;
         let mark = self.turn();
-        match self.cells.get_mut(cell) {
-            _ if self.outcome.is_some() => return Err(IllegalMove::GameOver(cell)),
-            None => return Err(IllegalMove::OffBoard(cell)),
-            Some(Some(_)) => return Err(IllegalMove::Taken(cell)),
-            Some(free) => *free = Some(mark),
-        }
+        self.cells[cell] = Some(mark);
         self.moves.push(cell);
-        if self.wins_at(cell, mark) {
-            self.outcome = Some(Outcome::Won(mark));
-        } else if self.moves.len() == self.cells.len() {
-            self.outcome = Some(Outcome::Tie);
-        }
+        self.outcome = self.outcome_given(self.wins_at(cell, mark).then_some(mark));
         Ok(())
+    }
+
+    /// The position after a move that is known to be legal.
+    pub fn after(&self, cell: Cell) -> Position {
+        let mut next = self.clone();
+        next.play(cell).expect("the move is one of the legal ones");
+        next
+    }
+
+    /// Shows `visit` the position after each legal move.
+    pub fn for_each_next(&self, mut visit: impl FnMut(&Position)) {
+        let mut next = self.clone();
+        for cell in self.legal_moves() {
+            next.play(cell).expect("the move is one of the legal ones");
+            visit(&next);
+            next.undo();
+        }
+    }
+
+    /// The same for every order of moves that leads to this position.
+    pub fn key(&self) -> Box<[u16]> {
+        let plies = self.moves.iter().enumerate();
+        let mut key: Vec<u16> = plies.map(|(ply, cell)| (2 * cell + ply % 2) as u16).collect();
+        key.sort_unstable();
+        key.into()
     }
 
     /// Takes back the last move, if there is one.
@@ -131,7 +163,7 @@ impl Position {
     /// Whether `mark` on `cell` makes a winning row. Only the lines through `cell` are read.
     pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
         let from = self.size().point(cell);
-        let wins = |&step: &Point| self.rules.wins_with(1 + self.run(from, step, mark).count());
+        let wins = |&step: &Point| self.rule_set().wins_along(self, from, step, mark);
         self.size().directions().iter().any(wins)
     }
 
@@ -140,15 +172,29 @@ impl Position {
         let Some(&last) = self.moves.last() else { return Vec::new() };
         let (from, mark) = (self.size().point(last), self.turn().other());
         let mut line = (self.size().directions().iter())
+            .find(|&&step| self.rule_set().wins_along(self, from, step, mark))
             .map(|&step| self.run(from, step, mark).chain([last]).collect::<Vec<Cell>>())
-            .find(|line| self.rules.wins_with(line.len()))
             .unwrap_or_default();
         line.sort_unstable();
         line
     }
 
+    fn rule_set(&self) -> &'static dyn RuleSet {
+        self.rules.variant.rule_set()
+    }
+
+    /// `winner` has made a winning row.
+    fn outcome_given(&self, winner: Option<Mark>) -> Option<Outcome> {
+        winner.map(Outcome::Won).or_else(|| self.rule_set().outcome_without_a_row(self))
+    }
+
     /// The unbroken marks on both sides of `from` along one line.
-    fn run(&self, from: Point, step: Point, mark: Mark) -> impl Iterator<Item = Cell> + '_ {
+    pub(super) fn run(
+        &self,
+        from: Point,
+        step: Point,
+        mark: Mark,
+    ) -> impl Iterator<Item = Cell> + '_ {
         let side = move |step: Point| {
             self.size().ray(from, step).take_while(move |&cell| self.cells[cell] == Some(mark))
         };
@@ -198,12 +244,10 @@ mod tests {
 
     fn next_ply(level: Vec<(Position, u64)>) -> Vec<(Position, u64)> {
         let mut next = HashMap::new();
-        for (position, sequences) in level.iter().filter(|(p, _)| p.outcome().is_none()) {
-            for cell in position.free_cells() {
-                let mut child = position.clone();
-                child.play(cell).unwrap();
-                next.entry(child.cells.clone()).or_insert((child, 0)).1 += sequences;
-            }
+        for (position, sequences) in level {
+            position.for_each_next(|child| {
+                next.entry(child.key()).or_insert_with(|| (child.clone(), 0)).1 += sequences;
+            });
         }
         next.into_values().collect()
     }

@@ -1,5 +1,6 @@
 //! The shape of a board and what wins on it.
 
+use super::Variant;
 use crate::text::quoted;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -11,7 +12,7 @@ pub type Cell = usize;
 /// Layer, row and column from 0. Signed, because a bot may name any point.
 pub type Point = [i64; 3];
 
-const MOST_CELLS: usize = 1024;
+const MAX_CELLS: usize = 1024;
 
 /// One of each pair of opposite directions; the four within a layer come first.
 const DIRECTIONS: [Point; 13] = [
@@ -44,7 +45,7 @@ impl Size {
     pub fn new(layers: usize, rows: usize, cols: usize) -> Result<Size, String> {
         match layers.saturating_mul(rows).saturating_mul(cols) {
             0 => Err("every side of a board must be at least 1, as in 3x3".into()),
-            1..=MOST_CELLS => Ok(Size { layers, rows, cols }),
+            1..=MAX_CELLS => Ok(Size { layers, rows, cols }),
             _ => Err("a board may have at most 1,024 cells, such as 32x32 or 10x10x10".into()),
         }
     }
@@ -145,10 +146,13 @@ pub struct Rules {
     pub k: usize,
     /// A row longer than `k` does not win.
     pub exact: bool,
+    #[serde(rename = "rules", default, skip_serializing_if = "Variant::is_plain")]
+    pub variant: Variant,
 }
 
 impl Rules {
-    pub const CLASSIC: Rules = Rules { size: Size::CLASSIC, k: 3, exact: false };
+    pub const CLASSIC: Rules =
+        Rules { size: Size::CLASSIC, k: 3, exact: false, variant: Variant::Plain };
 
     pub fn new(size: Size, k: Option<usize>, exact: bool) -> Result<Rules, String> {
         let k = k.unwrap_or(size.default_k());
@@ -158,7 +162,7 @@ impl Rules {
                 "nobody can get {k} in a row on {size}; give --k from 1 to {longest}"
             ));
         }
-        Ok(Rules { size, k, exact })
+        Ok(Rules { size, k, exact, variant: Variant::Plain })
     }
 
     /// Whether an unbroken row of `length` marks wins.

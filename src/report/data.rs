@@ -24,11 +24,12 @@ struct Escaping<W>(W);
 impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (piece, needs_escape) = (String::from_utf8_lossy(bytes), |c| c != '\n' && is_unsafe(c));
-        match piece.contains(needs_escape) {
-            true => self.0.write_all(escape_json(&piece, needs_escape).as_bytes()),
-            false => self.0.write_all(bytes),
+        if piece.contains(needs_escape) {
+            self.0.write_all(escape_json(&piece, needs_escape).as_bytes())?;
+        } else {
+            self.0.write_all(bytes)?;
         }
-        .map(|()| bytes.len())
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -51,11 +52,12 @@ pub fn escape_json(json: &str, needs_escape: impl Fn(char) -> bool) -> String {
 
 /// Rows of equal length under their titles. Text from outside goes through `csv_text` first.
 pub fn csv<const N: usize>(
-    titles: [&str; N],
+    titles: impl IntoIterator<Item = &'static str>,
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [titles.map(String::from)].into_iter().chain(rows) {
+    writer.write_record(titles).expect("titles go to memory");
+    for row in rows {
         writer.write_record(row).expect("rows are equally long and go to memory");
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
@@ -68,22 +70,8 @@ pub fn csv_text(text: &str) -> String {
 }
 
 pub fn standings_csv(summary: &Summary) -> String {
-    let titles = [
-        "rank",
-        "name",
-        "games",
-        "wins",
-        "ties",
-        "losses",
-        "forfeits",
-        "points",
-        "share",
-        "elo",
-        "elo_error",
-        "median_ms",
-        "p99_ms",
-        "slowest_ms",
-    ];
+    let titles = "rank,name,games,wins,ties,losses,forfeits,points,share,elo,elo_error,\
+                  median_ms,p99_ms,slowest_ms";
     let rounded = |value: Option<f64>, decimals: usize| {
         value.map(|value| format!("{value:.decimals$}")).unwrap_or_default()
     };
@@ -105,13 +93,13 @@ pub fn standings_csv(summary: &Summary) -> String {
             rounded(times.slowest_ms, 3),
         ]
     });
-    csv(titles, rows)
+    csv(titles.split(','), rows)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples::{self, HOSTILE_NAMES};
+    use crate::report::test_data::{self, HOSTILE_NAMES};
 
     #[test]
     fn json_reads_back_exactly_and_holds_no_control_character() {
@@ -122,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_name_stays_one_csv_field_and_is_no_formula() {
-        let text = standings_csv(&samples::summary(&["=1+1", "a,\"b\"\n", " @c", "-d"]));
+        let text = standings_csv(&test_data::summary(&["=1+1", "a,\"b\"\n", " @c", "-d"]));
         let mut reader = csv::Reader::from_reader(text.as_bytes());
         let names: Vec<_> = reader.records().map(|row| row.unwrap()[1].to_owned()).collect();
         assert_eq!(names, ["'=1+1", "a,\"b\"\\n", "' @c", "'-d"]);

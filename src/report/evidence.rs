@@ -7,7 +7,7 @@ use crate::game::{Cell, Mark, Size};
 use crate::record::Fault;
 use crate::text::shorten;
 
-const LONGEST_VALUE: usize = 400;
+const MAX_VALUE_LENGTH: usize = 400;
 const STDERR_LINES: usize = 8;
 
 pub fn document(fault: &Fault, size: Size) -> Document {
@@ -21,14 +21,15 @@ pub fn document(fault: &Fault, size: Size) -> Document {
 /// What was sent and received, and how the bot ended, as labels and values.
 pub fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
     // The quotes keep spaces at either end visible: in a board they are cells.
-    let quote = |text: &String| format!("\"{}\"", shorten(text, LONGEST_VALUE));
+    let quote = |text: &String| format!("\"{}\"", shorten(text, MAX_VALUE_LENGTH));
     let mut fields = Vec::new();
     fields.extend(fault.sent.iter().map(|sent| ("sent", quote(sent))));
     fields.extend(fault.reply.iter().map(|reply| ("reply", quote(reply))));
     fields.extend(fault.exit.iter().map(|exit| ("ended", exit.clone())));
     let stderr: Vec<_> = fault.stderr.iter().flat_map(|tail| tail.trim_end().lines()).collect();
     for (index, line) in stderr[stderr.len().saturating_sub(STDERR_LINES)..].iter().enumerate() {
-        fields.push((if index == 0 { "stderr" } else { "" }, shorten(line, LONGEST_VALUE).into()));
+        fields
+            .push((if index == 0 { "stderr" } else { "" }, shorten(line, MAX_VALUE_LENGTH).into()));
     }
     fields
 }
@@ -75,11 +76,11 @@ impl Boards {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{samples, terminal};
+    use crate::report::{terminal, test_data};
 
     #[test]
     fn the_changed_cell_is_marked_beside_the_board_that_was_sent() {
-        let shown = terminal::plain(&document(&samples::overwrite("bob"), Size::CLASSIC));
+        let shown = terminal::plain(&document(&test_data::overwrite("bob"), Size::CLASSIC));
         let expected = [
             "  before        after",
             "     0  1  2       0  1  2",
@@ -91,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_board_of_the_wrong_size_is_left_out() {
-        let fault = Fault { board: "X".into(), ..samples::overwrite("bob") };
+        let fault = Fault { board: "X".into(), ..test_data::overwrite("bob") };
         assert_eq!(Boards::of(&fault, Size::CLASSIC), None);
     }
 }

@@ -11,7 +11,7 @@ use crate::text::{self, count};
 use std::time::Duration;
 
 /// A larger board is drawn once, after its list of moves, and not after each of them.
-const MOST_CELLS_IN_A_STRIP: usize = 16;
+const MAX_CELLS_IN_A_STRIP: usize = 16;
 
 pub fn document(record: &GameRecord, rules: Rules) -> Document {
     let mut document = course(record, rules);
@@ -67,7 +67,7 @@ pub fn outcome(record: &GameRecord) -> String {
 
 /// Moves and the boards that they make. `note` gives a word of our own on each ply, from 0.
 pub fn draw_moves(rules: Rules, moves: &[Cell], note: impl Fn(usize) -> Option<String>) -> String {
-    let is_strip = rules.size.cells() <= MOST_CELLS_IN_A_STRIP;
+    let is_strip = rules.size.cells() <= MAX_CELLS_IN_A_STRIP;
     let digits = if is_strip { 0 } else { moves.len().to_string().len() };
     let mut position = Position::new(rules);
     let mut panels = Vec::new();
@@ -94,11 +94,11 @@ pub fn draw_moves(rules: Rules, moves: &[Cell], note: impl Fn(usize) -> Option<S
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{samples, terminal};
+    use crate::report::{terminal, test_data};
 
     #[test]
     fn a_small_board_is_drawn_after_every_move() {
-        let shown = terminal::plain(&document(&samples::win("ada", "bob"), Rules::CLASSIC));
+        let shown = terminal::plain(&document(&test_data::win("ada", "bob"), Rules::CLASSIC));
         assert!(shown.contains("ada wins in 5 moves."), "{shown}");
         assert!(shown.contains("1. X 0,0") && shown.contains("5. X 0,2"), "{shown}");
         assert_eq!((shown.matches("[X]").count(), shown.matches("[O]").count()), (3, 2));

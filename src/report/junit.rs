@@ -111,7 +111,7 @@ impl Case {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples::{self, HOSTILE_NAMES};
+    use crate::report::test_data::{self, HOSTILE_NAMES};
 
     fn tags(xml: &str, name: &str) -> usize {
         let document = roxmltree::Document::parse(xml).unwrap();
@@ -120,11 +120,11 @@ mod tests {
 
     #[test]
     fn only_a_failed_gate_is_a_failure() {
-        let mut summary = samples::summary(&["ada", "bob"]);
+        let mut summary = test_data::summary(&["ada", "bob"]);
         assert!(junit(&summary, &Ok(())).contains("overwrite"));
         assert_eq!(tags(&junit(&summary, &Ok(())), "failure"), 0);
         summary.gates = [Verdict::Passed, Verdict::Failed, Verdict::NoEvidence]
-            .map(|verdict| samples::gate("bob", verdict))
+            .map(|verdict| test_data::gate("bob", verdict))
             .into();
         let xml = junit(&summary, &Ok(()));
         assert_eq!(["testcase", "failure", "error"].map(|name| tags(&xml, name)), [5, 1, 1]);
@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn hostile_names_stay_attribute_values() {
-        let xml = junit(&samples::summary(&HOSTILE_NAMES), &Ok(()));
+        let xml = junit(&test_data::summary(&HOSTILE_NAMES), &Ok(()));
         let document = roxmltree::Document::parse(&xml).unwrap();
         let names: Vec<_> =
             document.descendants().filter_map(|n| n.attribute("classname")).collect();

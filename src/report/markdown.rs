@@ -72,7 +72,7 @@ fn fenced(lines: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples::HOSTILE_NAMES;
+    use crate::report::test_data::HOSTILE_NAMES;
     use pulldown_cmark::{Event, Options, Parser, Tag};
 
     #[test]

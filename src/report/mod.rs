@@ -13,11 +13,11 @@ mod junit;
 mod layout;
 mod markdown;
 mod notation;
-#[cfg(test)]
-mod samples;
 mod summary;
 mod table;
 mod terminal;
+#[cfg(test)]
+mod test_data;
 
 pub use data::{json, write_json};
 pub use junit::{junit, junit_failure};

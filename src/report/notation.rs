@@ -62,11 +62,11 @@ fn escape(value: &str, end: char) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples;
+    use crate::report::test_data;
 
     #[test]
     fn pgn_has_tags_a_blank_line_and_the_result() {
-        let text = pgn(&samples::win("a\"]\n", "b\\"));
+        let text = pgn(&test_data::win("a\"]\n", "b\\"));
         let expected = "[White \"a\\\"]\\\\n\"]\n[Black \"b\\\\\"]\n[Result \"1-0\"]\n\n1-0\n\n";
         assert!(text.ends_with(expected), "{text}");
     }
@@ -74,7 +74,7 @@ mod tests {
     #[test]
     fn sgf_puts_columns_first() {
         let rules = Rules::new("3x4".parse().unwrap(), None, false).unwrap();
-        let record = GameRecord { moves: vec![1, 11, 2, 4, 3], ..samples::win("a]", "b") };
+        let record = GameRecord { moves: vec![1, 11, 2, 4, 3], ..test_data::win("a]", "b") };
         let text = sgf(&record, rules);
         assert!(text.contains("SZ[4:3]") && text.contains("PB[a\\]]PW[b]RE[B+]"), "{text}");
         assert!(text.ends_with(";B[ba];W[dc];B[ca];W[ab];B[da])\n"), "{text}");

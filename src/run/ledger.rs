@@ -4,13 +4,13 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Mark;
 use crate::record::{GameRecord, GameSet, Header, Writer};
-use crate::report::html::Gallery;
+use crate::report::html::GameSample;
 use crate::score::{Gates, Tally};
 use std::path::Path;
 
 pub struct Ledger {
     pub tally: Tally,
-    pub gallery: Option<Gallery>,
+    pub games: Option<GameSample>,
     writer: Option<Writer>,
     /// The bots that are no longer the ones that the record began with.
     changed_bots: Vec<String>,
@@ -20,7 +20,7 @@ impl Ledger {
     pub fn new(header: &Header, gates: Gates, wants_page: bool) -> Ledger {
         Ledger {
             tally: Tally::new(header, gates),
-            gallery: wants_page.then(|| Gallery::new(header)),
+            games: wants_page.then(|| GameSample::new(header.seed)),
             writer: None,
             changed_bots: Vec::new(),
         }
@@ -77,6 +77,6 @@ impl Ledger {
 
     fn score(&mut self, game: &GameRecord) {
         self.tally.add(game);
-        self.gallery.iter_mut().for_each(|gallery| gallery.add(game));
+        self.games.iter_mut().for_each(|games| games.add(game));
     }
 }

@@ -4,7 +4,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Cell, Dice, Position, Rules};
 use crate::record::{Header, Openings};
-use crate::spec::openings::{Book, MOST_OPENINGS, Source, parse_file, parse_flag};
+use crate::spec::openings::{Book, MAX_OPENINGS, Source, parse_file, parse_flag};
 use crate::strategy::solver;
 use crate::text_file;
 use std::collections::HashSet;
@@ -81,15 +81,13 @@ fn all(rules: Rules, plies: usize) -> Result<Vec<Vec<Cell>>> {
     let mut level = vec![Vec::new()];
     for _ in 0..plies {
         let (mut next, mut seen) = (Vec::new(), HashSet::new());
-        for mut position in level.iter().flat_map(|moves| Position::from_moves(rules, moves)) {
-            for cell in position.free_cells().collect::<Vec<_>>() {
-                let _ = position.play(cell);
-                if position.outcome().is_none() && seen.insert(marks(&position)) {
-                    next.push(position.moves().to_vec());
+        for position in level.iter().flat_map(|moves| Position::from_moves(rules, moves)) {
+            position.for_each_next(|after| {
+                if after.outcome().is_none() && seen.insert(after.key()) {
+                    next.push(after.moves().to_vec());
                 }
-                position.undo();
-            }
-            if next.len() > MOST_OPENINGS {
+            });
+            if next.len() > MAX_OPENINGS {
                 return Err(Error::Usage(format!(
                     "all:{plies} is more than 100,000 openings on {rules}; use random:{plies}"
                 )));
@@ -104,23 +102,11 @@ fn all(rules: Rules, plies: usize) -> Result<Vec<Vec<Cell>>> {
     Ok(level)
 }
 
-/// The same for every order of the same moves.
-fn marks(position: &Position) -> Vec<u16> {
-    let mut marks: Vec<u16> = (position.moves().iter().enumerate())
-        .map(|(ply, cell)| (2 * cell + ply % 2) as u16)
-        .collect();
-    marks.sort_unstable();
-    marks
-}
-
 fn random(rules: Rules, plies: usize, mut dice: Dice) -> Option<Position> {
     let mut attempt = || {
         let mut position = Position::new(rules);
         for _ in 0..plies {
-            let mut choices = match solver::can_solve(rules) {
-                true => solver::best_moves(&position),
-                false => position.free_cells().collect(),
-            };
+            let mut choices = solver::sound_moves(&position);
             choices.retain(|&cell| !position.wins_at(cell, position.turn()));
             position.play(dice.pick(&choices)?).ok()?;
         }

@@ -5,16 +5,16 @@ mod search;
 pub mod solver;
 mod threats;
 
-use crate::game::{Cell, Dice, Mark, Position, Rules};
+use crate::game::{Cell, Dice, Position, Rules};
 
-/// On a board with more cells, guessing a free one is quicker than listing them all.
-const WORTH_LISTING: usize = 32;
+/// On a board with more cells, guessing a legal move is quicker than listing them all.
+const MAX_CELLS_TO_LIST: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
-    /// The lowest free cell.
+    /// The lowest legal cell.
     First,
-    /// Any free cell, uniformly.
+    /// Any legal move, uniformly.
     Random,
     /// Wins if it can, else blocks, else plays at random.
     Greedy,
@@ -40,11 +40,9 @@ impl Strategy {
     /// Says why it cannot play on this board, as the end of a sentence that starts with its name.
     pub fn supports(self, rules: Rules) -> Result<(), String> {
         if self == Self::Perfect && !solver::can_solve(rules) {
+            let (max, size, cells) = (solver::MAX_CELLS, rules.size, rules.size.cells());
             return Err(format!(
-                "solves boards of up to {} cells, and {} has {}; use builtin:search there",
-                solver::MOST_CELLS,
-                rules.size,
-                rules.size.cells()
+                "solves boards of up to {max} cells, and {size} has {cells}; use builtin:search there"
             ));
         }
         Ok(())
@@ -62,11 +60,11 @@ impl Strategy {
     /// The move in an unfinished position, on a board that the strategy supports.
     pub fn choose(self, position: &Position, dice: &mut Dice) -> Cell {
         let choices = match self {
-            Self::First => position.free_cells().take(1).collect(),
-            Self::Random if position.cells().len() > WORTH_LISTING => {
-                return guess_free_cell(position, dice);
+            Self::First => position.first_legal_move().into_iter().collect(),
+            Self::Random if position.cells().len() > MAX_CELLS_TO_LIST => {
+                return guess_move(position, dice);
             }
-            Self::Random => position.free_cells().collect(),
+            Self::Random => position.legal_moves(),
             Self::Greedy => greedy_moves(position),
             Self::Perfect => solver::best_moves(position),
             Self::Search => return search::choose(position, dice),
@@ -75,26 +73,25 @@ impl Strategy {
     }
 }
 
-fn guess_free_cell(position: &Position, dice: &mut Dice) -> Cell {
-    let cells = position.cells();
-    assert!(position.moves().len() < cells.len(), "an unfinished position has a free cell");
+fn guess_move(position: &Position, dice: &mut Dice) -> Cell {
+    assert!(position.outcome().is_none(), "only an unfinished position has a legal move");
     loop {
-        let cell = dice.below(cells.len());
-        if cells[cell].is_none() {
+        let cell = dice.below(position.cells().len());
+        if position.check(cell).is_ok() {
             return cell;
         }
     }
 }
 
 fn greedy_moves(position: &Position) -> Vec<Cell> {
-    let winning = |mark: Mark| {
-        let cells: Vec<Cell> =
-            position.free_cells().filter(|&cell| position.wins_at(cell, mark)).collect();
-        (!cells.is_empty()).then_some(cells)
-    };
-    winning(position.turn())
-        .or_else(|| winning(position.turn().other()))
-        .unwrap_or_else(|| position.free_cells().collect())
+    let legal = position.legal_moves();
+    for mark in [position.turn(), position.turn().other()] {
+        let wins: Vec<_> = legal.iter().copied().filter(|&it| position.wins_at(it, mark)).collect();
+        if !wins.is_empty() {
+            return wins;
+        }
+    }
+    legal
 }
 
 #[cfg(test)]
@@ -119,7 +116,9 @@ mod tests {
         let rules = Rules::new("7x7".parse().unwrap(), None, false).unwrap();
         let position = Position::from_moves(rules, &[0, 48, 24]).unwrap();
         let (mut counts, mut dice) = ([0; 49], Dice::new(1, &[]));
-        (0..46_000).for_each(|_| counts[Strategy::Random.choose(&position, &mut dice)] += 1);
+        for _ in 0..46_000 {
+            counts[Strategy::Random.choose(&position, &mut dice)] += 1;
+        }
         for (cell, count) in counts.into_iter().enumerate() {
             // 1,000 give or take four standard deviations.
             let expected = if [0, 48, 24].contains(&cell) { 0..=0 } else { 875..=1125 };

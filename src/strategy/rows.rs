@@ -6,7 +6,7 @@ use crate::game::{Cell, Rules};
 pub struct Row {
     pub cells: Vec<Cell>,
     /// The cells at either end, where one more mark would make the row too long to win.
-    pub spoilers: Vec<Cell>,
+    pub overline_cells: Vec<Cell>,
 }
 
 pub fn rows(rules: Rules) -> Vec<Row> {
@@ -17,12 +17,12 @@ pub fn rows(rules: Rules) -> Vec<Row> {
     };
     let row = |cells: Vec<Cell>| {
         let k = cells.len();
-        let spoilers = if rules.exact && k > 1 {
+        let overline_cells = if rules.exact && k > 1 {
             [beyond(cells[0], cells[1]), beyond(cells[k - 1], cells[k - 2])]
         } else {
             [None; 2]
         };
-        Row { cells, spoilers: spoilers.into_iter().flatten().collect() }
+        Row { cells, overline_cells: overline_cells.into_iter().flatten().collect() }
     };
     rules.lines().into_iter().map(row).collect()
 }

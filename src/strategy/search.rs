@@ -46,9 +46,9 @@ struct Search {
 impl Search {
     /// A win, else a block, else the most promising cells, with equals in random order.
     fn candidates(&mut self, position: &Position, dice: &mut Dice) -> Vec<Cell> {
-        let sound = solver::best_moves(position);
+        let sound = solver::sound_moves(position);
         let mut cells: Vec<_> = (self.board.free_cells(position.turn()))
-            .filter(|(cell, ..)| sound.is_empty() || sound.contains(cell))
+            .filter(|(cell, ..)| sound.contains(cell))
             .map(|(cell, own, other)| {
                 (own.wins > 0, other.wins > 0, own.worth + other.worth, dice.roll(), cell)
             })

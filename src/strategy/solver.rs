@@ -1,4 +1,4 @@
-//! Perfect play on small boards: alpha-beta search over bit sets, with a table shared by threads.
+//! Perfect play on small boards: alpha-beta search over bit sets, with a cache shared by threads.
 
 use super::rows::rows;
 use crate::game::{Cell, Mark, Outcome, Position, Rules};
@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// A set of cells, one bit each.
 type Cells = u16;
 
-pub const MOST_CELLS: usize = Cells::BITS as usize;
+pub const MAX_CELLS: usize = Cells::BITS as usize;
 
-/// A table takes at most 2 MiB, and only those of the latest few rules are kept.
-const MOST_TABLE_BITS: usize = 18;
-const MOST_TABLES: usize = 4;
+/// A cache takes at most 2 MiB, and only those of the latest few rules are kept.
+const MAX_CACHE_BITS: usize = 18;
+const MAX_CACHES: usize = 4;
 
 /// The result for the side to move.
 type Value = i8;
@@ -22,7 +22,7 @@ const TIE: Value = 0;
 const WIN: Value = 1;
 
 pub fn can_solve(rules: Rules) -> bool {
-    rules.size.cells() <= MOST_CELLS
+    rules.size.cells() <= MAX_CELLS
 }
 
 /// The result under perfect play, if the board can be solved.
@@ -41,15 +41,14 @@ pub fn value(position: &Position) -> Option<Outcome> {
 /// Every move that keeps the position's value. None if the game is over or cannot be solved.
 pub fn best_moves(position: &Position) -> Vec<Cell> {
     let Some(best) = value(position) else { return Vec::new() };
-    let mut next = position.clone();
-    let keeps_value = |&cell: &Cell| {
-        next.play(cell).is_ok() && {
-            let after = value(&next);
-            next.undo();
-            after == Some(best)
-        }
-    };
-    position.free_cells().filter(keeps_value).collect()
+    let mut moves = position.legal_moves();
+    moves.retain(|&cell| value(&position.after(cell)) == Some(best));
+    moves
+}
+
+/// The best moves on a board that can be solved, and every legal move on any other.
+pub fn sound_moves(position: &Position) -> Vec<Cell> {
+    if can_solve(position.rules()) { best_moves(position) } else { position.legal_moves() }
 }
 
 fn held(position: &Position, mark: Mark) -> Cells {
@@ -59,7 +58,7 @@ fn held(position: &Position, mark: Mark) -> Cells {
 
 struct RowMask {
     cells: Cells,
-    spoilers: Cells,
+    overline_cells: Cells,
 }
 
 /// What one side can still do.
@@ -75,7 +74,7 @@ struct Solver {
     rows: Vec<RowMask>,
     /// Each cell as a set, those on the most rows first.
     move_order: Vec<Cells>,
-    table: Table,
+    cache: BoundsCache,
 }
 
 impl Solver {
@@ -89,7 +88,7 @@ impl Solver {
             Some(index) => recent.remove(index),
             None => Arc::new(Solver::new(rules)),
         };
-        recent.truncate(MOST_TABLES - 1);
+        recent.truncate(MAX_CACHES - 1);
         recent.insert(0, Arc::clone(&solver));
         Some(solver)
     }
@@ -97,13 +96,13 @@ impl Solver {
     fn new(rules: Rules) -> Solver {
         let set = |cells: &[Cell]| cells.iter().map(|cell| 1 << cell).sum();
         let rows: Vec<RowMask> = (rows(rules).iter())
-            .map(|row| RowMask { cells: set(&row.cells), spoilers: set(&row.spoilers) })
+            .map(|row| RowMask { cells: set(&row.cells), overline_cells: set(&row.overline_cells) })
             .collect();
         let cells = rules.size.cells();
         let mut move_order: Vec<Cells> = (0..cells).map(|cell| 1 << cell).collect();
         move_order
             .sort_by_key(|cell| Reverse(rows.iter().filter(|row| row.cells & cell != 0).count()));
-        Solver { rules, rows, move_order, table: Table::new((cells + 4).min(MOST_TABLE_BITS)) }
+        Solver { rules, rows, move_order, cache: BoundsCache::new((cells + 4).min(MAX_CACHE_BITS)) }
     }
 
     /// The value for the side that holds `own` and is to move: exact between `alpha` and `beta`,
@@ -119,7 +118,7 @@ impl Solver {
         if theirs.wins.count_ones() > 1 {
             return LOSS;
         }
-        let (least, most) = self.table.bounds(own, other).unwrap_or((
+        let (least, most) = self.cache.bounds(own, other).unwrap_or((
             if theirs.can_win { LOSS } else { TIE },
             if ours.can_win { WIN } else { TIE },
         ));
@@ -140,7 +139,7 @@ impl Solver {
         }
         let bounds =
             (if best > alpha { best } else { least }, if best < beta { best } else { most });
-        self.table.store(own, other, bounds);
+        self.cache.store(own, other, bounds);
         best
     }
 
@@ -148,7 +147,7 @@ impl Solver {
         let mut prospects = Prospects { wins: 0, can_win: false };
         for row in &self.rows {
             let needed = row.cells & !own;
-            let is_open = row.cells & other == 0 && row.spoilers & own == 0;
+            let is_open = row.cells & other == 0 && row.overline_cells & own == 0;
             if is_open && needed.count_ones() <= moves_left {
                 prospects.can_win = true;
                 prospects.wins |= if needed.is_power_of_two() { needed } else { 0 };
@@ -160,13 +159,13 @@ impl Solver {
 
 /// The least and the most that positions are known to be worth. A new entry replaces whatever
 /// shared its slot, and holds its whole key, so a lost entry costs time and never changes a result.
-struct Table {
+struct BoundsCache {
     slots: Box<[AtomicU64]>,
 }
 
-impl Table {
-    fn new(bits: usize) -> Table {
-        Table { slots: (0..1 << bits).map(|_| AtomicU64::new(0)).collect() }
+impl BoundsCache {
+    fn new(bits: usize) -> BoundsCache {
+        BoundsCache { slots: (0..1 << bits).map(|_| AtomicU64::new(0)).collect() }
     }
 
     /// The top bit tells the empty board from an empty slot.
@@ -180,13 +179,13 @@ impl Table {
     }
 
     fn bounds(&self, own: Cells, other: Cells) -> Option<(Value, Value)> {
-        let key = Table::key(own, other);
+        let key = BoundsCache::key(own, other);
         let entry = self.slot(key).load(Ordering::Relaxed);
         (entry >> 16 == key).then_some(((entry >> 8) as Value, entry as Value))
     }
 
     fn store(&self, own: Cells, other: Cells, (least, most): (Value, Value)) {
-        let key = Table::key(own, other);
+        let key = BoundsCache::key(own, other);
         let entry = key << 16 | u64::from(least as u8) << 8 | u64::from(most as u8);
         self.slot(key).store(entry, Ordering::Relaxed);
     }
@@ -208,7 +207,7 @@ mod tests {
             return outcome;
         }
         let mut results = Vec::new();
-        for cell in position.free_cells().collect::<Vec<_>>() {
+        for cell in position.legal_moves() {
             position.play(cell).unwrap();
             results.push((cell, minimax(position, seen)));
             position.undo();
@@ -257,8 +256,7 @@ mod tests {
                 let mut position = Position::new(rules(size, k, exact));
                 let mut dice = Dice::new(seed, &[]);
                 while position.moves().len() < 8 && position.outcome().is_none() {
-                    let free: Vec<Cell> = position.free_cells().collect();
-                    position.play(dice.pick(&free).unwrap()).unwrap();
+                    position.play(dice.pick(&position.legal_moves()).unwrap()).unwrap();
                 }
                 minimax(&mut position, &mut HashMap::new());
             }

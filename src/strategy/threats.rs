@@ -5,7 +5,7 @@ use crate::game::{BySeat, Cell, Mark, Position};
 
 /// What the rows through one cell offer one side.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Promise {
+pub struct Potential {
     /// The summed worth of the rows that the side can still finish.
     pub worth: i32,
     /// The rows that a mark here finishes.
@@ -14,9 +14,9 @@ pub struct Promise {
     pub threats: i32,
 }
 
-/// One side's hold on one row.
+/// One side's count of one row.
 #[derive(Debug, Clone, Copy, Default)]
-struct Hold {
+struct RowCount {
     marks: i32,
     /// The opponent's marks in the row, and its own that would make the row too long.
     obstacles: i32,
@@ -25,11 +25,11 @@ struct Hold {
 pub struct Threats {
     k: i32,
     rows: Vec<Row>,
-    /// For each cell, the rows that it is in and those that it can spoil.
+    /// For each cell, the rows that it is in and those that it can make too long.
     rows_through: Vec<Vec<usize>>,
     rows_beside: Vec<Vec<usize>>,
-    holds: Vec<BySeat<Hold>>,
-    promises: BySeat<Vec<Promise>>,
+    counts: Vec<BySeat<RowCount>>,
+    potentials: BySeat<Vec<Potential>>,
     worth: BySeat<i32>,
     is_free: Vec<bool>,
     /// The cells read or written so far: a measure of time that is the same on every machine.
@@ -42,23 +42,27 @@ impl Threats {
         let rows = rows(rules);
         let (mut rows_through, mut rows_beside) = (vec![vec![]; cells], vec![vec![]; cells]);
         for (index, row) in rows.iter().enumerate() {
-            row.cells.iter().for_each(|&cell| rows_through[cell].push(index));
-            row.spoilers.iter().for_each(|&cell| rows_beside[cell].push(index));
+            for &cell in &row.cells {
+                rows_through[cell].push(index);
+            }
+            for &cell in &row.overline_cells {
+                rows_beside[cell].push(index);
+            }
         }
         let mut board = Threats {
             k: rules.k as i32,
-            holds: vec![BySeat::default(); rows.len()],
+            counts: vec![BySeat::default(); rows.len()],
             rows,
             rows_through,
             rows_beside,
-            promises: BySeat::from_fn(|_| vec![Promise::default(); cells]),
+            potentials: BySeat::from_fn(|_| vec![Potential::default(); cells]),
             worth: BySeat::default(),
             is_free: vec![true; cells],
             work: 0,
         };
         for row in 0..board.rows.len() {
             for side in Mark::BOTH {
-                board.spread(row, side, Promise::default());
+                board.spread(row, side, Potential::default());
             }
         }
         for (ply, &cell) in position.moves().iter().enumerate() {
@@ -81,11 +85,11 @@ impl Threats {
         self.worth[side] - self.worth[side.other()]
     }
 
-    /// Each free cell, with its promise for `side` and then for its opponent.
-    pub fn free_cells(&mut self, side: Mark) -> impl Iterator<Item = (Cell, Promise, Promise)> {
+    /// Each free cell, with its potential for `side` and then for its opponent.
+    pub fn free_cells(&mut self, side: Mark) -> impl Iterator<Item = (Cell, Potential, Potential)> {
         self.work += self.is_free.len();
-        let promises = self.promises[side].iter().zip(&self.promises[side.other()]);
-        (promises.zip(&self.is_free).enumerate())
+        let potentials = self.potentials[side].iter().zip(&self.potentials[side.other()]);
+        (potentials.zip(&self.is_free).enumerate())
             .filter(|(_, (_, is_free))| **is_free)
             .map(|(cell, ((own, other), _))| (cell, *own, *other))
     }
@@ -94,45 +98,45 @@ impl Threats {
         self.is_free[cell] = by < 0;
         for index in 0..self.rows_through[cell].len() {
             let row = self.rows_through[cell][index];
-            self.adjust(row, side, |hold| hold.marks += by);
-            self.adjust(row, side.other(), |hold| hold.obstacles += by);
+            self.adjust(row, side, |count| count.marks += by);
+            self.adjust(row, side.other(), |count| count.obstacles += by);
         }
         for index in 0..self.rows_beside[cell].len() {
-            self.adjust(self.rows_beside[cell][index], side, |hold| hold.obstacles += by);
+            self.adjust(self.rows_beside[cell][index], side, |count| count.obstacles += by);
         }
     }
 
-    fn adjust(&mut self, row: usize, side: Mark, change: impl FnOnce(&mut Hold)) {
-        let before = self.promise(row, side);
-        change(&mut self.holds[row][side]);
+    fn adjust(&mut self, row: usize, side: Mark, change: impl FnOnce(&mut RowCount)) {
+        let before = self.potential(row, side);
+        change(&mut self.counts[row][side]);
         self.spread(row, side, before);
     }
 
-    /// Passes the change in a row's promise on to its cells.
-    fn spread(&mut self, row: usize, side: Mark, before: Promise) {
-        let now = self.promise(row, side);
+    /// Passes the change in a row's potential on to its cells.
+    fn spread(&mut self, row: usize, side: Mark, before: Potential) {
+        let now = self.potential(row, side);
         self.work += 1;
         if now.worth == before.worth {
             return;
         }
         self.work += self.rows[row].cells.len();
         self.worth[side] += now.worth - before.worth;
-        let promises = &mut self.promises[side];
+        let potentials = &mut self.potentials[side];
         for &cell in &self.rows[row].cells {
-            promises[cell].worth += now.worth - before.worth;
-            promises[cell].wins += now.wins - before.wins;
-            promises[cell].threats += now.threats - before.threats;
+            potentials[cell].worth += now.worth - before.worth;
+            potentials[cell].wins += now.wins - before.wins;
+            potentials[cell].threats += now.threats - before.threats;
         }
     }
 
     /// Every mark adds to a row's worth, and each of the last three multiplies it by four.
-    fn promise(&self, row: usize, side: Mark) -> Promise {
-        let Hold { marks, obstacles } = self.holds[row][side];
+    fn potential(&self, row: usize, side: Mark) -> Potential {
+        let RowCount { marks, obstacles } = self.counts[row][side];
         if obstacles > 0 {
-            return Promise::default();
+            return Potential::default();
         }
         let missing = self.k - marks;
-        Promise {
+        Potential {
             worth: (marks + 1).pow(2) << (2 * (4 - missing).max(0)),
             wins: i32::from(missing == 1),
             threats: i32::from(missing == 2),

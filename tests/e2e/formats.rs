@@ -114,7 +114,7 @@ fn a_hostile_name_and_reply_read_back_as_text() {
     let junit = roxmltree::Document::parse(&junit).unwrap();
     assert!(junit.descendants().any(|node| node.attribute("classname") == Some(NAME)));
     let html = run.0.read("html");
-    assert_eq!((html.matches("</script>").count(), html.matches("<b>").count()), (2, 0));
+    assert_eq!((html.matches("</script>").count(), html.matches("<b>").count()), (3, 0));
 }
 
 #[test]

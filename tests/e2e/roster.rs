@@ -27,8 +27,9 @@ fn a_roster_reads_the_same_however_it_was_saved() {
         untidy.into(),
         utf16(&with_bom, u16::to_le_bytes),
         utf16(&with_bom, u16::to_be_bytes),
-        utf16(ROSTER, u16::to_le_bytes),
     ];
+    let unmarked = folder.write("r.toml", utf16(ROSTER, u16::to_le_bytes));
+    referee(&format!("tournament --roster {unmarked}")).expect_refusal(&["save the file as UTF-8"]);
     for bytes in saved {
         let summary =
             referee(&format!("--roster {} --x zoë --o b", folder.write("r.toml", bytes))).json();

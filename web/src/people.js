@@ -1,5 +1,5 @@
 // The players of a game and what they said, as the replay and the play page both show them.
-import { html } from "./dom.js";
+import { html } from "referee/dom.js";
 
 /** @typedef {{x: string, o: string}} Names */
 /** @typedef {{seat: "x" | "o", text: string}} ChatLine */

@@ -9,8 +9,8 @@ use crate::report::{board, layout};
 use crate::score::audit::{AuditSummary, Blunder, BlunderCounts};
 use crate::text::count;
 
-const MOST_DRAWN: usize = 4;
-const MOST_LISTED: usize = 20;
+const MAX_DRAWN: usize = 4;
+const MAX_LISTED: usize = 20;
 
 pub fn blunders(audit: &AuditSummary) -> Document {
     let mut document = Document::default();
@@ -30,11 +30,11 @@ pub fn blunders(audit: &AuditSummary) -> Document {
 
 fn list_blunders(document: &mut Document, blunders: &[Blunder], rules: Rules) {
     let size = rules.size;
-    let drawings = (blunders.iter().take(MOST_DRAWN)).filter_map(|blunder| {
+    let drawings = (blunders.iter().take(MAX_DRAWN)).filter_map(|blunder| {
         draw(rules, &blunder.kind.to_string(), &blunder.moves, Some(blunder.played))
     });
     document.figure(layout::side_by_side(&drawings.collect::<Vec<_>>()));
-    let listed = || blunders.iter().take(MOST_LISTED);
+    let listed = || blunders.iter().take(MAX_LISTED);
     document.table(
         Table::default()
             .words("Position", listed().map(|blunder| dotted(&blunder.board)))
@@ -56,10 +56,10 @@ pub fn changes(audit: &AuditSummary) -> Document {
     };
     let (positions, size) = (count(changes.len(), "position"), audit.rules.size);
     document.heading(tone, format!("{word} than the baseline in {positions}"));
-    let drawings = (changes.iter().take(MOST_DRAWN).filter(|it| it.is_new_move()))
+    let drawings = (changes.iter().take(MAX_DRAWN).filter(|it| it.is_new_move()))
         .filter_map(|it| draw(audit.rules, &format!("as {}", it.seat), &it.moves, it.played));
     document.figure(layout::side_by_side(&drawings.collect::<Vec<_>>()));
-    let listed = || changes.iter().take(MOST_LISTED);
+    let listed = || changes.iter().take(MAX_LISTED);
     document.table(
         Table::default()
             .words("Position", listed().map(|change| dotted(&change.board)))
@@ -97,7 +97,7 @@ fn dotted(board: &str) -> String {
 }
 
 fn point_to_the_rest(document: &mut Document, positions: usize) {
-    if positions > MOST_LISTED {
+    if positions > MAX_LISTED {
         document.hint("`--format json` lists them all.");
     }
 }

@@ -27,10 +27,8 @@ pub fn document(audit: &AuditSummary) -> Document {
 
 fn results(audit: &AuditSummary) -> Table {
     let column = |figure: fn(&SeatAudit) -> u64| audit.seats().map(move |(_, seat)| figure(seat));
-    let blunders = audit.seats().map(|(_, seat)| match seat.blunders {
-        Some(counts) => counts.total().to_string(),
-        None => UNDEFINED.into(),
-    });
+    let total = |counts: BlunderCounts| counts.total().to_string();
+    let blunders = audit.seats().map(|(_, seat)| seat.blunders.map_or(UNDEFINED.into(), total));
     let values = audit.seats().map(|(_, seat)| match seat.value {
         Grade::Unknown => UNDEFINED.into(),
         value => value.to_string(),
@@ -67,32 +65,15 @@ fn all_positions(all: &AllPositions) -> String {
     let graded = all.best.zip(all.blunders).map(|(best, blunders)| {
         format!("a best move in {best}, a blunder in {} and ", blunders.total())
     });
-    format!(
-        "Asked about {asked}, it made {}no legal move in {}.",
-        graded.unwrap_or_default(),
-        all.illegal
-    )
+    let (graded, illegal) = (graded.unwrap_or_default(), all.illegal);
+    format!("Asked about {asked}, it made {graded}no legal move in {illegal}.")
 }
 
 /// A row for each seat, and one for all positions if they were asked about.
 pub fn csv(audit: &AuditSummary) -> String {
-    const TITLES: [&str; 15] = [
-        "name",
-        "seat",
-        "positions",
-        "games",
-        "wins",
-        "ties",
-        "losses",
-        "forfeits",
-        "win_to_tie",
-        "win_to_loss",
-        "tie_to_loss",
-        "shortest_loss_plies",
-        "random_win",
-        "random_tie",
-        "random_loss",
-    ];
+    const TITLES: &str = "name,seat,positions,games,wins,ties,losses,forfeits,\
+                          win_to_tie,win_to_loss,tie_to_loss,shortest_loss_plies,\
+                          random_win,random_tie,random_loss";
     fn field(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
@@ -131,5 +112,5 @@ pub fn csv(audit: &AuditSummary) -> String {
         .all_positions
         .iter()
         .map(|all| row("all", all.asked, all.illegal, all.blunders, None));
-    data::csv(TITLES, seats.chain(all))
+    data::csv(TITLES.split(','), seats.chain(all))
 }

@@ -1,7 +1,7 @@
 //! The page of an audit.
 
-use super::exhibit::{self, Mistake, Replay};
-use super::page::{MOST_REPLAY_BYTES, MOST_REPLAYS, Page, left_out};
+use super::drawings::{self, Mistake, Replay};
+use super::page::{MAX_REPLAY_BYTES, MAX_REPLAYS, Page, left_out};
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark};
 use crate::report::audit::{ACCEPT_HINT, conclusion, positions, seats, title};
@@ -12,7 +12,9 @@ use crate::text::count;
 pub fn audit_page(audit: &AuditSummary) -> String {
     let mut page = Page::new(audit.rules.size);
     let mut verdict = conclusion(audit);
-    audit.gates.iter().for_each(|gate| verdict.append(verdicts::gate_line(gate)));
+    for gate in &audit.gates {
+        verdict.append(verdicts::gate_line(gate));
+    }
     let mut changes = positions::changes(audit);
     if !audit.regressions.is_empty() {
         changes.hint(ACCEPT_HINT);
@@ -23,7 +25,7 @@ pub fn audit_page(audit: &AuditSummary) -> String {
     add_replays(&mut page, audit);
     let examples = audit.faults.iter().map(|faults| {
         let title = format!("{}, in {}", faults.kind, count(faults.count, "position"));
-        exhibit::fault(&title, &faults.example, audit.rules.size)
+        drawings::fault(&title, &faults.example, audit.rules.size)
     });
     // `check` asks only a few questions, so it would pass a bot that answers most.
     let never_moves = audit.move_times.moves == 0;
@@ -34,15 +36,15 @@ pub fn audit_page(audit: &AuditSummary) -> String {
 fn add_replays(page: &mut Page, audit: &AuditSummary) {
     let title = if audit.regressions.is_empty() { "Shortest defeat" } else { "New failure" };
     let defeat = (audit.game_to_replay().into_iter())
-        .map(|(record, _)| exhibit::game(title.into(), record, audit.rules));
+        .map(|(record, _)| drawings::game(title.into(), record, audit.rules));
     let all = defeat.len() + audit.regressions.len() + audit.blunders.len();
     if all == 0 {
         return;
     }
     let regressions = audit.regressions.iter().zip(1..).map(|(it, nth)| regression(audit, it, nth));
     let blunders = audit.blunders.iter().zip(1..).map(|(it, nth)| blunder(audit, it, nth));
-    let replays = defeat.chain(regressions).chain(blunders).take(MOST_REPLAYS);
-    let shown = page.fit(replays, MOST_REPLAY_BYTES);
+    let replays = defeat.chain(regressions).chain(blunders).take(MAX_REPLAYS);
+    let shown = page.fit(replays, MAX_REPLAY_BYTES);
     let mut document = left_out(shown.len(), all, "positions");
     if let Some(command) = &audit.replay {
         document.text(format!("To play the {} again:", title.to_lowercase()));

@@ -6,8 +6,8 @@ use crate::report::{layout, terminal};
 use crate::text::{printable, shorten};
 
 /// These two bound a table's size whatever a lobby's players call themselves.
-pub const MOST_ROWS: usize = 1000;
-const LONGEST_CELL: usize = 64;
+pub const MAX_ROWS: usize = 1000;
+const MAX_CELL_LENGTH: usize = 64;
 
 pub fn render(document: &Document) -> String {
     let block = |block: &Block| match block {
@@ -62,9 +62,9 @@ fn table(table: &Table) -> String {
     let titles = (table.columns.iter().enumerate())
         .map(|(at, (title, _))| format!("<th{}><span>{}</span></th>", class(at), escape(title)));
     let cell = |(at, text): (usize, &String)| {
-        format!("<td{}>{}</td>", class(at), escape(&shorten(text, LONGEST_CELL)))
+        format!("<td{}>{}</td>", class(at), escape(&shorten(text, MAX_CELL_LENGTH)))
     };
-    let rows = (table.rows.iter().take(MOST_ROWS))
+    let rows = (table.rows.iter().take(MAX_ROWS))
         .map(|row| format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>()));
     format!(
         "<div class=\"scroll\" tabindex=\"0\"><table class=\"rows\">\n\
@@ -77,7 +77,7 @@ fn table(table: &Table) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples::HOSTILE_NAMES;
+    use crate::report::test_data::HOSTILE_NAMES;
 
     #[test]
     fn hostile_text_reads_back_as_text() {

@@ -2,16 +2,17 @@
 //! the boards and charts from JSON that the page carries.
 
 mod audit;
-mod exhibit;
-mod gallery;
+mod drawings;
+mod game_sample;
 mod markup;
 mod page;
 mod payload;
 mod run;
-mod shell;
+mod template;
 
 pub use audit::audit_page;
-pub use exhibit::Dimensions;
-pub use gallery::Gallery;
+pub use drawings::Dimensions;
+pub use game_sample::GameSample;
 pub use payload::printable_json;
-pub use shell::play_page;
+pub use run::run_page;
+pub use template::play_page;

@@ -1,9 +1,9 @@
 //! A report page under construction: its sections, and the data that its script draws.
 
-use super::exhibit::Dimensions;
+use super::drawings::Dimensions;
 use super::markup::{self, escape};
 use super::payload::printable_json;
-use super::shell;
+use super::template;
 use crate::game::Size;
 use crate::report::document::Document;
 use crate::report::summary::faults::CHECK_HINT;
@@ -11,10 +11,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 /// Leaves room under 5 MB for the script, the styles and the notes on what was left out.
-const MOST_BYTES: usize = 4_500_000;
-const MOST_FAULT_BYTES: usize = 1_000_000;
-pub const MOST_REPLAY_BYTES: usize = 2_500_000;
-pub const MOST_REPLAYS: usize = 3000;
+const MAX_BYTES: usize = 4_500_000;
+const MAX_FAULT_BYTES: usize = 1_000_000;
+pub const MAX_REPLAY_BYTES: usize = 2_500_000;
+pub const MAX_REPLAYS: usize = 3000;
 
 struct Section {
     id: &'static str,
@@ -55,19 +55,20 @@ impl Page {
         self.add_data(id, &format!("[{}]", items.join(",")));
     }
 
-    /// The JSON of as many of the first `items` as fit in `most_bytes` and in the page.
+    /// The JSON of as many of the first `items` as fit in `max_bytes` and in the page.
     pub fn fit(
         &self,
         items: impl Iterator<Item = impl Serialize>,
-        most_bytes: usize,
+        max_bytes: usize,
     ) -> Vec<String> {
-        let room = most_bytes.min(MOST_BYTES.saturating_sub(self.bytes));
-        let mut used = 0;
-        let fits = |item: &String| {
-            used += item.len() + 1;
-            used <= room
-        };
-        items.map(printable_json).take_while(fits).collect()
+        let mut room = max_bytes.min(MAX_BYTES.saturating_sub(self.bytes));
+        let mut fitting = Vec::new();
+        for item in items.map(printable_json) {
+            let Some(left) = room.checked_sub(item.len() + 1) else { break };
+            room = left;
+            fitting.push(item);
+        }
+        fitting
     }
 
     /// Adds the section of faults, with as many of these examples as fit.
@@ -75,7 +76,7 @@ impl Page {
         if all == 0 {
             return;
         }
-        let shown = self.fit(examples, MOST_FAULT_BYTES);
+        let shown = self.fit(examples, MAX_FAULT_BYTES);
         let mut document = left_out(shown.len(), all, "faults");
         if needs_check {
             document.hint(CHECK_HINT);
@@ -101,7 +102,7 @@ impl Page {
             self.sections.iter().map(section).collect::<String>(),
             self.data.join(","),
         );
-        shell::REPORT.wrap(title, &body)
+        template::REPORT.wrap(title, &body)
     }
 
     fn add_data(&mut self, id: &str, json: &str) {

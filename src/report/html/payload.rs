@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// Long enough for a board, which has a character for each of up to 1,024 cells.
-const LONGEST_TEXT: usize = 1024;
+const MAX_TEXT_LENGTH: usize = 1024;
 
 /// JSON whose strings are safe to show, and which cannot end a script element that holds it.
 pub fn printable_json(data: impl Serialize) -> String {
@@ -17,7 +17,7 @@ pub fn printable_json(data: impl Serialize) -> String {
 
 fn make_printable(value: &mut Value) {
     match value {
-        Value::String(text) => *text = printable(&shorten(text, LONGEST_TEXT)).into_owned(),
+        Value::String(text) => *text = printable(&shorten(text, MAX_TEXT_LENGTH)).into_owned(),
         Value::Array(items) => items.iter_mut().for_each(make_printable),
         Value::Object(fields) => fields.values_mut().for_each(make_printable),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}

@@ -1,9 +1,9 @@
 //! The page of a match, a tournament or a lobby.
 
-use super::exhibit;
-use super::gallery::Kept;
-use super::markup::MOST_ROWS;
-use super::page::{MOST_REPLAY_BYTES, MOST_REPLAYS, Page, left_out};
+use super::drawings;
+use super::game_sample::{GameSample, Kept};
+use super::markup::MAX_ROWS;
+use super::page::{MAX_REPLAY_BYTES, MAX_REPLAYS, Page, left_out};
 use crate::record::RunKind;
 use crate::report::document::Document;
 use crate::report::figures;
@@ -13,11 +13,15 @@ use crate::text::count;
 use serde_json::{Value, json};
 
 /// The charts and the cross table show this many of the best bots.
-const MOST_CHARTED_BOTS: usize = 60;
-const MOST_GATE_BYTES: usize = 200_000;
+const MAX_CHARTED_BOTS: usize = 60;
+const MAX_GATE_BYTES: usize = 200_000;
+
+pub fn run_page(summary: &Summary, games: &GameSample) -> String {
+    page(summary, &games.fairest_first())
+}
 
 /// `games` are in the order in which they deserve a place.
-pub fn page(summary: &Summary, games: &[&Kept]) -> String {
+fn page(summary: &Summary, games: &[&Kept]) -> String {
     let mut page = Page::new(summary.rules.size);
     add_verdicts(&mut page, summary);
     add_standings(&mut page, summary);
@@ -38,7 +42,9 @@ pub fn page(summary: &Summary, games: &[&Kept]) -> String {
 
 fn add_verdicts(page: &mut Page, summary: &Summary) {
     let mut document = Document::default();
-    summary.gates.iter().for_each(|gate| document.append(verdicts::gate_line(gate)));
+    for gate in &summary.gates {
+        document.append(verdicts::gate_line(gate));
+    }
     if let Some(state) = summary.comparison.as_ref().and_then(|it| it.sprt.as_ref()) {
         document.append(verdicts::sprt(state));
     }
@@ -51,14 +57,14 @@ fn add_standings(page: &mut Page, summary: &Summary) {
         RunKind::Match => standings::with_times(summary),
         _ => standings::with_ratings(summary),
     });
-    document.append(bots_left_out(MOST_ROWS, summary));
+    document.append(bots_left_out(MAX_ROWS, summary));
     document.append(notes::document(summary));
     page.section("standings", "Standings", &document);
 }
 
 fn add_seats(page: &mut Page, summary: &Summary) {
     if summary.kind != RunKind::Match {
-        let mut document = bots_left_out(MOST_ROWS, summary);
+        let mut document = bots_left_out(MAX_ROWS, summary);
         document.hint(standings::SEATS_LEGEND);
         document.table(standings::by_seat(summary));
         page.section("seats", "Results by seat", &document);
@@ -80,7 +86,7 @@ fn add_ratings(page: &mut Page, summary: &Summary) {
         ),
         None => (
             "Elo against the average bot, with the 95% interval.",
-            (summary.standings.iter().take(MOST_CHARTED_BOTS))
+            (summary.standings.iter().take(MAX_CHARTED_BOTS))
                 .filter_map(|bot| rating(&bot.name, bot.elo, bot.elo_error))
                 .collect(),
         ),
@@ -89,7 +95,7 @@ fn add_ratings(page: &mut Page, summary: &Summary) {
 }
 
 fn add_times(page: &mut Page, summary: &Summary) {
-    let times = summary.move_times.iter().take(MOST_CHARTED_BOTS).filter_map(|bot| {
+    let times = summary.move_times.iter().take(MAX_CHARTED_BOTS).filter_map(|bot| {
         let times = [bot.median_ms, bot.p99_ms, bot.slowest_ms];
         let label = times.map(figures::milliseconds).join(" · ");
         let [median, p99, slowest] = times;
@@ -109,7 +115,7 @@ fn add_chart(
     if rows.is_empty() {
         return;
     }
-    let mut document = bots_left_out(MOST_CHARTED_BOTS, summary);
+    let mut document = bots_left_out(MAX_CHARTED_BOTS, summary);
     document.hint(legend);
     page.section(id, title, &document);
     page.drawing(id, rows);
@@ -117,11 +123,11 @@ fn add_chart(
 
 fn add_cross_table(page: &mut Page, summary: &Summary) {
     let names: Vec<_> =
-        summary.standings.iter().take(MOST_CHARTED_BOTS).map(|it| &*it.name).collect();
+        summary.standings.iter().take(MAX_CHARTED_BOTS).map(|it| &*it.name).collect();
     if summary.kind == RunKind::Match || summary.games == 0 {
         return;
     }
-    let mut document = bots_left_out(MOST_CHARTED_BOTS, summary);
+    let mut document = bots_left_out(MAX_CHARTED_BOTS, summary);
     document.hint("The row's percentage of the points against the column. A cell opens its games.");
     page.section("cross", "Cross table", &document);
     page.drawing("cross", json!({"names": names, "scores": cross_table::scores(summary, &names)}));
@@ -129,7 +135,7 @@ fn add_cross_table(page: &mut Page, summary: &Summary) {
 
 fn add_faults(page: &mut Page, summary: &Summary) {
     let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
-        exhibit::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
+        drawings::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
     });
     page.faults(examples, summary.faults.len() + summary.retries.len(), true);
 }
@@ -142,15 +148,15 @@ fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
     let examples = failed_gates.filter_map(|gate| {
         let record = gate.example.as_ref()?;
         let title = format!("Game {}, which fails --{}", record.game, gate.gate);
-        Some(exhibit::game(title, record, summary.rules))
+        Some(drawings::game(title, record, summary.rules))
     });
-    let mut replays = page.fit(examples, MOST_GATE_BYTES);
-    let candidates = games.iter().take(MOST_REPLAYS).map(|Kept { record, times_played }| {
+    let mut replays = page.fit(examples, MAX_GATE_BYTES);
+    let candidates = games.iter().take(MAX_REPLAYS).map(|Kept { record, times_played }| {
         let repeats =
             if *times_played > 1 { format!(" (×{times_played})") } else { String::new() };
-        exhibit::game(format!("Game {}{repeats}", record.game), record, summary.rules)
+        drawings::game(format!("Game {}{repeats}", record.game), record, summary.rules)
     });
-    let mut shown: Vec<_> = games.iter().zip(page.fit(candidates, MOST_REPLAY_BYTES)).collect();
+    let mut shown: Vec<_> = games.iter().zip(page.fit(candidates, MAX_REPLAY_BYTES)).collect();
     shown.sort_by_key(|(kept, _)| kept.record.game);
     let covered = shown.iter().map(|(kept, _)| kept.times_played).sum();
     page.section("games", "Games", &coverage(shown.len(), covered, summary.games));
@@ -184,7 +190,7 @@ fn bots_left_out(most: usize, summary: &Summary) -> Document {
 mod tests {
     use super::*;
     use crate::record::GameRecord;
-    use crate::report::samples::{self, HOSTILE_NAMES};
+    use crate::report::test_data::{self, HOSTILE_NAMES};
 
     fn kept(record: GameRecord) -> Kept {
         Kept { record: Box::new(record), times_played: 1 }
@@ -192,9 +198,9 @@ mod tests {
 
     #[test]
     fn a_name_cannot_close_or_open_an_element() {
-        let game = kept(samples::win(HOSTILE_NAMES[0], HOSTILE_NAMES[1]));
-        let html = page(&samples::summary(&HOSTILE_NAMES), &[&game]);
-        assert_eq!(html.matches("</script>").count(), 2);
+        let game = kept(test_data::win(HOSTILE_NAMES[0], HOSTILE_NAMES[1]));
+        let html = page(&test_data::summary(&HOSTILE_NAMES), &[&game]);
+        assert_eq!(html.matches("</script>").count(), 3);
         assert!(!html.contains("<img") && !html.contains("<!--"));
         assert!(!html.contains(['\x1b', '\u{9b}', '\u{202e}']));
     }
@@ -202,16 +208,16 @@ mod tests {
     #[test]
     fn a_thousand_bots_with_the_worst_names_stay_under_5_mb() {
         let names: Vec<_> = (0..1000).map(|bot| format!("{bot}{}", "<".repeat(100))).collect();
-        let mut summary = samples::summary(&[&names[0], &names[1], &names[2]]);
+        let mut summary = test_data::summary(&[&names[0], &names[1], &names[2]]);
         for name in &names[3..] {
-            let one = samples::summary(&[name, name]);
+            let one = test_data::summary(&[name, name]);
             summary.standings.push(one.standings[0].clone());
             summary.move_times.push(one.move_times[0].clone());
             summary.faults.extend(one.faults);
         }
         summary.games = 1_000_000;
         let games: Vec<_> =
-            (0..3000).map(|at| kept(samples::win(&names[at % 999], &names[999]))).collect();
+            (0..3000).map(|at| kept(test_data::win(&names[at % 999], &names[999]))).collect();
         let html = page(&summary, &games.iter().collect::<Vec<_>>());
         assert!(html.len() < 5_000_000, "{}", html.len());
         assert!(html.contains("of 1000000 games and leaves out"));

@@ -53,14 +53,14 @@ pub fn setting(summary: &Summary) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::samples::{self, HOSTILE_NAMES};
+    use crate::report::test_data::{self, HOSTILE_NAMES};
     use crate::report::{layout, terminal};
     use crate::score::summary::Verdict;
 
     fn crowd(bots: usize) -> String {
         let names: Vec<_> = (1..=bots).map(|number| format!("student-{number}")).collect();
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        terminal::plain(&document(&samples::summary(&names)))
+        terminal::plain(&document(&test_data::summary(&names)))
     }
 
     #[test]
@@ -79,9 +79,10 @@ mod tests {
 
     #[test]
     fn a_failed_gate_comes_last_with_its_game() {
-        let mut summary = samples::summary(&["ada", "bob"]);
-        summary.gates =
-            [Verdict::Failed, Verdict::Passed].map(|verdict| samples::gate("bob", verdict)).into();
+        let mut summary = test_data::summary(&["ada", "bob"]);
+        summary.gates = [Verdict::Failed, Verdict::Passed]
+            .map(|verdict| test_data::gate("bob", verdict))
+            .into();
         let shown = terminal::plain(&document(&summary));
         let at = |text| shown.find(text).unwrap_or_else(|| panic!("no {text} in {shown}"));
         assert!(at("overwrite") < at("Passed") && at("Passed") < at("Game 1"));
@@ -90,7 +91,7 @@ mod tests {
 
     #[test]
     fn no_escape_sequence_from_a_bot_reaches_the_terminal() {
-        let shown = terminal::styled(&document(&samples::summary(&HOSTILE_NAMES)));
+        let shown = terminal::styled(&document(&test_data::summary(&HOSTILE_NAMES)));
         assert!(!shown.contains("\x1b[2J") && !shown.contains(['\r', '\u{9b}', '\u{202e}']));
         assert!(shown.contains("\\u{1b}[2J"));
     }

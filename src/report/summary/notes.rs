@@ -156,7 +156,7 @@ fn repeats(summary: &Summary) -> Option<String> {
 mod tests {
     use super::*;
     use crate::record::Shard;
-    use crate::report::samples;
+    use crate::report::test_data;
 
     #[test]
     fn missing_games_and_shards_are_named() {
@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn a_run_that_stops_early_is_unfinished() {
-        let mut summary = samples::summary(&["ada", "bob"]);
+        let mut summary = test_data::summary(&["ada", "bob"]);
         assert_eq!(shortfall(&summary), None);
         (summary.scheduled_games, summary.is_unfinished) = (Some(10), true);
         assert_eq!(shortfall(&summary).unwrap(), "Unfinished: 2 of 10 games played.");

@@ -1,22 +1,21 @@
 //! Puts every question of an audit to a bot.
 
-mod interview;
+mod question;
 
 use crate::arbiter::{Player, Terms};
 use crate::console::{self, Progress};
 use crate::error::Result;
 use crate::game::{Position, Rules};
-use crate::record::FaultKind;
-use crate::score::audit::{Audit, History, Reply, Scope, Tree};
+use crate::score::audit::{Audit, History, Scope, Tree};
 use futures_util::{StreamExt, stream};
-use interview::{Answers, Interview, Transcript};
+use question::{Question, Transcript, ends_in_silence};
 
 /// Questions are put in batches and their answers taken in order, so that the result is the same
 /// at any concurrency.
 const BATCH: usize = 256;
 
-/// An audit is given up once this many positions running got no answer in time.
-const MOST_SILENCES: u32 = 10;
+/// An audit is given up once this many positions in a row got no answer in time.
+const MAX_SILENCES: u32 = 10;
 
 /// A bot that must be led to each position and plays at random hardly ever gets there. It may
 /// stray in one game for this many of `Plan::max_positions`.
@@ -57,21 +56,23 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
     let (mut next, mut silences, mut all_strays) = (0, 0, 0);
     'walk: while tree.position(next).is_some() {
         let is_led = !player.abilities.from_position || tree.needs_whole_games();
-        let batch: Vec<Interview> = (next..next + BATCH)
-            .map_while(|question| {
-                let target: Position = tree.position(question)?;
-                let wanted = plan.samples.saturating_sub(tree.times_asked(question));
-                Some(Interview { player, plan, question, target, wanted, is_led })
+        let batch: Vec<Question> = (next..next + BATCH)
+            .map_while(|number| {
+                let target: Position = tree.position(number)?;
+                let wanted = plan.samples.saturating_sub(tree.times_asked(number));
+                Some(Question { player, plan, number, target, wanted, is_led })
             })
             .collect();
         next += batch.len();
-        let mut interviews = stream::iter(batch).map(Interview::hold).buffered(at_once);
-        while let Some(Transcript { answers, strays }) = interviews.next().await.transpose()? {
+        let mut transcripts = stream::iter(batch).map(Question::ask).buffered(at_once);
+        while let Some(Transcript { answers, strays }) = transcripts.next().await.transpose()? {
             silences = if ends_in_silence(&answers) { silences + 1 } else { 0 };
-            answers.into_iter().for_each(|(position, reply)| tree.record(&position, reply));
-            if silences == MOST_SILENCES {
+            for (position, reply) in answers {
+                tree.record(&position, reply);
+            }
+            if silences == MAX_SILENCES {
                 console::warn(&format!(
-                    "{} gave no answer in {MOST_SILENCES} positions running, so the audit stops",
+                    "{} gave no answer in {MAX_SILENCES} positions running, so the audit stops",
                     player.name
                 ));
                 return Ok(());
@@ -88,10 +89,4 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
     }
     audit.is_finished = true;
     Ok(())
-}
-
-/// Whether the bot was waited for in vain, which costs the whole time limit.
-fn ends_in_silence(answers: &Answers) -> bool {
-    matches!(answers.last(), Some((_, Reply::Forfeit(fault)))
-        if matches!(fault.kind, FaultKind::Timeout | FaultKind::Unreachable))
 }

@@ -3,7 +3,7 @@
 use super::analysis::Analysis;
 use super::summary::Grade;
 use crate::game::notation::{board_text, parse_board};
-use crate::game::{Cell, Position, Rules, Size};
+use crate::game::{Cell, Position, Rules};
 use crate::text::quoted;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,11 +14,9 @@ const FORMAT: u32 = 1;
 
 const EMPTY: char = '.';
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Baseline {
-    size: Size,
-    k: usize,
-    exact: bool,
+    rules: Rules,
     /// By board, so the ways to one board share an entry, which holds the worst of them.
     positions: BTreeMap<String, Entry>,
 }
@@ -35,7 +33,7 @@ pub(super) struct Entry {
 impl Entry {
     pub fn of(analysis: &Analysis, number: usize) -> Entry {
         let question = analysis.question(number);
-        let legal = analysis.worst_move(number).filter(|_| question.fault.is_none());
+        let legal = if question.fault.is_none() { analysis.worst_move(number) } else { None };
         Entry {
             plays: question.moves.iter().copied().collect(),
             leaves: legal.map_or(Grade::Forfeit, |(grade, _)| grade),
@@ -55,8 +53,7 @@ impl Baseline {
             merged.leaves = merged.leaves.min(entry.leaves);
             merged.worst = merged.worst.min(entry.worst);
         }
-        let Rules { size, k, exact } = analysis.tree.scope.rules;
-        Baseline { size, k, exact, positions }
+        Baseline { rules: analysis.tree.scope.rules, positions }
     }
 
     /// Reads a baseline for these rules. An error completes a sentence that starts with its path.
@@ -65,13 +62,17 @@ impl Baseline {
         struct Versioned {
             baseline: u32,
         }
+        #[derive(Deserialize)]
+        struct Contents {
+            positions: BTreeMap<String, Entry>,
+        }
         let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
         let Versioned { baseline: format } = serde_json::from_str(text).map_err(damaged)?;
         if format != FORMAT {
             return Err(format!("has format {format}, and this release reads format {FORMAT}"));
         }
-        let baseline: Baseline = serde_json::from_str(text).map_err(damaged)?;
-        let saved = Rules { size: baseline.size, k: baseline.k, exact: baseline.exact };
+        let saved: Rules = serde_json::from_str(text).map_err(damaged)?;
+        let Contents { positions } = serde_json::from_str(text).map_err(damaged)?;
         if saved != rules {
             return Err(format!("is for {saved}, but this audit is of {rules}"));
         }
@@ -80,14 +81,13 @@ impl Baseline {
             let cells = parse_board(board).unwrap_or_default();
             board_text(&cells, EMPTY) == board && Position::from_cells(rules, &cells).is_ok()
         };
-        match baseline.positions.keys().find(|board| !is_sound(board)) {
-            Some(board) => Err(format!(
-                "holds {}, which is no {} position written in X, O and dots",
-                quoted(board),
-                rules.size
-            )),
-            None => Ok(baseline),
+        if let Some(board) = positions.keys().find(|board| !is_sound(board)) {
+            let (board, size) = (quoted(board), rules.size);
+            return Err(format!(
+                "holds {board}, which is no {size} position written in X, O and dots"
+            ));
         }
+        Ok(Baseline { rules, positions })
     }
 
     pub(super) fn key(position: &Position) -> String {
@@ -102,7 +102,7 @@ impl Baseline {
 /// JSON with a line for each position, in a fixed order, so that a diff shows what changed.
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Baseline { size, k, exact, positions } = self;
+        let Baseline { rules: Rules { size, k, exact, .. }, positions } = self;
         writeln!(f, "{{\n  \"baseline\": {FORMAT},")?;
         writeln!(f, "  \"size\": \"{size}\",\n  \"k\": {k},\n  \"exact\": {exact},")?;
         writeln!(f, "  \"positions\": {{")?;

@@ -74,34 +74,32 @@ impl Conclusion<'_> {
     }
 
     pub fn sentences(&self) -> Vec<String> {
-        let lost_anyway = self.seats_where(|audit| audit.value == Grade::Loss).map(|seats| {
-            format!("On this board perfect play also loses {seats}, so only blunders count there.")
-        });
-        let one_seat = match self.seats {
-            [(seat, _)] => Some(format!("It plays only as {seat}.")),
-            _ => None,
-        };
-        let unsolved = (!solver::can_solve(self.tree.scope.rules)).then(|| {
-            "The board is too large to solve, so no move was checked for blunders.".into()
-        });
-        [Some(self.headline()), lost_anyway, one_seat, Some(self.reservation()), unsolved]
-            .into_iter()
-            .flatten()
-            .collect()
+        let mut sentences = vec![self.headline()];
+        if let Some(seats) = self.seats_where(|audit| audit.value == Grade::Loss) {
+            let lost = format!("On this board perfect play also loses {seats}");
+            sentences.push(format!("{lost}, so only blunders count there."));
+        }
+        if let [(seat, _)] = self.seats {
+            sentences.push(format!("It plays only as {seat}."));
+        }
+        sentences.push(self.reservation());
+        if !solver::can_solve(self.tree.scope.rules) {
+            let unsolved = "The board is too large to solve, so no move was checked for blunders.";
+            sentences.push(unsolved.into());
+        }
+        sentences
     }
 
     fn headline(&self) -> String {
         let bot = self.bot;
-        let flaws: Vec<String> = [
-            (self.forfeited() > 0)
-                .then(|| format!("forfeits in {}", count(self.forfeited(), "position"))),
-            self.beatable_seats().map(|seats| format!("can be beaten {seats}")),
-            (self.blunders > 0)
-                .then(|| format!("blunders in {}", count(self.blunders, "position"))),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
+        let mut flaws = Vec::new();
+        if self.forfeited() > 0 {
+            flaws.push(format!("forfeits in {}", count(self.forfeited(), "position")));
+        }
+        flaws.extend(self.beatable_seats().map(|seats| format!("can be beaten {seats}")));
+        if self.blunders > 0 {
+            flaws.push(format!("blunders in {}", count(self.blunders, "position")));
+        }
         let flaws = flaws.join(", and ");
         let never_loses = self.seats.iter().all(|(_, audit)| audit.results.losses == 0);
         let is_solved = solver::can_solve(self.tree.scope.rules);
@@ -134,10 +132,10 @@ impl Conclusion<'_> {
                     0 => String::new(),
                     missed => format!(", and could not be led back to {missed} more"),
                 };
+                let varied = self.varied();
                 format!(
-                    "It gave different answers in {} of {covered}{missed}. It may have others, \
-                     so this is evidence and no proof.",
-                    self.varied()
+                    "It gave different answers in {varied} of {covered}{missed}. It may have \
+                     others, so this is evidence and no proof."
                 )
             }
             Certainty::Evidence if self.took_one_history_each() => {

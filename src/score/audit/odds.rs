@@ -1,46 +1,7 @@
-//! A bot's exact chances against an opponent that picks any free cell.
+//! A bot's exact chances against an opponent that picks any legal move.
 
-use super::summary::Grade;
-use crate::game::Mark;
 use serde::{Serialize, Serializer};
-use std::collections::BTreeMap;
 use std::fmt;
-
-/// In lowest terms.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Fraction {
-    numerator: u128,
-    denominator: u128,
-}
-
-impl Fraction {
-    fn new(numerator: u128, denominator: u128) -> Fraction {
-        let (mut divisor, mut rest) = (denominator, numerator);
-        while rest != 0 {
-            (divisor, rest) = (rest, divisor % rest);
-        }
-        Fraction { numerator: numerator / divisor, denominator: denominator / divisor }
-    }
-
-    pub fn share(self) -> f64 {
-        self.numerator as f64 / self.denominator as f64
-    }
-}
-
-impl fmt::Display for Fraction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.denominator {
-            1 => write!(f, "{}", self.numerator),
-            denominator => write!(f, "{}/{denominator}", self.numerator),
-        }
-    }
-}
-
-impl Serialize for Fraction {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Odds {
@@ -50,25 +11,50 @@ pub struct Odds {
     pub loss: Fraction,
 }
 
-impl Odds {
-    /// From all the games of a deterministic bot in `seat`, counted by length and result. Games of
-    /// one length are equally likely, since the opponent had as many choices in each.
-    pub fn of(games: &BTreeMap<(usize, Grade), u64>, seat: Mark, cells: usize) -> Option<Odds> {
-        let &(longest, _) = games.keys().next_back()?;
-        let choices_from = |start: usize| {
-            let mut plies = (start..longest).filter(|&ply| Mark::after(ply) != seat);
-            plies.try_fold(1u128, |product, ply| product.checked_mul((cells - ply) as u128))
-        };
-        let denominator = choices_from(0)?;
-        let chance = |grades: &[Grade]| {
-            let ways = (games.iter().filter(|((_, grade), _)| grades.contains(grade)))
-                .map(|(&(plies, _), &count)| choices_from(plies)?.checked_mul(count.into()));
-            Some(Fraction::new(ways.sum::<Option<u128>>()?, denominator))
-        };
-        Some(Odds {
-            win: chance(&[Grade::Win])?,
-            tie: chance(&[Grade::Tie])?,
-            loss: chance(&[Grade::Loss, Grade::Forfeit])?,
-        })
+/// Its arithmetic gives `None` where the numbers grow too large.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fraction {
+    numerator: u128,
+    denominator: u128,
+}
+
+impl Fraction {
+    pub const ZERO: Fraction = Fraction { numerator: 0, denominator: 1 };
+    pub const ONE: Fraction = Fraction { numerator: 1, denominator: 1 };
+
+    pub fn divided_by(self, divisor: usize) -> Option<Fraction> {
+        Some(Fraction { denominator: self.denominator.checked_mul(divisor as u128)?, ..self })
+    }
+
+    pub fn plus(self, other: Fraction) -> Option<Fraction> {
+        let common = greatest_common_divisor(self.denominator, other.denominator);
+        let denominator = (self.denominator / common).checked_mul(other.denominator)?;
+        let [a, b] = [self, other].map(|it| it.numerator.checked_mul(denominator / it.denominator));
+        Some(Fraction { numerator: a?.checked_add(b?)?, denominator })
+    }
+
+    pub fn share(self) -> f64 {
+        self.numerator as f64 / self.denominator as f64
+    }
+}
+
+fn greatest_common_divisor(a: u128, b: u128) -> u128 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+/// In lowest terms.
+impl fmt::Display for Fraction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let common = greatest_common_divisor(self.denominator, self.numerator);
+        match self.denominator / common {
+            1 => write!(f, "{}", self.numerator / common),
+            denominator => write!(f, "{}/{denominator}", self.numerator / common),
+        }
+    }
+}
+
+impl Serialize for Fraction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

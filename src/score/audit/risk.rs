@@ -2,7 +2,6 @@
 
 use super::baseline::Baseline;
 use super::summary::Grade;
-use super::tree::after_each_move;
 use crate::game::{Mark, Position};
 use crate::strategy::solver;
 use std::collections::HashMap;
@@ -82,9 +81,8 @@ impl<'a> Risks<'a> {
         let forfeits = entry.leaves == Grade::Forfeit;
         let mut worst = if forfeits { Risk::FORFEIT } else { Risk::default() };
         for &cell in &entry.plays {
-            let mut next = position.clone();
-            next.play(cell).ok()?;
-            worst = worst.max(self.from(&next, seat)?);
+            position.check(cell).ok()?;
+            worst = worst.max(self.from(&position.after(cell), seat)?);
         }
         worst.blunders += u64::from(entry.leaves < Grade::of(solver::value(position), seat));
         Some(worst)
@@ -92,7 +90,7 @@ impl<'a> Risks<'a> {
 
     fn on_opponents_turn(&mut self, position: &Position) -> Option<Risk> {
         let (mut replies, seat) = (Vec::new(), position.turn().other());
-        after_each_move(&mut position.clone(), |next| replies.push(self.from(next, seat)));
+        position.for_each_next(|next| replies.push(self.from(next, seat)));
         let (mut sum, choices) = (Risk::default(), replies.len() as f64);
         for risk in replies {
             let risk = risk?;

@@ -163,11 +163,13 @@ pub struct BlunderCounts {
 impl BlunderCounts {
     pub fn of(kinds: impl Iterator<Item = BlunderKind>) -> BlunderCounts {
         let mut counts = BlunderCounts::default();
-        kinds.for_each(|kind| match kind {
-            BlunderKind::WinToLoss => counts.win_to_loss += 1,
-            BlunderKind::TieToLoss => counts.tie_to_loss += 1,
-            BlunderKind::WinToTie => counts.win_to_tie += 1,
-        });
+        for kind in kinds {
+            match kind {
+                BlunderKind::WinToLoss => counts.win_to_loss += 1,
+                BlunderKind::TieToLoss => counts.tie_to_loss += 1,
+                BlunderKind::WinToTie => counts.win_to_tie += 1,
+            }
+        }
         counts
     }
 

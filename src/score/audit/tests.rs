@@ -28,9 +28,9 @@ pub fn audit(scope: Scope, answers: impl Fn(&Position) -> Vec<Cell>) -> Audit {
             let fault = fault("bot", position.turn(), FaultKind::Malformed);
             tree.record(&position, Reply::Forfeit(Box::new(fault)));
         }
-        cells
-            .into_iter()
-            .for_each(|cell| tree.record(&position, Reply::Move(cell, Duration::ZERO)));
+        for cell in cells {
+            tree.record(&position, Reply::Move(cell, Duration::ZERO));
+        }
         next += 1;
     }
     Audit { bot: "bot".into(), seed: 0, samples: 3, tree, is_finished: true }
@@ -54,8 +54,7 @@ fn no_blunders() -> Gates {
 
 #[test]
 fn a_bot_that_plays_every_move_is_drawn_into_every_game() {
-    let summary =
-        audit(CLASSIC, |position| position.free_cells().collect()).summary(&no_blunders(), None);
+    let summary = audit(CLASSIC, |position| position.legal_moves()).summary(&no_blunders(), None);
     let as_x = summary.as_x.unwrap();
     let results = as_x.results;
     assert_eq!([results.wins, results.ties, results.losses], [131_184, 46_080, 77_904]);

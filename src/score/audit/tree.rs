@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 /// Later faults keep their sentence, but not the exchange or the stderr behind it.
-const MOST_FAULTS_WITH_EVIDENCE: usize = 200;
+const MAX_FAULTS_WITH_EVIDENCE: usize = 200;
 
 /// What a bot knows of the way to a position. If it knows any, each way is a question of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,7 +82,7 @@ pub struct Tree {
     pub(super) questions: Vec<Question>,
     by_route: HashMap<Route, usize>,
     /// The first question on each board.
-    by_board: HashMap<Route, usize>,
+    by_board: HashMap<Box<[u16]>, usize>,
     /// Whether two ways to one board are two questions.
     tells_routes_apart: bool,
     /// Some question was left out to keep within `Scope::max_positions`.
@@ -106,19 +106,19 @@ impl Tree {
             slowest: None,
             faults: 0,
         };
-        let mut empty = Position::new(scope.rules);
+        let empty = Position::new(scope.rules);
         if scope.seats.allows(Mark::X) {
             tree.open(&empty);
         }
         if scope.seats.allows(Mark::O) {
-            tree.open_after_each_move(&mut empty);
+            tree.open_after_each_move(&empty);
         }
         let mut next = 0;
         while scope.all_positions
             && !tree.is_cut_short
             && let Some(position) = tree.position(next)
         {
-            position.free_cells().for_each(|cell| tree.open_after(&position, cell));
+            position.for_each_next(|next| tree.open_after_each_move(next));
             next += 1;
         }
         tree
@@ -131,7 +131,7 @@ impl Tree {
 
     pub fn question_at(&self, position: &Position) -> Option<usize> {
         match self.by_route.get(&Route::to(position)) {
-            None if !self.tells_routes_apart => self.by_board.get(&board_key(position)).copied(),
+            None if !self.tells_routes_apart => self.by_board.get(&position.key()).copied(),
             found => found.copied(),
         }
     }
@@ -165,13 +165,13 @@ impl Tree {
                     if question.has_varied() && self.scope.history == History::Shown {
                         self.tells_routes_apart = false;
                     }
-                    self.open_after(position, cell);
+                    self.open_after_each_move(&position.after(cell));
                 }
             }
             Reply::Forfeit(_) if question.fault.is_some() => {}
             Reply::Forfeit(mut fault) => {
                 self.faults += 1;
-                if self.faults > MOST_FAULTS_WITH_EVIDENCE {
+                if self.faults > MAX_FAULTS_WITH_EVIDENCE {
                     (fault.sent, fault.reply, fault.stderr) = (None, None, None);
                 }
                 question.fault = Some(fault);
@@ -179,16 +179,9 @@ impl Tree {
         }
     }
 
-    /// Opens the questions that the opponent can put once the bot has played `cell`.
-    fn open_after(&mut self, position: &Position, cell: Cell) {
-        let mut position = position.clone();
-        if position.play(cell).is_ok() {
-            self.open_after_each_move(&mut position);
-        }
-    }
-
-    fn open_after_each_move(&mut self, position: &mut Position) {
-        after_each_move(position, |next| {
+    /// Opens the questions that the opponent, who is to move, can put.
+    fn open_after_each_move(&mut self, position: &Position) {
+        position.for_each_next(|next| {
             if next.outcome().is_none() {
                 self.open(next);
             }
@@ -207,24 +200,7 @@ impl Tree {
         if self.tells_routes_apart {
             self.by_route.insert(route.clone(), self.questions.len());
         }
-        self.by_board.entry(board_key(position)).or_insert(self.questions.len());
+        self.by_board.entry(position.key()).or_insert(self.questions.len());
         self.questions.push(Question { route, times_asked: 0, moves: Vec::new(), fault: None });
-    }
-}
-
-/// X's cells and then O's, which is the same for every way to one board.
-fn board_key(position: &Position) -> Route {
-    let mut key = Route::to(position);
-    key.0.sort_unstable_by_key(|&cell| (position.cells()[usize::from(cell)], cell));
-    key
-}
-
-/// Shows `visit` the position after each legal move, if the game is not over.
-pub(super) fn after_each_move(position: &mut Position, mut visit: impl FnMut(&Position)) {
-    for cell in 0..position.size().cells() {
-        if position.play(cell).is_ok() {
-            visit(position);
-            position.undo();
-        }
     }
 }

@@ -38,32 +38,34 @@ impl Audit {
 
     pub fn summary(&self, gates: &Gates, baseline: Option<&Baseline>) -> AuditSummary {
         let (tree, scope) = (&self.tree, self.tree.scope);
-        let judge = Judge::new(&self.bot, tree);
+        let findings = Findings::new(&self.bot, tree);
         let seats: Vec<(Mark, SeatAudit)> = (Mark::BOTH.into_iter())
             .filter(|&seat| scope.seats.allows(seat))
-            .map(|seat| (seat, judge.analysis.seat(seat, &judge.blunders)))
+            .map(|seat| (seat, findings.analysis.seat(seat, &findings.blunders)))
             .collect();
         let conclusion = Conclusion {
             bot: &self.bot,
             tree,
             seats: &seats,
             samples: self.samples,
-            blunders: judge.blunders.len() as u64,
+            blunders: findings.blunders.len() as u64,
             is_finished: self.is_finished,
         };
         let totals = seats.iter().fold(Results::default(), |sum, (_, seat)| sum + seat.results);
-        let mut verdicts = gates.judge(&self.bot, &judge.conduct(totals, &conclusion));
-        if let Some((_, worst)) = judge.blunders.first() {
-            verdicts.iter_mut().for_each(|gate| name_blunder(gate, worst, scope.rules.size));
+        let mut verdicts = gates.judge(&self.bot, &findings.conduct(totals, &conclusion));
+        if let Some((_, worst)) = findings.blunders.first() {
+            for gate in &mut verdicts {
+                name_blunder(gate, worst, scope.rules.size);
+            }
         }
-        let changes = baseline.map(|baseline| Changes::between(baseline, &judge.analysis));
+        let changes = baseline.map(|baseline| Changes::between(baseline, &findings.analysis));
         if let Some(changes) = &changes {
-            verdicts.push(baseline_verdict(&self.bot, changes, judge.new_failure(changes)));
+            verdicts.push(baseline_verdict(&self.bot, changes, findings.new_failure(changes)));
         }
         let Changes { regressions, improvements, new_mistakes, .. } = changes.unwrap_or_default();
         let new_mistakes: HashSet<usize> = new_mistakes.into_iter().collect();
         let new_blunders =
-            judge.blunders.iter().filter(|(number, _)| new_mistakes.contains(number));
+            findings.blunders.iter().filter(|(number, _)| new_mistakes.contains(number));
         if conclusion.certainty() == Certainty::Partial {
             verdicts.iter_mut().for_each(withhold_pass);
         }
@@ -82,14 +84,14 @@ impl Audit {
             varied_positions: conclusion.varied(),
             as_x: in_seat(Mark::X),
             as_o: in_seat(Mark::O),
-            all_positions: scope.all_positions.then(|| judge.all_positions()),
-            shortest_loss: judge.shortest_loss().map(|game| game.moves),
-            shortest_defeat: judge.shortest_defeat(),
+            all_positions: scope.all_positions.then(|| findings.all_positions()),
+            shortest_loss: findings.shortest_loss().map(|game| game.moves),
+            shortest_defeat: findings.shortest_defeat(),
             replay: None,
-            faults: judge.fault_counts(),
+            faults: findings.fault_counts(),
             move_times: tree.times.summary(&self.bot),
             new_blunders: new_blunders.map(|(_, blunder)| blunder.clone()).collect(),
-            blunders: judge.blunders.into_iter().map(|(_, blunder)| blunder).collect(),
+            blunders: findings.blunders.into_iter().map(|(_, blunder)| blunder).collect(),
             regressions: regressions.into_iter().map(|(_, change)| change).collect(),
             improvements,
             gates: verdicts,
@@ -97,21 +99,21 @@ impl Audit {
     }
 }
 
-struct Judge<'a> {
+struct Findings<'a> {
     bot: &'a str,
     analysis: Analysis<'a>,
     /// With their questions' numbers: the worst first, then the earliest.
     blunders: Vec<(usize, Blunder)>,
 }
 
-impl<'a> Judge<'a> {
-    fn new(bot: &'a str, tree: &'a Tree) -> Judge<'a> {
+impl<'a> Findings<'a> {
+    fn new(bot: &'a str, tree: &'a Tree) -> Findings<'a> {
         let analysis = Analysis::new(tree);
         let mut blunders: Vec<_> = (analysis.answered.iter())
             .filter_map(|&number| Some((number, analysis.blunder(number)?)))
             .collect();
         blunders.sort_by_key(|(_, blunder)| blunder.kind);
-        Judge { bot, analysis, blunders }
+        Findings { bot, analysis, blunders }
     }
 
     /// With their questions' numbers, earliest first.
@@ -223,7 +225,7 @@ impl<'a> Judge<'a> {
             },
             timeouts: Lapses { count: timeouts.len() as u64, example: first_game(&timeouts) },
             // The games that a partial walk finishes are the short ones, which say little.
-            share: totals.share().filter(|_| conclusion.certainty() != Certainty::Partial),
+            share: if conclusion.certainty() == Certainty::Partial { None } else { totals.share() },
             slowest_move: slowest.map(|(time, _)| time),
             slowest_game: slowest.and_then(|(_, number)| self.game_on(number, None)),
         }

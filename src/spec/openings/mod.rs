@@ -7,7 +7,7 @@ use crate::game::{Cell, Rules};
 use line::{Line, Notation, Shape};
 use std::path::PathBuf;
 
-pub const MOST_OPENINGS: usize = 100_000;
+pub const MAX_OPENINGS: usize = 100_000;
 
 #[derive(Debug, Clone)]
 pub enum Source {
@@ -43,7 +43,7 @@ pub struct Book {
 /// Errors and warnings start with the number of the line.
 pub fn parse_file(text: &str, rules: Rules) -> Result<Book, String> {
     let lines: Vec<Line> = (1..).zip(text.lines()).filter_map(|(n, it)| Line::new(n, it)).collect();
-    if !(1..=MOST_OPENINGS).contains(&lines.len()) {
+    if !(1..=MAX_OPENINGS).contains(&lines.len()) {
         return Err("must hold from 1 to 100,000 openings, one a line".into());
     }
     let mut groups: Vec<(Shape, Vec<&Line>)> = Vec::new();
@@ -60,8 +60,8 @@ pub fn parse_file(text: &str, rules: Rules) -> Result<Book, String> {
     let place = |line: &Line| format!("line {}: ", line.number);
     let (mut numbered, mut warnings, mut usual) = (Vec::new(), Vec::new(), None);
     for (shape, group) in groups {
-        let choices = match (shape, usual) {
-            (Shape::Single(_), Some(usual)) => Choices::only(usual),
+        let choices = match (shape, &usual) {
+            (Shape::Single(_), Some(usual)) => Choices { taken: &[*usual], rivals: &[] },
             _ => Choices::of(shape, &group, has_offsets),
         };
         let (notation, book) = choices.read(&group, rules, place)?;
@@ -90,26 +90,16 @@ pub fn parse_flag(text: &str, rules: Rules) -> Result<Book, String> {
 }
 
 /// The notations that lines of one shape may be in.
-struct Choices {
+struct Choices<'a> {
     /// The first that makes every line legal is used.
-    taken: &'static [Notation],
+    taken: &'a [Notation],
     /// These are never used, but are mentioned if they make every line legal too.
-    rivals: &'static [Notation],
+    rivals: &'a [Notation],
 }
 
-impl Choices {
-    fn only(notation: Notation) -> Choices {
-        let taken: &[Notation] = match notation {
-            Notation::Cells => &[Notation::Cells],
-            Notation::Points => &[Notation::Points],
-            Notation::Lettered => &[Notation::Lettered],
-            Notation::Offsets => &[Notation::Offsets],
-        };
-        Choices { taken, rivals: &[] }
-    }
-
+impl Choices<'_> {
     /// `has_offsets`: some line of the file has a negative number.
-    fn of(shape: Shape, lines: &[&Line], has_offsets: bool) -> Choices {
+    fn of(shape: Shape, lines: &[&Line], has_offsets: bool) -> Choices<'static> {
         use Notation::{Cells, Lettered, Offsets, Points};
         let (taken, rivals): (&[Notation], &[Notation]) = match shape {
             Shape::Lettered => (&[Lettered], &[]),

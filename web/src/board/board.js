@@ -1,9 +1,9 @@
 // The one board component: flat or 3D, for replays and for play.
-import { button, fill, html } from "../dom.js";
-import { Cube } from "./cube.js";
-import { Layers } from "./layers.js";
+import { button, fill, html } from "referee/dom.js";
+import { Cube } from "referee/board/cube.js";
+import { Layers } from "referee/board/layers.js";
 
-/** @import { Scene, Size } from "./cells.js" */
+/** @import { Scene, Size } from "referee/board/cells.js" */
 
 export class Board {
   element = html("div", { class: "board" });

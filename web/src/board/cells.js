@@ -1,5 +1,5 @@
 // Cells, and how a board shows what is on them. Every state has a shape as well as a colour.
-import { svg } from "../dom.js";
+import { svg } from "referee/dom.js";
 
 /** @typedef {{layers: number, rows: number, cols: number}} Size */
 

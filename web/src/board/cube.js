@@ -1,15 +1,15 @@
 // A 3D board in perspective, which spins by drag and by the arrow keys.
-import { fill, svg } from "../dom.js";
-import { drawCell, pointOf, range } from "./cells.js";
+import { fill, svg } from "referee/dom.js";
+import { drawCell, pointOf, range } from "referee/board/cells.js";
 
-/** @import { Scene, Size } from "./cells.js" */
+/** @import { Scene, Size } from "referee/board/cells.js" */
 
 const FIRST_VIEW = { yaw: -0.26, pitch: 0.44 };
-const STEEPEST_PITCH = 1.4;
+const MAX_PITCH = 1.4;
 const RADIANS_PER_KEY = Math.PI / 24;
 const RADIANS_PER_PIXEL = 0.01;
 /** A press that moves less than this many pixels is a click. */
-const SHORTEST_DRAG = 5;
+const MIN_DRAG = 5;
 
 export class Cube {
   element = svg("svg", {
@@ -125,7 +125,7 @@ export class Cube {
    * @param {number} pitch
    */
   #turnTo(yaw, pitch) {
-    this.#view = { yaw, pitch: Math.max(-STEEPEST_PITCH, Math.min(STEEPEST_PITCH, pitch)) };
+    this.#view = { yaw, pitch: Math.max(-MAX_PITCH, Math.min(MAX_PITCH, pitch)) };
     if (this.#scene) this.show(this.#scene);
   }
 
@@ -149,7 +149,7 @@ export class Cube {
     const follow = (/** @type {PointerEvent} */ event) => {
       const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY];
       const isDragging = this.element.hasPointerCapture(press.pointerId);
-      if (!isDragging && Math.hypot(dx, dy) < SHORTEST_DRAG) return;
+      if (!isDragging && Math.hypot(dx, dy) < MIN_DRAG) return;
       // Capture sends the closing click to the board itself, so a drag never picks a cell.
       this.element.setPointerCapture(press.pointerId);
       this.#turnTo(yaw + dx * RADIANS_PER_PIXEL, pitch + dy * RADIANS_PER_PIXEL);

@@ -1,8 +1,8 @@
 // A board laid flat: one labelled grid for each layer.
-import { fill, html, svg } from "../dom.js";
-import { drawCell, range } from "./cells.js";
+import { fill, html, svg } from "referee/dom.js";
+import { drawCell, range } from "referee/board/cells.js";
 
-/** @import { Scene, Size } from "./cells.js" */
+/** @import { Scene, Size } from "referee/board/cells.js" */
 
 export class Layers {
   element = html("div", { class: "layers" });

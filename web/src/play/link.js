@@ -4,13 +4,13 @@
  * @typedef {object} GameState
  * @property {number} number
  * @property {string} rules
- * @property {import("../board/cells.js").Size} size
+ * @property {import("referee/board/cells.js").Size} size
  * @property {"x" | "o"} seat
- * @property {import("../people.js").Names} names
+ * @property {import("referee/people.js").Names} names
  * @property {number[]} moves
  * @property {number[]} line
  * @property {string | null} outcome
- * @property {import("../people.js").ChatLine[] | null} chat Null where no protocol carries it.
+ * @property {import("referee/people.js").ChatLine[] | null} chat Null where no protocol carries it.
  */
 
 /**

@@ -1,12 +1,12 @@
 // The page on which a person plays. The referee holds the game, so a reload loses nothing.
-import { Board } from "../board/board.js";
-import { cellName, markOf, sceneAfter } from "../board/cells.js";
-import { byId, fill, setText } from "../dom.js";
-import { chatItems, playerLabels } from "../people.js";
-import { followReferee, tellReferee } from "./link.js";
-import { Reminder } from "./reminder.js";
+import { Board } from "referee/board/board.js";
+import { cellName, markOf, sceneAfter } from "referee/board/cells.js";
+import { byId, fill, setText } from "referee/dom.js";
+import { chatItems, playerLabels } from "referee/people.js";
+import { followReferee, tellReferee } from "referee/play/link.js";
+import { Reminder } from "referee/play/reminder.js";
 
-/** @import { GameState, State } from "./link.js" */
+/** @import { GameState, State } from "referee/play/link.js" */
 
 class PlayPage {
   #sound = /** @type {HTMLInputElement} */ (byId("sound"));

@@ -1,5 +1,5 @@
 // Ratings and move times, each as a dot within a bar on a shared axis.
-import { html } from "../dom.js";
+import { html } from "referee/dom.js";
 
 /** @typedef {{name: string, elo: number, error: number, label: string}} Rating */
 /** @typedef {{name: string, median: number, p99: number, slowest: number, label: string}} Timing */

@@ -1,18 +1,18 @@
 // Each bot's share of the points against each other bot. A cell leads to its games.
-import { button, count, html } from "../dom.js";
+import { button, count, html } from "referee/dom.js";
 
 /** @typedef {{half_points: number, games: number}} Score */
 /** @typedef {{names: string[], scores: Score[][]}} CrossTable */
 
 /** With more bots than this, the cells shrink so that the table stays in view. */
-const MOST_ROOMY_BOTS = 14;
+const MAX_FULL_SIZE_BOTS = 14;
 
 /**
  * @param {CrossTable} crossTable
  * @param {(bot: string, opponent: string) => void} showGames
  */
 export function drawCrossTable({ names, scores }, showGames) {
-  const isDense = names.length > MOST_ROOMY_BOTS;
+  const isDense = names.length > MAX_FULL_SIZE_BOTS;
   const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
     const { half_points: halfPoints, games } = scores[row][column];
     if (row === column || games === 0) return html("td", { class: row === column && "itself" });

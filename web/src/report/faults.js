@@ -1,8 +1,8 @@
 // The evidence for a fault: what was sent, what came back, and both as boards.
-import { Layers } from "../board/layers.js";
-import { html } from "../dom.js";
+import { Layers } from "referee/board/layers.js";
+import { html } from "referee/dom.js";
 
-/** @import { Size } from "../board/cells.js" */
+/** @import { Size } from "referee/board/cells.js" */
 
 /**
  * @typedef {object} Evidence

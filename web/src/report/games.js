@@ -1,9 +1,9 @@
 // The list of games, its filters, and the replay of the chosen one.
-import { count, fill, html } from "../dom.js";
-import { Replay } from "./replay.js";
+import { count, fill, html } from "referee/dom.js";
+import { Replay } from "referee/report/replay.js";
 
-/** @import { Size } from "../board/cells.js" */
-/** @import { Game } from "./replay.js" */
+/** @import { Size } from "referee/board/cells.js" */
+/** @import { Game } from "referee/report/replay.js" */
 
 export class Games {
   element = html("div", { class: "games" });

@@ -1,18 +1,18 @@
 // Draws the interactive parts of a report into the slots that its HTML leaves for them.
-import { byId } from "../dom.js";
-import { ratingsChart, timesChart } from "./charts.js";
-import { drawCrossTable } from "./cross-table.js";
-import { faultList } from "./faults.js";
-import { Games } from "./games.js";
+import { byId } from "referee/dom.js";
+import { ratingsChart, timesChart } from "referee/report/charts.js";
+import { drawCrossTable } from "referee/report/cross-table.js";
+import { faultList } from "referee/report/faults.js";
+import { Games } from "referee/report/games.js";
 
 /**
  * @typedef {object} Report
- * @property {import("../board/cells.js").Size} size
- * @property {import("./charts.js").Rating[]} [ratings]
- * @property {import("./charts.js").Timing[]} [times]
- * @property {import("./cross-table.js").CrossTable} [cross]
- * @property {import("./faults.js").Evidence[]} [faults]
- * @property {import("./replay.js").Game[]} [games]
+ * @property {import("referee/board/cells.js").Size} size
+ * @property {import("referee/report/charts.js").Rating[]} [ratings]
+ * @property {import("referee/report/charts.js").Timing[]} [times]
+ * @property {import("referee/report/cross-table.js").CrossTable} [cross]
+ * @property {import("referee/report/faults.js").Evidence[]} [faults]
+ * @property {import("referee/report/replay.js").Game[]} [games]
  */
 
 /** @param {Report} report */

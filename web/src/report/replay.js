@@ -1,13 +1,13 @@
 // One game, step by step.
-import { Board } from "../board/board.js";
-import { cellName, markOf, sceneAfter } from "../board/cells.js";
-import { button, fill, html, svg } from "../dom.js";
-import { chatItems, playerLabels } from "../people.js";
-import { drawEvidence } from "./faults.js";
+import { Board } from "referee/board/board.js";
+import { cellName, markOf, sceneAfter } from "referee/board/cells.js";
+import { button, fill, html, svg } from "referee/dom.js";
+import { chatItems, playerLabels } from "referee/people.js";
+import { drawEvidence } from "referee/report/faults.js";
 
-/** @import { Size } from "../board/cells.js" */
-/** @import { ChatLine, Names } from "../people.js" */
-/** @import { Evidence } from "./faults.js" */
+/** @import { Size } from "referee/board/cells.js" */
+/** @import { ChatLine, Names } from "referee/people.js" */
+/** @import { Evidence } from "referee/report/faults.js" */
 
 /**
  * @typedef {object} Game

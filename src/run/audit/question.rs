@@ -1,10 +1,11 @@
 //! Getting a bot's answers to one question: directly, or by playing games that lead there.
 
-use super::{Plan, ends_in_silence};
+use super::Plan;
 use crate::arbiter::{Contestant, Move, Player, Stop};
-use crate::bot::{Chat, Game};
+use crate::bot::Game;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Cell, Dice, Position};
+use crate::record::FaultKind;
 use crate::score::audit::{OPPONENT, Reply};
 use crate::strategy::solver;
 use futures_util::FutureExt;
@@ -16,10 +17,10 @@ const TRIES_PER_SAMPLE: u32 = 2;
 /// Everything the bot said, in order, including on the way to the question and after it.
 pub type Answers = Vec<(Position, Reply)>;
 
-pub struct Interview<'a> {
+pub struct Question<'a> {
     pub player: &'a Player,
     pub plan: &'a Plan,
-    pub question: usize,
+    pub number: usize,
     pub target: Position,
     /// How many more answers the question needs.
     pub wanted: u32,
@@ -33,9 +34,9 @@ pub struct Transcript {
     pub strays: usize,
 }
 
-impl Interview<'_> {
-    pub async fn hold(self) -> Result<Transcript> {
-        let first_game = self.question as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
+impl Question<'_> {
+    pub async fn ask(self) -> Result<Transcript> {
+        let first_game = self.number as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
         let (mut answers, mut strays) = (Answers::new(), 0);
         let can_start_there = self.player.abilities.from_position;
         let mut heard = 0;
@@ -91,7 +92,7 @@ impl Interview<'_> {
                 {
                     stop = Some(contestant.blame(failure, &position).await);
                 }
-                self.guide(&position, &mut dice)
+                self.opponents_move(&position, &mut dice)
             };
             position.play(cell).map_err(|error| Error::Run(error.to_string()))?;
         }
@@ -101,24 +102,29 @@ impl Interview<'_> {
 
     /// The opponent's move: towards the target, and past it always the same, so that each sample
     /// also serves the questions further on. Once the bot has strayed, any move will do.
-    fn guide(&self, position: &Position, dice: &mut Dice) -> Cell {
+    fn opponents_move(&self, position: &Position, dice: &mut Dice) -> Cell {
         let (played, route) = (position.moves(), self.target.moves());
-        let free: Vec<Cell> = position.free_cells().collect();
+        let legal = position.legal_moves();
         if route.starts_with(played) {
             route[played.len()]
         } else if played.starts_with(route) {
-            free[0]
+            legal[0]
         } else {
-            free[dice.below(free.len())]
+            legal[dice.below(legal.len())]
         }
     }
 
     fn game(&self, number: u64) -> Rc<Game> {
-        let name = |seat| match seat == self.target.turn() {
-            true => self.player.name.clone(),
-            false => OPPONENT.into(),
+        let name = |seat| {
+            if seat == self.target.turn() { self.player.name.clone() } else { OPPONENT.into() }
         };
         let Plan { rules, seed, .. } = *self.plan;
-        Rc::new(Game { number, rules, seed, names: BySeat::from_fn(name), chat: Chat::default() })
+        Rc::new(Game::new(number, rules, seed, BySeat::from_fn(name)))
     }
+}
+
+/// Whether the bot was waited for in vain, which costs the whole time limit.
+pub fn ends_in_silence(answers: &Answers) -> bool {
+    matches!(answers.last(), Some((_, Reply::Forfeit(fault)))
+        if matches!(fault.kind, FaultKind::Timeout | FaultKind::Unreachable))
 }
