@@ -2,11 +2,13 @@
 
 use crate::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
-use std::cell::RefCell;
 use std::io::{IsTerminal, Write, stderr};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-thread_local! {
-    static PROGRESS: RefCell<Option<ProgressBar>> = const { RefCell::new(None) };
+/// The bar that is on show, which any thread's lines must go above.
+fn shown_bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn note(message: &str) {
@@ -27,7 +29,7 @@ pub fn line(text: &str) {
     let write = || {
         let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
     };
-    PROGRESS.with_borrow(|bar| bar.as_ref().map_or_else(write, |bar| bar.suspend(write)));
+    shown_bar().as_ref().map_or_else(write, |bar| bar.suspend(write));
 }
 
 /// A bar on stderr while it lives, if that is a terminal.
@@ -35,18 +37,18 @@ pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
     pub fn new(noun: &str, done: u64, total: Option<u64>) -> Progress {
-        let template = match total {
-            Some(_) => format!("{{bar:30}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left"),
-            None => format!("{{human_pos}} {noun}"),
+        let (bar, template) = match total {
+            Some(total) => (
+                ProgressBar::new(total),
+                format!("{{bar:30}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left"),
+            ),
+            None => (ProgressBar::no_length(), format!("{{human_pos}} {noun}")),
         };
-        let bar = ProgressStyle::with_template(&template).ok().filter(|_| stderr().is_terminal());
-        let bar = bar.map(|style| {
-            total
-                .map_or_else(ProgressBar::no_length, ProgressBar::new)
-                .with_style(style)
-                .with_position(done)
-        });
-        PROGRESS.set(bar.clone());
+        let bar = match ProgressStyle::with_template(&template) {
+            Ok(style) if stderr().is_terminal() => Some(bar.with_style(style).with_position(done)),
+            _ => None,
+        };
+        shown_bar().clone_from(&bar);
         Progress(bar)
     }
 
@@ -59,7 +61,7 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some(bar) = PROGRESS.take() {
+        if let Some(bar) = shown_bar().take() {
             bar.finish_and_clear();
         }
     }

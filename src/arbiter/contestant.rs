@@ -5,10 +5,11 @@ use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
-use crate::protocol::Answer;
+use crate::protocol::stream::Limits;
+use crate::protocol::{Answer, Cause, Failure};
 use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult};
 use crate::text::duration;
-use crate::transport::{Failure, Stopwatch};
+use crate::transport::Stopwatch;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -22,6 +23,13 @@ pub struct Player {
     pub abilities: Abilities,
     /// For one move.
     pub timeout: Option<Duration>,
+}
+
+impl Player {
+    /// The names of a game in which it has `seat`.
+    pub fn against(&self, opponent: &str, seat: Mark) -> BySeat<Rc<str>> {
+        BySeat::from_fn(|mark| if mark == seat { self.name.clone() } else { opponent.into() })
+    }
 }
 
 /// What holds for both seats.
@@ -57,6 +65,7 @@ pub struct Contestant<'a> {
     clock: Option<Duration>,
     has_answered: bool,
     rejected_answer: Option<Answer>,
+    cause: Option<Cause>,
     retries: Vec<Fault>,
 }
 
@@ -72,6 +81,7 @@ impl<'a> Contestant<'a> {
             clock,
             has_answered: false,
             rejected_answer: None,
+            cause: None,
             retries: Vec::new(),
         }
     }
@@ -86,8 +96,8 @@ impl<'a> Contestant<'a> {
 
     /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
     pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
-        let limit = [self.player.timeout, self.clock].into_iter().flatten().min();
-        let limit = limit.filter(|_| self.player.abilities.is_timed);
+        let limits = [self.player.timeout, self.clock].into_iter().flatten();
+        let limit = if self.player.abilities.is_timed { limits.min() } else { None };
         let watch = Stopwatch::start();
         let mut rejected = None;
         let mut retries_left = if self.player.abilities.retries { self.terms.retries } else { 0 };
@@ -95,8 +105,7 @@ impl<'a> Contestant<'a> {
             let turn = Turn {
                 position,
                 watch: &watch,
-                limit,
-                clock: self.clock,
+                limits: Limits { turn: limit, clock: self.clock },
                 rejected: rejected.as_ref(),
             };
             let (flaw, answer) = match watch.within(limit, self.session.play(&turn)).await {
@@ -104,7 +113,10 @@ impl<'a> Contestant<'a> {
                     Ok(cell) => return Ok(self.accept(cell, watch.elapsed())),
                     Err(flaw) => (flaw, Some(answer)),
                 },
-                Some(Err(Failure::Bot(flaw))) => (flaw, None),
+                Some(Err(Failure::Bot(flaw, cause))) => {
+                    self.cause = cause;
+                    (flaw, None)
+                }
                 Some(Err(failure)) => return Err(self.blame(failure, position).await),
                 None => (self.lateness(limit.unwrap_or_default()), None),
             };
@@ -114,7 +126,7 @@ impl<'a> Contestant<'a> {
                 FaultKind::Malformed | FaultKind::OutOfRange | FaultKind::Overwrite
             );
             if !(is_slip && self.player.abilities.is_person) {
-                let evidence = watch.excuse(self.session.evidence()).await;
+                let evidence = watch.uncharged(self.session.evidence()).await;
                 let fault = self.fault(&flaw, answer.as_ref(), evidence, position);
                 self.rejected_answer = answer;
                 if !is_slip || retries_left == 0 {
@@ -149,7 +161,7 @@ impl<'a> Contestant<'a> {
 
     pub async fn blame(&mut self, failure: Failure, position: &Position) -> Stop {
         match failure {
-            Failure::Bot(flaw) => {
+            Failure::Bot(flaw, _) => {
                 let evidence = self.session.evidence().await;
                 Stop::Forfeit(self.fault(&flaw, None, evidence, position).into())
             }
@@ -165,6 +177,11 @@ impl<'a> Contestant<'a> {
     /// What was read from the last reply that was at fault, if anything could be.
     pub fn rejected_answer(&self) -> Option<&Answer> {
         self.rejected_answer.as_ref()
+    }
+
+    /// Of the last reply that was at fault.
+    pub fn cause(&self) -> Option<Cause> {
+        self.cause
     }
 
     pub(super) async fn probe(&mut self, position: &Position) -> Result<(), Stop> {

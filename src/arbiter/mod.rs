@@ -2,8 +2,10 @@
 
 mod contestant;
 mod judge;
+mod solo;
 
 pub use contestant::{Contestant, Move, Player, Stop, Terms};
+pub use solo::Solo;
 
 use crate::bot::Game;
 use crate::error::{Error, Result};
@@ -28,15 +30,16 @@ pub async fn play(
     let game = Rc::new(game);
     let seats = BySeat::from_fn(|seat| Contestant::new(players[seat], game.clone(), seat, terms));
     let forced = opening.moves().len();
-    let mut table = Table { seats, position: opening, times_us: Vec::new(), faults: Vec::new() };
-    table.begin(withdrawn).await?;
-    while table.faults.is_empty() && table.position.outcome().is_none() {
-        table.play_move().await?;
+    let mut playing =
+        GameInProgress { seats, position: opening, times_us: Vec::new(), faults: Vec::new() };
+    playing.begin(withdrawn).await?;
+    while playing.faults.is_empty() && playing.position.outcome().is_none() {
+        playing.play_move().await?;
     }
-    table.check_the_winner_is_up().await?;
-    table.check_the_winner_can_move(forced).await?;
+    playing.check_the_winner_is_up().await?;
+    playing.check_the_winner_can_move(forced).await?;
 
-    let Table { mut seats, position, times_us, mut faults } = table;
+    let GameInProgress { mut seats, position, times_us, mut faults } = playing;
     faults.sort_by_key(|fault| fault.seat);
     let result = GameResult::of(&position, &faults)
         .ok_or_else(|| Error::bug(format!("game {} ended without a result", game.number)))?;
@@ -61,15 +64,14 @@ pub async fn play(
     Ok(Played { record, answered })
 }
 
-/// A game in progress.
-struct Table<'a> {
+struct GameInProgress<'a> {
     seats: BySeat<Contestant<'a>>,
     position: Position,
     times_us: Vec<u64>,
     faults: Vec<Fault>,
 }
 
-impl Table<'_> {
+impl GameInProgress<'_> {
     async fn begin(&mut self, withdrawn: BySeat<bool>) -> Result<()> {
         let position = &self.position;
         let begin = async |contestant: &mut Contestant<'_>, seat: Mark| {

@@ -3,10 +3,11 @@
 use super::link::{Connection, Link, out_of_turn, wire_of};
 use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position, Rules, Size};
-use crate::protocol::Answer;
 use crate::protocol::apl::{self, Message};
-use crate::record::{Flaw, Seats};
-use crate::transport::{Failure, Stopwatch, Wire, hung_up};
+use crate::protocol::{Answer, Failure};
+use crate::record::Seats;
+use crate::spec::Transport;
+use crate::transport::{Stopwatch, Wire, hung_up};
 use async_trait::async_trait;
 use std::rc::Rc;
 use std::time::Duration;
@@ -24,7 +25,8 @@ pub struct AplBot {
 }
 
 impl AplBot {
-    pub fn new(link: Link, seats: Seats) -> AplBot {
+    pub fn new(link: Link, transport: &Transport) -> AplBot {
+        let seats = if matches!(transport, Transport::Dial(_)) { Seats::O } else { Seats::X };
         AplBot { link, seats }
     }
 }
@@ -32,18 +34,11 @@ impl AplBot {
 #[async_trait(?Send)]
 impl Bot for AplBot {
     fn abilities(&self) -> Abilities {
-        let games_at_once = self.link.games_at_once();
-        Abilities {
-            seats: self.seats,
-            from_position: false,
-            sees_history: true,
-            games_at_once,
-            ..Abilities::default()
-        }
+        Abilities { seats: self.seats, ..Abilities::of(&apl::PROTOCOL, self.link.games_at_once()) }
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
-        apl::supports(rules)
+        (apl::PROTOCOL.supports)(rules)
     }
 
     async fn start(&self) -> Result<(), Failure> {
@@ -66,12 +61,16 @@ impl Bot for AplBot {
 }
 
 /// The next whole message on `wire`. The wait for a second digit is taken off `watch`.
-pub async fn next_message(wire: &mut Wire, size: Size, watch: &Stopwatch) -> Result<Message, Flaw> {
+pub async fn next_message(
+    wire: &mut Wire,
+    size: Size,
+    watch: &Stopwatch,
+) -> Result<Message, Failure> {
     if wire.unread().is_empty() && !wire.fill().await {
         return Err(hung_up());
     }
     if apl::may_go_on(wire.unread(), size) {
-        let _ = watch.excuse(timeout(QUIET, wire.fill())).await;
+        let _ = watch.uncharged(timeout(QUIET, wire.fill())).await;
     }
     let (message, length) = apl::read(wire.unread());
     wire.consume(length);
@@ -91,7 +90,7 @@ struct AplSession {
 
 impl AplSession {
     /// Carries chat both ways until the peer moves. Safe to cancel.
-    async fn next_move(&mut self, watch: &Stopwatch) -> Result<i64, Flaw> {
+    async fn next_move(&mut self, watch: &Stopwatch) -> Result<i64, Failure> {
         let (wire, chat) = (wire_of(&mut self.connection)?, &self.game.chat);
         loop {
             let to_send = async {
@@ -106,21 +105,21 @@ impl AplSession {
                 said = to_send => {
                     self.chat_seen = said.number;
                     if said.by_person {
-                        wire.send_now(&apl::chat(&self.game.names[said.line.seat], &said.line.text));
+                        wire.send_now(apl::chat(&self.game.names[said.line.seat], &said.line.text).as_bytes());
                         self.next_move = Instant::now() + GAP;
                         self.next_chat = self.next_move;
                     }
                 }
                 message = next_message(wire, self.game.rules.size, watch) => match message? {
                     Message::Move(cell) => return Ok(cell),
-                    Message::Chat(words) => chat.say(self.seat, &wire.tap.hide(&words), false),
+                    Message::Chat(words) => chat.say(self.seat, &wire.received.tracer.hide(&words), false),
                 },
             }
         }
     }
 
     async fn exchange(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        turn.watch.excuse(self.send_last_move(turn.position)).await;
+        turn.watch.uncharged(self.send_last_move(turn.position)).await;
         wire_of(&mut self.connection)?.await_pickup(turn.watch).await;
         Ok(Answer::Cell(self.next_move(turn.watch).await?))
     }
@@ -135,12 +134,17 @@ impl AplSession {
 
     /// Sends the last move if it was the opponent's.
     async fn send_last_move(&mut self, position: &Position) {
-        let last = position.moves().last().filter(|_| position.turn() == self.seat);
-        let (Some(cell), Ok(wire)) = (last, wire_of(&mut self.connection)) else { return };
+        let (Some(cell), Ok(wire)) = (position.moves().last(), wire_of(&mut self.connection))
+        else {
+            return;
+        };
+        if position.turn() != self.seat {
+            return;
+        }
         if Instant::now() < self.next_move {
             sleep_until(self.next_move).await;
         }
-        wire.send_now(&cell.to_string());
+        wire.send_now(cell.to_string().as_bytes());
         self.next_chat = Instant::now() + GAP;
     }
 }
@@ -166,9 +170,12 @@ impl Session for AplSession {
         let answer = self.exchange(turn).await;
         if answer.is_err()
             && plies < 2
-            && turn.watch.excuse(self.bot.link.was_ending(self.connection.as_ref())).await
+            && turn
+                .watch
+                .uncharged(self.bot.link.had_finished(self.connection.as_ref(), false))
+                .await
         {
-            turn.watch.excuse(self.begin()).await?;
+            turn.watch.uncharged(self.begin()).await?;
             return self.exchange(turn).await;
         }
         answer

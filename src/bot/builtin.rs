@@ -2,9 +2,8 @@
 
 use super::{Abilities, Bot, Game, Session, Turn};
 use crate::game::{Cell, Dice, Mark, Rules};
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Failure};
 use crate::strategy::Strategy;
-use crate::transport::Failure;
 use async_trait::async_trait;
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -47,7 +46,7 @@ impl Session for Thinker {
             return Ok(strategy.choose(turn.position, &mut self.dice).into());
         }
         let (position, mut dice) = (turn.position.clone(), Dice::new(self.dice.roll(), &[]));
-        let core = turn.watch.excuse(CORES.acquire()).await;
+        let core = turn.watch.uncharged(CORES.acquire()).await;
         let chosen = tokio::task::spawn_blocking(move || {
             let _core = core;
             strategy.choose(&position, &mut dice)

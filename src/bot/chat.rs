@@ -7,8 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use tokio::sync::Notify;
 
-const MOST_LINES: usize = 50;
-const LONGEST_LINE: usize = 300;
+const MAX_LINES: usize = 50;
+const MAX_LINE: usize = 300;
 
 #[derive(Debug, Clone)]
 pub struct Said {
@@ -34,10 +34,10 @@ impl Chat {
         }
         let mut lines = self.lines.borrow_mut();
         let number = lines.back().map_or(1, |last| last.number + 1);
-        if lines.len() == MOST_LINES {
+        if lines.len() == MAX_LINES {
             lines.pop_front();
         }
-        let line = ChatLine { seat, text: text::shorten(words, LONGEST_LINE).into_owned() };
+        let line = ChatLine { seat, text: text::shorten(words, MAX_LINE).into_owned() };
         lines.push_back(Said { number, by_person, line });
         self.changed.notify_waiters();
     }

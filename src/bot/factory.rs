@@ -1,81 +1,95 @@
 //! Joins a protocol to a transport, as an address asks.
 
+use super::Bot;
 use super::apl::AplBot;
-use super::board_lines::BoardBot;
 use super::browser::Browser;
 use super::builtin::{Builtin, Script};
-use super::gomocup::GomocupBot;
-use super::human::Human;
-use super::link::{Caller, Launcher, Link, Patience, Route, Server};
+use super::human::{Human, Terminal};
+use super::lines::LineBot;
+use super::link::{Dialer, Launcher, Link, Listener, Route, StartupLimit};
 use super::web::WebBot;
-use super::{Bot, QuizBot};
-use crate::record::Seats;
-use crate::spec::{Address, BotSpec, Protocol, Transport};
-use crate::transport::Tap;
-use crate::transport::http::Trust;
+use crate::game::Mark;
+use crate::protocol::stream::LineOptions;
+use crate::protocol::{Coordinates, quiz};
+use crate::secrets::Redactor;
+use crate::spec::{Address, BotSpec, Transport};
+use crate::transport::http::{Pool, Trust};
+use crate::transport::{Tracer, Wire};
 use std::rc::Rc;
 use std::time::Duration;
 
 /// What a bot that is launched or dials in gets by default.
-const USUAL_WAIT: Duration = Duration::from_secs(30);
-pub const USUAL_TIMEOUT: Duration = Duration::from_secs(5);
+const DEFAULT_WAIT: Duration = Duration::from_secs(30);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What the command line says about reaching bots.
-#[derive(Clone, Default)]
-pub struct Reach {
+/// What the bots of a run share.
+#[derive(Clone)]
+pub struct BotOptions {
     pub wait: Option<Duration>,
-    pub trace: bool,
-    pub trust: Rc<Trust>,
+    pub redactor: Rc<Redactor>,
+    trace: bool,
+    pool: Rc<Pool>,
+    terminal: Rc<Terminal>,
+}
+
+impl BotOptions {
+    pub fn new(wait: Option<Duration>, trace: bool, trust: Trust) -> BotOptions {
+        let (redactor, terminal) = Default::default();
+        BotOptions { wait, redactor, trace, pool: Pool::new(trust).into(), terminal }
+    }
 }
 
 /// Makes a bot without starting it. `timeout` is its limit for a move, if it has one.
 pub fn make(
     spec: &BotSpec,
     timeout: Option<Duration>,
-    reach: &Reach,
+    options: &BotOptions,
 ) -> Result<Rc<dyn Bot>, String> {
-    let tap = Tap::new(&spec.name, reach.trace, spec.secrets.clone());
-    let launcher = spec.start.clone().map(|program| Launcher::new(program, tap.clone()));
+    let tracer = Tracer::new(&spec.name, options.trace, options.redactor.clone());
+    let launcher = spec.start.clone().map(|program| Launcher::new(program, tracer.clone()));
     let comes_up_later = launcher.is_some()
         || matches!(spec.address, Address::Stream(_, Transport::Listen(_) | Transport::Exec(_)));
-    let wait = reach.wait.unwrap_or(if comes_up_later { USUAL_WAIT } else { Duration::ZERO });
-    let patience = Patience::new(wait, timeout.unwrap_or(USUAL_TIMEOUT));
+    let wait = options.wait.unwrap_or(if comes_up_later { DEFAULT_WAIT } else { Duration::ZERO });
+    let startup = Rc::new(StartupLimit::new(wait, timeout.unwrap_or(DEFAULT_TIMEOUT)));
     let (protocol, transport) = match &spec.address {
         Address::Builtin(strategy) => return Ok(Rc::new(Builtin(*strategy))),
         Address::Script(cells) => return Ok(Rc::new(Script(cells.clone()))),
-        Address::Human => return Ok(Rc::new(Human)),
+        Address::Human => return Ok(Rc::new(Human(options.terminal.clone()))),
         Address::Browser => return Ok(Rc::new(Browser::new(&spec.name))),
         Address::Web(web) => {
-            let server = Server::new(&web.endpoint, launcher, patience);
+            let dialer = Dialer::new(&web.endpoint, launcher, startup);
             return Ok(Rc::new(WebBot::new(
-                (**web).clone(),
+                web,
                 spec.coordinates,
-                server,
-                reach.trust.clone(),
-                tap,
+                dialer,
+                options.pool.clone(),
+                tracer,
             )));
         }
-        Address::Stream(protocol, transport) => (protocol, transport),
+        Address::Stream(protocol, transport) => (*protocol, transport),
     };
     let route = match transport {
-        Transport::Dial(endpoint) => Route::Dial(Server::new(endpoint, launcher, patience)),
+        Transport::Dial(endpoint) => Route::Dial(Dialer::new(endpoint, launcher, startup.clone())),
         Transport::Listen(endpoint) => {
-            Route::Listen(Caller::new(&spec.name, endpoint, launcher, patience))
+            Route::Listen(Listener::new(&spec.name, endpoint, launcher, startup.clone()))
         }
-        Transport::Exec(program) => Route::Exec(program.clone(), patience),
+        Transport::Exec(program) => Route::Exec(program.clone()),
         Transport::Stdio => {
             return Err("is on stdio, which only `referee serve --on` can use".into());
         }
     };
-    let link = Link::new(route, tap);
-    Ok(match (protocol, transport) {
-        (Protocol::Board, _) => Rc::new(BoardBot::new(link)),
-        (Protocol::Quiz, _) => Rc::new(QuizBot::new(link, spec.coordinates)),
-        (Protocol::Gomocup, _) => Rc::new(GomocupBot::new(link)),
-        (Protocol::Apl, Transport::Dial(_)) => Rc::new(AplBot::new(link, Seats::O)),
-        (Protocol::Apl, Transport::Listen(_)) => Rc::new(AplBot::new(link, Seats::X)),
-        (Protocol::Apl, _) => {
-            return Err("speaks apl, which runs over apl+tcp:// or apl+listen:// only".into());
-        }
+    (protocol.check_transport(transport.prefix()))
+        .map_err(|problem| format!("speaks {}, which {problem}", protocol.name))?;
+    let link = Link::new(route, startup, tracer);
+    let options = LineOptions { coordinates: spec.coordinates, told_mark: None };
+    Ok(match &protocol.lines {
+        Some(lines) => Rc::new(LineBot::new(protocol, lines, options, link)),
+        None => Rc::new(AplBot::new(link, transport)),
     })
+}
+
+/// A guest of the lobby, already greeted and `told` a mark, for one game.
+pub fn make_guest(wire: Wire, told: Mark, coordinates: Coordinates) -> Rc<dyn Bot> {
+    let options = LineOptions { coordinates, told_mark: Some(told) };
+    Rc::new(LineBot::new(&quiz::PROTOCOL, &quiz::LINES, options, Link::connected(wire)))
 }

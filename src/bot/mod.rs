@@ -3,30 +3,27 @@
 //! Everything here runs on one thread, so nothing is `Send` and nothing may block.
 
 mod apl;
-mod board_lines;
 mod browser;
 mod builtin;
 mod chat;
 mod factory;
-mod gomocup;
 mod human;
+mod lines;
 mod link;
 mod person;
-mod quiz;
 mod web;
 
 pub use apl::next_message as next_apl_message;
 pub use chat::{Chat, Said};
-pub use factory::{Reach, USUAL_TIMEOUT, make};
-pub use quiz::QuizBot;
+pub use factory::{BotOptions, DEFAULT_TIMEOUT, make, make_guest};
 
 use crate::game::{BySeat, Mark, Position, Rules};
-use crate::protocol::Answer;
+use crate::protocol::stream::Limits;
+use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{Flaw, GameResult, Seats};
-use crate::transport::{Failure, Stopwatch};
+use crate::transport::Stopwatch;
 use async_trait::async_trait;
 use std::rc::Rc;
-use std::time::Duration;
 
 /// What a bot can do, known before play.
 #[derive(Debug, Clone, Copy)]
@@ -59,6 +56,13 @@ impl Default for Abilities {
     }
 }
 
+impl Abilities {
+    fn of(protocol: &Protocol, games_at_once: Option<usize>) -> Abilities {
+        let Protocol { from_position, sees_history, retries, .. } = *protocol;
+        Abilities { from_position, sees_history, retries, games_at_once, ..Abilities::default() }
+    }
+}
+
 /// What both seats of one game share.
 #[derive(Debug)]
 pub struct Game {
@@ -81,10 +85,7 @@ pub struct Turn<'a> {
     pub position: &'a Position,
     /// Running since the move was first asked for.
     pub watch: &'a Stopwatch,
-    /// What the watch may reach.
-    pub limit: Option<Duration>,
-    /// What is left on the game clock, if there is one.
-    pub clock: Option<Duration>,
+    pub limits: Limits,
     /// Why the last answer to this same request was not accepted.
     pub rejected: Option<&'a Flaw>,
 }

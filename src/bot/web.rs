@@ -1,59 +1,62 @@
 //! A bot behind HTTP or HTTPS, in any dialect.
 
-use super::link::{Server, add_post_mortem, has_ended_apart};
+use super::link::{Dialer, add_process_evidence};
 use super::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::game::{Mark, Position, Rules};
-use crate::protocol::Answer;
-use crate::protocol::dialect::{Question, Requests, read_reply};
+use crate::protocol::dialect::{Encoding, Preset, Question, Requests, Selector, Slot, read_reply};
 use crate::protocol::http::Response;
+use crate::protocol::{Answer, Coordinates, Failure};
 use crate::record::{FaultKind, Flaw};
 use crate::secrets::public_address;
-use crate::spec::{Coordinates, Encoding, Selector, Slot, WebAddress};
+use crate::spec::WebAddress;
 use crate::text::quoted;
-use crate::transport::http::{Client, Exchange, Trust};
-use crate::transport::process::Process;
-use crate::transport::{Failure, Tap};
+use crate::transport::Tracer;
+use crate::transport::http::{Client, Exchange, Pool};
+use crate::transport::process::InUse;
 use async_trait::async_trait;
 use std::rc::Rc;
 
 pub struct WebBot {
     requests: Requests,
+    preset: Preset,
     order: Coordinates,
-    server: Server,
+    dialer: Dialer,
     client: Client,
-    tap: Tap,
+    tracer: Tracer,
     /// Makes this bot's `{uuid}`s its own, so that a server never meets one twice.
     nonce: u64,
 }
 
 impl WebBot {
     pub fn new(
-        web: WebAddress,
+        web: &WebAddress,
         order: Coordinates,
-        server: Server,
-        trust: Rc<Trust>,
-        tap: Tap,
+        dialer: Dialer,
+        pool: Rc<Pool>,
+        tracer: Tracer,
     ) -> WebBot {
-        let requests = Requests::new(web);
-        let client = Client::new(
-            &requests.web,
-            server.remote.clone(),
-            requests.method(),
-            requests.headers(),
-            trust,
-        );
-        WebBot { requests, order, server, client, tap, nonce: getrandom::u64().unwrap_or_default() }
+        let client = Client::new(web, dialer.remote.clone(), pool);
+        let nonce = getrandom::u64().unwrap_or_default();
+        WebBot {
+            requests: web.requests(),
+            preset: web.preset,
+            order,
+            dialer,
+            client,
+            tracer,
+            nonce,
+        }
     }
 
     async fn revive(&self) -> Result<(), Failure> {
-        if let Some(stream) = self.server.revive().await? {
-            self.client.adopt(stream, &self.tap);
+        if let Some(stream) = self.dialer.revive().await? {
+            self.client.adopt(stream, &self.tracer);
         }
         Ok(())
     }
 
     async fn probe(&self) -> Result<(), Failure> {
-        self.client.probe(self.server.patience.timeout, &self.tap).await
+        self.client.probe(self.dialer.startup.timeout, &self.tracer).await
     }
 }
 
@@ -64,15 +67,17 @@ impl Bot for WebBot {
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
-        let (dialect, size) = (&self.requests.web.dialect, rules.size);
-        if dialect.needs_square_board && !(size.is_flat() && size.rows() == size.cols()) {
+        let (dialect, size) = (&self.requests.dialect, rules.size);
+        if self.preset == Preset::Tttm && !(size.is_flat() && size.rows() == size.cols()) {
             return Err(format!("plays only on square boards, not on {size}"));
         }
         if !size.is_flat() && matches!(dialect.selector, Selector::Point { layer: None, .. }) {
             return Err(format!("needs a `layer` in its `reply` to play on {size}"));
         }
-        let body =
-            self.requests.body(&Question { position: &Position::new(rules), game: 1, nonce: 0 });
+        let body = self
+            .requests
+            .request(&Question { position: &Position::new(rules), game: 1, nonce: 0 })
+            .body;
         match (body, &dialect.body) {
             (Some(body), Some((_, Encoding::Json))) => {
                 serde_json::from_str::<serde_json::Value>(&body).map(drop).map_err(|_| {
@@ -86,17 +91,17 @@ impl Bot for WebBot {
 
     async fn start(&self) -> Result<(), Failure> {
         if self.client.dials_itself() {
-            self.client.adopt(self.server.start().await?, &self.tap);
+            self.client.adopt(self.dialer.start().await?, &self.tracer);
         }
         self.probe().await
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, _seat: Mark) -> Box<dyn Session> {
-        let tap = self.tap.in_game(game.number);
+        let tracer = self.tracer.in_game(game.number);
         Box::new(WebSession {
             bot: self,
             game: game.number,
-            tap,
+            tracer,
             exchange: None,
             process: None,
             has_hung_up: false,
@@ -107,9 +112,9 @@ impl Bot for WebBot {
 struct WebSession {
     bot: Rc<WebBot>,
     game: u64,
-    tap: Tap,
+    tracer: Tracer,
     exchange: Option<Exchange>,
-    process: Option<Rc<Process>>,
+    process: Option<InUse>,
     has_hung_up: bool,
 }
 
@@ -117,28 +122,22 @@ impl WebSession {
     async fn call(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         let bot = &self.bot;
         let question = Question { position: turn.position, game: self.game, nonce: bot.nonce };
-        let exchange = self
-            .exchange
-            .insert(Exchange::new(bot.requests.target(&question), bot.requests.body(&question)));
-        let called = bot.client.call(exchange, turn.watch, &self.tap).await;
-        self.has_hung_up = matches!(&called, Err(Failure::Bot(flaw)) if flaw.kind.is_silence());
+        let exchange = self.exchange.insert(Exchange::new(bot.requests.request(&question)));
+        let called = bot.client.call(exchange, turn.watch, &self.tracer).await;
+        self.has_hung_up = matches!(&called, Err(Failure::Bot(flaw, _)) if flaw.kind.is_silence());
         called?;
-        check_status(&exchange.response, &self.tap)?;
-        Ok(read_reply(
-            &bot.requests.web.dialect,
-            bot.order,
-            turn.position,
-            &exchange.response.body,
-        )?)
+        check_status(&exchange.response, &self.tracer)?;
+        read_reply(&bot.requests.dialect, bot.order, turn.position, &exchange.response.body)
     }
 
     /// Whether a launched bot that gave no answer died of something other than this request.
     async fn died_apart(&self) -> bool {
-        let Some(process) = self.process.as_ref().filter(|_| self.has_hung_up) else {
-            return false;
-        };
-        let was_delivered = self.exchange.as_ref().is_some_and(|exchange| exchange.was_delivered);
-        has_ended_apart(process, was_delivered).await
+        match (&self.process, &self.exchange) {
+            (Some(process), Some(exchange)) if self.has_hung_up => {
+                process.has_ended_apart(exchange.was_delivered).await
+            }
+            _ => false,
+        }
     }
 }
 
@@ -147,7 +146,7 @@ impl Session for WebSession {
     async fn begin(&mut self) -> Result<(), Failure> {
         self.process = None;
         let revived = self.bot.revive().await;
-        self.process = self.bot.server.process();
+        self.process = self.bot.dialer.process().map(InUse::new);
         revived
     }
 
@@ -158,11 +157,11 @@ impl Session for WebSession {
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         // The bot keeps no state, so it may have been replaced since its last move.
         if self.process.is_some() {
-            turn.watch.excuse(self.begin()).await?;
+            turn.watch.uncharged(self.begin()).await?;
         }
         let answer = self.call(turn).await;
-        if answer.is_err() && turn.watch.excuse(self.died_apart()).await {
-            turn.watch.excuse(self.begin()).await?;
+        if answer.is_err() && turn.watch.uncharged(self.died_apart()).await {
+            turn.watch.uncharged(self.begin()).await?;
             return self.call(turn).await;
         }
         answer
@@ -171,29 +170,35 @@ impl Session for WebSession {
     async fn evidence(&mut self) -> Evidence {
         let mut evidence = Evidence::default();
         if let Some(exchange) = &self.exchange {
-            let line = format!("{} {}", self.bot.requests.method(), exchange.target);
-            let request = exchange.body.iter().fold(line, |line, body| format!("{line}\n{body}"));
-            evidence.sent = self.tap.excerpt(request.as_bytes());
-            evidence.reply = self.tap.excerpt(exchange.received());
+            let mut sent = format!("{} {}", exchange.request.method, exchange.request.target);
+            if let Some(body) = &exchange.request.body {
+                sent = format!("{sent}\n{body}");
+            }
+            evidence.sent = self.tracer.excerpt(sent.as_bytes(), 0);
+            evidence.reply = self.tracer.excerpt(exchange.received(), 0);
         }
         if let Some(process) = &self.process {
-            add_post_mortem(&mut evidence, process, self.has_hung_up, &self.tap).await;
+            add_process_evidence(&mut evidence, process, self.has_hung_up, &self.tracer).await;
         }
         evidence
     }
 
     async fn finish(&mut self, ending: &Ending<'_>) {
-        self.process.iter().filter(|_| ending.is_stuck).for_each(|process| process.retire());
+        if let Some(process) = &self.process
+            && ending.is_stuck
+        {
+            process.retire();
+        }
     }
 }
 
-fn check_status(response: &Response, tap: &Tap) -> Result<(), Flaw> {
+fn check_status(response: &Response, tracer: &Tracer) -> Result<(), Flaw> {
     let advice = match (response.status, &response.location) {
         (200..300, _) => return Ok(()),
         (300..400, Some(to)) => {
             format!(
                 ", a redirect to {}; none is followed, so give the final address",
-                quoted(&tap.hide(&public_address(to)))
+                quoted(&tracer.hide(&public_address(to)))
             )
         }
         _ => String::new(),

@@ -3,12 +3,12 @@
 use super::options::{BoardArgs, BotArgs};
 use super::output::print;
 use crate::error::{Error, Result};
-use crate::game::Size;
+use crate::protocol::dialect::Preset;
 use crate::report::Format;
 use crate::report::check::{Check, Trial};
 use crate::run::{Lineup, check, interruptible};
 use crate::score::summary::Verdict;
-use crate::spec::{Address, BotSpec, Preset, Protocol, Roster};
+use crate::spec::{Address, BotSpec, Roster};
 use clap::Args;
 
 #[derive(Debug, Args)]
@@ -27,13 +27,11 @@ pub struct CheckArgs {
 
 pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
-    let usual_size = match spec.address {
-        Address::Stream(Protocol::Gomocup, _) => Size::new(1, 15, 15),
-        Address::Stream(Protocol::Apl, _) => Size::new(4, 4, 4),
-        _ => Ok(Size::CLASSIC),
-    };
-    args.board.size.get_or_insert(usual_size.map_err(Error::bug)?);
-    let rules = args.board.rules(matches!(spec.address, Address::Stream(Protocol::Quiz, _)))?;
+    let protocol = spec.address.protocol();
+    if let Some(protocol) = protocol {
+        args.board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
+    }
+    let rules = args.board.rules(protocol.is_some_and(|protocol| protocol.assumes_k))?;
     let (conditions, seed) = (args.bots.conditions()?, args.bots.seed());
     let try_out = async |spec: BotSpec| -> Result<Trial> {
         let lineup = Lineup::new(vec![spec], &conditions)?;
@@ -45,10 +43,10 @@ pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
 
     let mut trial = try_out(spec.clone()).await?;
     let (mut failed, mut tried, mut also_works) = (vec![trial.address.clone()], Vec::new(), None);
-    for other in in_other_presets(&args.bot, &spec)
-        .filter(|_| trial.has_connected() && !trial.has_passed())
-        .collect::<Vec<_>>()
-    {
+    for other in in_other_presets(&args.bot, &spec) {
+        if !trial.has_connected() || trial.has_passed() || also_works.is_some() {
+            break;
+        }
         match try_out(other).await {
             // A bot that speaks `board` badly has failed, even if another dialect hides its fault.
             Ok(other) if other.has_passed() && trial.was_understood() => {
@@ -65,9 +63,6 @@ pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
             Err(Error::Usage(_)) => {}
             Err(error) => return Err(error),
         }
-        if trial.has_passed() || also_works.is_some() {
-            break;
-        }
     }
     let check = Check::new(rules, trial, tried, also_works);
     print(&check.render(args.format))?;
@@ -75,25 +70,18 @@ pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
 }
 
 /// The same bot in each other preset, if it was given as a URL with no protocol.
-fn in_other_presets(text: &str, spec: &BotSpec) -> impl Iterator<Item = BotSpec> {
+fn in_other_presets(text: &str, spec: &BotSpec) -> Vec<BotSpec> {
     let is_bare = spec.defined_at.is_none()
         && matches!(&spec.address, Address::Web(web) if web.preset == Preset::Board);
-    let url = if spec.is_named {
-        text.trim_start()
-            .strip_prefix(&spec.name)
-            .and_then(|rest| rest.split_once('='))
-            .map(|(_, url)| url)
-    } else {
-        Some(text)
+    let named = text.trim_start().strip_prefix(&spec.name).and_then(|rest| rest.split_once('='));
+    let url = match named {
+        _ if !is_bare => return Vec::new(),
+        Some((_, url)) if spec.is_named => url.trim(),
+        _ => text.trim(),
     };
-    let url = url.filter(|_| is_bare).map(str::trim);
-    let url = url.map(|url| {
-        if spec.public_address.contains("://") { url.to_string() } else { format!("http://{url}") }
-    });
-    let in_preset =
-        move |(name, _): &(&str, Preset)| BotSpec::at(&format!("{name}+{}", url.as_ref()?)).ok();
-    Preset::NAMED[1..]
-        .iter()
-        .filter_map(in_preset)
+    let scheme = if spec.public_address.contains("://") { "" } else { "http://" };
+    (Preset::NAMED[1..].iter())
+        .filter_map(|(name, _)| BotSpec::at(&format!("{name}+{scheme}{url}")).ok())
         .map(|other| BotSpec { name: spec.name.clone(), ..other })
+        .collect()
 }

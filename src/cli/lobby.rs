@@ -3,18 +3,19 @@
 use super::options::{BoardArgs, BotArgs, RetryArgs};
 use super::output::{OutputArgs, conclude};
 use crate::error::{Error, Result};
+use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Header, MOST_GAMES, RunKind, Seats};
 use crate::run::{Conditions, Ledger, Lineup, interruptible};
 use crate::score::Gates;
 use crate::score::summary::Verdict;
 use crate::serve::lobby::{self, Settings};
-use crate::spec::{Address, BotSpec, Coordinates, Protocol, Roster, Transport, values};
+use crate::spec::{Address, BotSpec, Roster, Transport, values};
 use crate::transport::system;
 use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::time::Duration;
 
-const USUAL_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Args)]
 #[command(mut_arg("timeout", |arg| arg.help("The limit for one move [default: 1m]")))]
@@ -57,16 +58,21 @@ pub struct LobbyArgs {
 }
 
 pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
-    let Ok(BotSpec {
-        address: Address::Stream(Protocol::Quiz, Transport::Listen(endpoint)), ..
-    }) = BotSpec::at(&args.on)
-    else {
-        return Err(Error::Usage(
-            "--on takes listen://[HOST]:PORT; listen://0.0.0.0:1276 lets other machines in".into(),
-        ));
+    let endpoint = match BotSpec::at(&args.on).map(|spec| spec.address) {
+        Ok(Address::Stream(protocol, Transport::Listen(endpoint)))
+            if *protocol == quiz::PROTOCOL =>
+        {
+            endpoint
+        }
+        _ => {
+            return Err(Error::Usage(
+                "--on takes listen://[HOST]:PORT; listen://0.0.0.0:1276 lets other machines in"
+                    .into(),
+            ));
+        }
     };
     let rules = args.board.rules(true)?;
-    let timeout = args.bots.timeout.unwrap_or(USUAL_TIMEOUT);
+    let timeout = args.bots.timeout.unwrap_or(DEFAULT_TIMEOUT);
     let house = args.house.iter().map(|house| roster.bot(house)).collect::<Result<_>>()?;
     let house =
         Lineup::new(house, &Conditions { timeout: Some(timeout), ..args.bots.conditions()? })?;
@@ -79,7 +85,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         timeout,
         hello_timeout: args.hello_timeout,
         // Half of the descriptors are left for the house and the record.
-        most_connections: usize::from(args.max_connections).min(system::descriptor_limit() / 2),
+        max_connections: usize::from(args.max_connections).min(system::descriptor_limit() / 2),
         coordinates: args.coordinates,
         house: house.players.first().cloned(),
         house_after: args.house_after,
@@ -93,7 +99,9 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
     };
     let files = args.output.files.open(args.record.iter().chain(&args.bots.roster))?;
     let mut ledger = Ledger::new(&header, Gates::default(), files.html.is_some());
-    args.record.iter().try_for_each(|path| ledger.record_to(path, &header))?;
+    if let Some(path) = &args.record {
+        ledger.record_to(path, &header)?;
+    }
     let outcome = interruptible(async {
         house.start().await?;
         lobby::host(&header, &settings, &mut ledger).await

@@ -1,7 +1,7 @@
 //! The groups of options that several commands share.
 
 pub use super::board_options::BoardArgs;
-use crate::bot::Reach;
+use crate::bot::BotOptions;
 use crate::error::{Error, Result};
 use crate::game::Rules;
 use crate::run::{Conditions, Lineup};
@@ -11,7 +11,6 @@ use crate::strategy::solver;
 use crate::transport::http::Trust;
 use clap::{Args, value_parser};
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::time::Duration;
 
 #[derive(Debug, Args)]
@@ -40,8 +39,8 @@ pub struct BotArgs {
 impl BotArgs {
     pub fn conditions(&self) -> Result<Conditions> {
         let trust = self.ca_cert.as_deref().map(Trust::with_file).transpose()?.unwrap_or_default();
-        let reach = Reach { wait: self.wait, trace: self.trace, trust: Rc::new(trust) };
-        Ok(Conditions { timeout: self.timeout, has_clock: false, reach })
+        let options = BotOptions::new(self.wait, self.trace, trust);
+        Ok(Conditions { timeout: self.timeout, has_clock: false, options })
     }
 
     /// A random one is short enough to type, and to survive any JSON reader.
@@ -95,7 +94,9 @@ impl GateArgs {
                 rules.size
             )));
         }
-        self.subject.iter().try_for_each(|subject| check_name("--subject", subject, names))?;
+        if let Some(subject) = &self.subject {
+            check_name("--subject", subject, names)?;
+        }
         let GateArgs { max_losses, max_forfeits, max_blunders, min_score, .. } = *self;
         Ok(Gates {
             subject: self.subject.clone(),

@@ -4,19 +4,18 @@ use super::options::{BoardArgs, BotArgs, RetryArgs};
 use crate::arbiter::{Player, Terms};
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
-use crate::protocol::apl;
+use crate::protocol::stream::Reuse;
 use crate::run::{Lineup, interruptible};
 use crate::score::summary::Verdict;
-use crate::secrets::Secrets;
 use crate::serve::{self, Host};
-use crate::spec::{Address, BotSpec, Protocol, Roster, Transport};
-use crate::transport::Tap;
+use crate::spec::{Address, BotSpec, Roster, Transport};
+use crate::transport::Tracer;
 use clap::{Args, value_parser};
 use std::rc::Rc;
 use std::time::Duration;
 
 /// A server that is started at the same moment gets this long to listen.
-const USUAL_WAIT: Duration = Duration::from_secs(3);
+const DEFAULT_WAIT: Duration = Duration::from_secs(3);
 
 const ADDRESSES: &str =
     "--on takes http://HOST:PORT, listen://:PORT, tcp://HOST:PORT or stdio, as in gomocup+stdio";
@@ -53,20 +52,18 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let player = lineup.players[0].clone();
     let rules = args
         .board
-        .rules(lineup.speaks_quiz() || matches!(on, Address::Stream(Protocol::Quiz, _)))?;
+        .rules(lineup.speaks_quiz() || on.protocol().is_some_and(|protocol| protocol.assumes_k))?;
     check_address(&on, &player, rules).map_err(Error::Usage)?;
     // Where the other side names the board, the default one says nothing about what will be played.
-    if args.board.size.is_some()
-        || matches!(on, Address::Stream(Protocol::Apl | Protocol::Board, _))
-    {
+    if args.board.size.is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
         lineup.check_rules(rules)?;
     }
     let terms = Terms { retries: args.retries.retries(false), ..Terms::default() };
-    let tap = Tap::new("served", args.bots.trace, Secrets::default());
-    let host = Rc::new(Host::new(player, rules, args.board.k, terms, args.bots.seed(), tap));
+    let tracer = Tracer::new("served", args.bots.trace, Rc::default());
+    let host = Rc::new(Host::new(player, rules, args.board.k, terms, args.bots.seed(), tracer));
     let outcome = interruptible(async {
         lineup.start().await?;
-        serve::offer(host, &on, args.stop_after, args.bots.wait.unwrap_or(USUAL_WAIT)).await
+        serve::offer(host, &on, args.stop_after, args.bots.wait.unwrap_or(DEFAULT_WAIT)).await
     });
     let outcome = outcome.await;
     lineup.stop().await;
@@ -75,36 +72,44 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
 
 fn check_address(on: &Address, player: &Player, rules: Rules) -> Result<(), String> {
     let name = &player.name;
-    let apl_seat = |seat: Mark| match player.abilities.seats.allows(seat) {
-        true => apl::supports(rules).map_err(|problem| format!("--on {problem}")),
-        false => {
-            Err(format!("{name} cannot play {seat}, which is the seat of that end of an apl game"))
-        }
-    };
-    match on {
-        _ if on.endpoint().is_some_and(|endpoint| endpoint.port.is_none()) => {
-            Err("--on needs a number for its port; 0 takes any".into())
-        }
-        Address::Web(web) if web.is_https => {
-            Err("--on speaks plain HTTP only; write http://, and put a proxy in front for TLS"
-                .into())
-        }
-        Address::Web(_) | Address::Stream(Protocol::Board, _)
-            if !player.abilities.from_position =>
-        {
-            Err(format!(
-                "{name} cannot start from a position, so it cannot answer boards; offer it on listen:// or tcp://"
-            ))
-        }
-        Address::Stream(Protocol::Apl, Transport::Dial(_)) => apl_seat(Mark::X),
-        Address::Stream(Protocol::Apl, Transport::Listen(_)) => apl_seat(Mark::O),
-        Address::Stream(Protocol::Apl, _) => {
-            Err("apl runs over apl+tcp:// or apl+listen:// only".into())
-        }
-        Address::Web(_)
-        | Address::Stream(_, Transport::Dial(_) | Transport::Listen(_) | Transport::Stdio) => {
-            Ok(())
-        }
-        _ => Err(ADDRESSES.into()),
+    if on.endpoint().is_some_and(|endpoint| endpoint.port.is_none()) {
+        return Err("--on needs a number for its port; 0 takes any".into());
     }
+    let is_stateless = match on {
+        Address::Web(web) if web.is_https => {
+            return Err(
+                "--on speaks plain HTTP only; write http://, and put a proxy in front for TLS"
+                    .into(),
+            );
+        }
+        Address::Web(_) => true,
+        Address::Stream(protocol, transport) => {
+            protocol
+                .check_transport(transport.prefix())
+                .map_err(|problem| format!("{} {problem}", protocol.name))?;
+            let seat = if matches!(transport, Transport::Dial(_)) { Mark::X } else { Mark::O };
+            match &protocol.lines {
+                _ if matches!(transport, Transport::Exec(_)) => return Err(ADDRESSES.into()),
+                Some(lines) if lines.respond.is_none() => {
+                    return Err(format!("{} cannot be served", protocol.name));
+                }
+                Some(lines) => lines.reuse == Reuse::Stateless,
+                None if player.abilities.seats.allows(seat) => {
+                    return (protocol.supports)(rules).map_err(|problem| format!("--on {problem}"));
+                }
+                None => {
+                    return Err(format!(
+                        "{name} cannot play {seat}, which is the seat of that end of an apl game"
+                    ));
+                }
+            }
+        }
+        _ => return Err(ADDRESSES.into()),
+    };
+    if is_stateless && !player.abilities.from_position {
+        return Err(format!(
+            "{name} cannot start from a position, so it cannot answer boards; offer it on listen:// or tcp://"
+        ));
+    }
+    Ok(())
 }

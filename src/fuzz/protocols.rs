@@ -2,11 +2,14 @@
 
 use super::{early_position, on_some_board};
 use crate::game::Size;
-use crate::protocol::gomocup::{BrainLine, Command};
-use crate::protocol::{self, Answer, LONGEST_REPLY};
-use crate::record::{FaultKind, Flaw};
-use crate::spec::{Address, BotSpec, Coordinates, Roster};
+use crate::game::notation::cell_text;
+use crate::protocol::gomocup::BrainLine;
+use crate::protocol::gomocup::served::{Command, read_command};
+use crate::protocol::{self, Answer, Coordinates, Failure, MAX_REPLY};
+use crate::record::FaultKind;
+use crate::spec::{Address, BotSpec, Roster};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 pub fn board(input: &[u8]) {
     let (rules, reply) = on_some_board(input);
@@ -26,7 +29,7 @@ pub fn quiz(input: &[u8]) {
     if let Ok(Answer::Point(point)) = answer
         && let Some(cell) = rules.size.cell(point)
     {
-        assert_eq!(read(protocol::quiz::write_move(rules.size, cell).as_bytes()), answer);
+        assert_eq!(read(cell_text(rules.size, cell).as_bytes()), answer);
     }
     protocol::quiz::read_server_line(line);
     let hello = String::from_utf8_lossy(line);
@@ -58,7 +61,7 @@ pub fn apl(input: &[u8]) {
 
 /// A point that either end reads is read the same by the other, once written out again.
 pub fn gomocup(line: &[u8]) {
-    use protocol::gomocup::{read_brain_line, read_command, write_point};
+    use protocol::gomocup::{read_brain_line, write_point};
     let from_brain = match read_brain_line(line) {
         BrainLine::Move(point) | BrainLine::Suggest(point) => Some(point),
         _ => None,
@@ -83,7 +86,7 @@ pub fn http(bytes: &[u8]) {
     let read = protocol::http::read;
     if let Ok(Some(at_the_end)) = read(bytes, true) {
         assert!(at_the_end.length <= bytes.len());
-        assert!(at_the_end.response.body.len() <= LONGEST_REPLY);
+        assert!(at_the_end.response.body.len() <= MAX_REPLY);
     }
     let Ok(Some(whole)) = read(bytes, false) else { return };
     for length in (0..whole.length).rev().step_by(whole.length / 64 + 1) {
@@ -105,24 +108,27 @@ const DIALECTS: &str = r#"bot = [
 
 /// Reads one reply in every kind of dialect.
 pub fn dialect(input: &[u8]) {
-    thread_local! {
-        static BOTS: Vec<BotSpec> = Roster::parse("", DIALECTS, PathBuf::new()).unwrap().bots;
-    }
+    static BOTS: LazyLock<Vec<BotSpec>> =
+        LazyLock::new(|| Roster::parse("", DIALECTS, PathBuf::new()).unwrap().bots);
     let (rules, body) = on_some_board(input);
     let position = early_position(rules);
     let read = |bot: &BotSpec| {
         let Address::Web(web) = &bot.address else { unreachable!() };
         protocol::dialect::read_reply(&web.dialect, bot.coordinates, &position, body)
     };
-    BOTS.with(|bots| bots.iter().for_each(|bot| assert_fits(&read(bot), rules.size)));
+    for bot in BOTS.iter() {
+        assert_fits(&read(bot), rules.size);
+    }
 }
 
 /// The arbiter relies on a board's length, and a reader leaves the judging of moves to it.
-fn assert_fits(answer: &Result<Answer, Flaw>, size: Size) {
+fn assert_fits(answer: &Result<Answer, Failure>, size: Size) {
     match answer {
         Ok(Answer::Board(cells)) => assert_eq!(cells.len(), size.cells()),
         Ok(Answer::Marked(_, answer)) => assert_fits(&Ok((**answer).clone()), size),
         Ok(Answer::Cell(_) | Answer::Point(_)) => {}
-        Err(flaw) => assert!(matches!(flaw.kind, FaultKind::Malformed | FaultKind::Refused)),
+        Err(failure) => {
+            assert!(matches!(failure.kind(), Some(FaultKind::Malformed | FaultKind::Refused)))
+        }
     }
 }

@@ -2,16 +2,18 @@
 
 use super::early_position;
 use crate::game::Rules;
-use crate::protocol::dialect::{Question, Requests};
+use crate::protocol::dialect::{Placeholder, Question, Slot, Template};
 use crate::secrets::public_address;
-use crate::spec::{Address, BotSpec, Roster, Slot, Template, Transport};
+use crate::spec::{Address, BotSpec, Roster, Transport};
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 pub fn address(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     public_address(&text);
-    Roster::default().bot(&text).iter().for_each(assert_usable);
+    if let Ok(spec) = Roster::default().bot(&text) {
+        assert_usable(&spec);
+    }
 
     // Whatever surrounds a password, it is shown neither in the address nor in its refusal.
     const PASSWORD: &str = "\u{10ffff}secret";
@@ -27,12 +29,8 @@ pub fn address(input: &[u8]) {
 /// Writing each placeholder back as it was spelt gives the text again.
 pub fn template(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
-    let Ok(template) = Template::parse(&text, Slot::NAMED) else { return };
-    let mut written = String::new();
-    template.write(&mut written, |out, slot| {
-        let (name, _) = Slot::NAMED.iter().find(|(_, named)| *named == slot).unwrap();
-        out.extend(["{", name, "}"]);
-    });
+    let Ok(template) = Template::<Slot>::parse(&text) else { return };
+    let written = template.to_string();
     assert!(written.eq_ignore_ascii_case(&text), "{written:?}");
     let placeholders = |(name, _): &(&str, Slot)| {
         text.to_ascii_lowercase().matches(&format!("{{{name}}}")).count()
@@ -57,16 +55,15 @@ fn assert_usable(spec: &BotSpec) {
     match &spec.address {
         Address::Stream(_, Transport::Exec(program)) => assert!(!program.words.is_empty()),
         Address::Web(web) => {
-            let requests = Requests::new((**web).clone());
             let position = early_position(Rules::CLASSIC);
-            let question = Question { position: &position, game: 1, nonce: 0 };
-            let target = requests.target(&question);
+            let request =
+                web.requests().request(&Question { position: &position, game: 1, nonce: 0 });
+            let target = &request.target;
             assert!(target.starts_with('/'), "{target:?}");
             assert!(target.bytes().all(|byte| byte.is_ascii_graphic()), "{target:?}");
-            for (name, value) in requests.headers() {
-                assert!(!(name + &value).contains(['\r', '\n']));
+            for (name, value) in request.headers.iter() {
+                assert!(!format!("{name}{value}").contains(['\r', '\n']));
             }
-            requests.body(&question);
         }
         _ => {}
     }

@@ -1,9 +1,22 @@
 //! `apl`: cell numbers with no terminator; any other text is chat.
 
+use super::Protocol;
 use crate::game::{Rules, Size};
 use crate::text;
 
-pub fn supports(rules: Rules) -> Result<(), String> {
+pub const PROTOCOL: Protocol = Protocol {
+    name: "apl",
+    transports: &["tcp://", "listen://"],
+    default_port: 3333,
+    supports,
+    default_size: "4x4x4",
+    from_position: false,
+    sees_history: true,
+    is_for_people: true,
+    ..Protocol::BASE
+};
+
+fn supports(rules: Rules) -> Result<(), String> {
     match rules.size.cells() {
         ..=100 => Ok(()),
         cells => Err(format!(

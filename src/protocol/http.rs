@@ -1,13 +1,32 @@
 //! HTTP/1.1 framing for the direct client: `httparse` reads the head, this finds the body.
 
-use super::{LONGEST_REPLY, malformed, oversized};
-use crate::record::Flaw;
+use super::{Failure, MAX_REPLY, malformed, oversized};
 use httparse::Status;
 use std::mem::MaybeUninit;
+use std::rc::Rc;
 
 /// The head, the body and the framing of its chunks together.
-const LONGEST_MESSAGE: usize = 8 * LONGEST_REPLY;
-const MOST_HEADERS: usize = 128;
+const MAX_MESSAGE: usize = 8 * MAX_REPLY;
+const MAX_HEADERS: usize = 128;
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub method: &'static str,
+    /// The path and query, percent-encoded.
+    pub target: String,
+    pub headers: Rc<[(String, String)]>,
+    pub body: Option<String>,
+    /// Sending it twice does no harm.
+    pub is_repeatable: bool,
+}
+
+impl Request {
+    /// Small servers want a length even on an empty POST.
+    pub fn content_length(&self) -> Option<usize> {
+        let needs_length = !matches!(self.method, "GET" | "HEAD");
+        self.body.as_ref().map(String::len).or(needs_length.then_some(0))
+    }
+}
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Response {
@@ -25,7 +44,7 @@ pub struct Framed {
 }
 
 /// The response that `bytes` starts with, or `None` if it is not whole. `ended`: no more will come.
-pub fn read(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
+pub fn read(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
     let mut start = 0;
     while let Some(mut framed) = read_one(&bytes[start..], ended)? {
         start += framed.length;
@@ -34,11 +53,11 @@ pub fn read(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
             return Ok(Some(framed));
         }
     }
-    if bytes.len() > LONGEST_MESSAGE { Err(oversized()) } else { Ok(None) }
+    if bytes.len() > MAX_MESSAGE { Err(oversized()) } else { Ok(None) }
 }
 
-fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
-    let mut headers = [const { MaybeUninit::uninit() }; MOST_HEADERS];
+fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
+    let mut headers = [const { MaybeUninit::uninit() }; MAX_HEADERS];
     let mut head = httparse::Response::new(&mut []);
     let parsed = httparse::ParserConfig::default()
         .allow_spaces_after_header_name_in_responses(true)
@@ -47,7 +66,7 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
         .parse_response_with_uninit_headers(&mut head, bytes, &mut headers);
     let head_length = match parsed {
         Ok(Status::Complete(length)) => length,
-        Ok(Status::Partial) if bytes.len() <= LONGEST_REPLY => return Ok(None),
+        Ok(Status::Partial) if bytes.len() <= MAX_REPLY => return Ok(None),
         Ok(Status::Partial) | Err(httparse::Error::TooManyHeaders) => return Err(oversized()),
         Err(_) => return Err(not_http()),
     };
@@ -88,14 +107,14 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Flaw> {
     }))
 }
 
-fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Flaw> {
+fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Failure> {
     let (mut body, mut at) = (Vec::new(), 0);
     loop {
         let sized = httparse::parse_chunk_size(&bytes[at..]).map_err(|_| not_http())?;
         let Status::Complete((skip, size)) = sized else { return Ok(None) };
         at += skip;
         if size == 0 {
-            let mut trailers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+            let mut trailers = [httparse::EMPTY_HEADER; MAX_HEADERS];
             return match httparse::parse_headers(&bytes[at..], &mut trailers) {
                 Ok(Status::Complete((length, _))) => Ok(Some((body, at + length))),
                 Ok(Status::Partial) => Ok(None),
@@ -109,11 +128,11 @@ fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Flaw> {
     }
 }
 
-fn within_limit(length: u128) -> Result<usize, Flaw> {
-    usize::try_from(length).ok().filter(|&length| length <= LONGEST_REPLY).ok_or_else(oversized)
+fn within_limit(length: u128) -> Result<usize, Failure> {
+    usize::try_from(length).ok().filter(|&length| length <= MAX_REPLY).ok_or_else(oversized)
 }
 
-pub fn not_http() -> Flaw {
+pub fn not_http() -> Failure {
     malformed("sent something that is not valid HTTP")
 }
 
@@ -156,8 +175,8 @@ mod tests {
             "Content-Length: 65537\r\n\r\n",
             "Transfer-Encoding: chunked\r\n\r\nffffffffffffffff\r\n",
         ] {
-            let flaw = read(format!("HTTP/1.1 200 OK\r\n{head}").as_bytes(), false).unwrap_err();
-            assert_eq!(flaw.kind, FaultKind::Oversized);
+            let failure = read(format!("HTTP/1.1 200 OK\r\n{head}").as_bytes(), false).unwrap_err();
+            assert_eq!(failure.kind(), Some(FaultKind::Oversized));
         }
     }
 }

@@ -5,15 +5,24 @@
 pub mod apl;
 pub mod board;
 pub mod dialect;
+mod failure;
 pub mod gomocup;
 pub mod http;
 pub mod quiz;
+pub mod stream;
+
+pub use failure::{Cause, Failure};
+pub use stream::Protocol;
 
 use crate::game::{Cell, Mark, Point};
-use crate::record::{FaultKind, Flaw};
+use crate::record::FaultKind;
+
+/// The protocols that run over a stream of bytes.
+pub const PROTOCOLS: [&Protocol; 4] =
+    [&board::PROTOCOL, &quiz::PROTOCOL, &apl::PROTOCOL, &gomocup::PROTOCOL];
 
 /// The most bytes in one reply or line.
-pub const LONGEST_REPLY: usize = 64 * 1024;
+pub const MAX_REPLY: usize = 64 * 1024;
 
 /// What a bot said, unchecked.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,16 +42,33 @@ impl From<Cell> for Answer {
     }
 }
 
-pub fn oversized() -> Flaw {
-    FaultKind::Oversized.because("sent more than 64 KiB in one reply")
+/// The order in which a bot writes a row and a column.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Coordinates {
+    #[default]
+    RowCol,
+    ColRow,
 }
 
-fn malformed(message: impl Into<String>) -> Flaw {
-    FaultKind::Malformed.because(message)
+impl Coordinates {
+    pub fn to_row_first(self, [layer, first, second]: Point) -> Point {
+        match self {
+            Coordinates::RowCol => [layer, first, second],
+            Coordinates::ColRow => [layer, second, first],
+        }
+    }
+}
+
+pub fn oversized() -> Failure {
+    FaultKind::Oversized.because("sent more than 64 KiB in one reply").into()
+}
+
+fn malformed(message: impl Into<String>) -> Failure {
+    FaultKind::Malformed.because(message).into()
 }
 
 /// A reply as text, without a byte order mark.
-fn decode(bytes: &[u8]) -> Result<&str, Flaw> {
+fn decode(bytes: &[u8]) -> Result<&str, Failure> {
     let text =
         str::from_utf8(bytes).map_err(|_| malformed("sent bytes that are not UTF-8 text"))?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))

@@ -1,49 +1,96 @@
 //! `quiz`: the Ruby Quiz line protocol, from both ends.
 
-use super::{Answer, decode, malformed};
+use super::stream::{
+    Conversation, Limits, Line, LineEnd, Lines, Reaction, Responder, Reuse, Seat, ServedBot,
+};
+use super::{Answer, Coordinates, Failure, Protocol, decode, malformed};
 use crate::game::notation::{cell_text, parse_board, parse_point};
-use crate::game::{Cell, Mark, Position, Size};
-use crate::record::{Flaw, GameResult};
-use crate::spec::Coordinates;
+use crate::game::{Mark, Position, Rules, Size};
+use crate::record::GameResult;
+use crate::text::printable;
+use async_trait::async_trait;
+
+pub const PROTOCOL: Protocol = Protocol {
+    name: "quiz",
+    keys: &["coordinates"],
+    names_size: true,
+    assumes_k: true,
+    retries: true,
+    lines: Some(LINES),
+    ..Protocol::BASE
+};
+
+pub const LINES: Lines = Lines {
+    line_end: LineEnd::Lf,
+    reuse: Reuse::Never,
+    farewell: "",
+    converse: |seat| Box::new(Server(seat)),
+    respond: Some(|| Box::<Player>::default()),
+};
 
 /// What bots take k to be, since the protocol does not carry it.
 pub const ASSUMED_K: usize = 3;
 const INTRODUCTION: &str = "my name is ";
-pub const PROMPT: &str = "move\n";
 
 pub fn greeting(seat: Mark, size: Size) -> String {
     format!("referee tic-tac-toe server\n{seat} {size}\n")
 }
 
-/// `___ _X_ ___`, with X and O the other way round if `is_swapped`.
-pub fn write_state(out: &mut Vec<u8>, position: &Position, is_swapped: bool) {
-    let letter = |mark: Mark| if is_swapped { mark.other() } else { mark }.letter() as u8;
-    for row in position.cells().chunks(position.size().cols()) {
-        out.extend(row.iter().map(|cell| cell.map_or(b'_', letter)));
-        out.push(b' ');
+struct Server(Seat);
+
+impl Conversation for Server {
+    fn greet(&self, out: &mut Vec<u8>, _is_reused: bool) {
+        if self.0.options.told_mark.is_none() {
+            out.extend(greeting(self.0.mark, self.0.rules.size).as_bytes());
+        }
     }
-    out.pop();
-    out.push(b'\n');
+
+    /// `___ _X_ ___`. A bot that is seated against the mark it was told sees the marks swapped.
+    fn show(&mut self, out: &mut Vec<u8>, position: &Position) {
+        let is_swapped = self.0.options.told_mark == Some(self.0.mark.other());
+        let letter = |mark: Mark| if is_swapped { mark.other() } else { mark }.letter() as u8;
+        for row in position.cells().chunks(position.size().cols()) {
+            out.extend(row.iter().map(|cell| cell.map_or(b'_', letter)));
+            out.push(b' ');
+        }
+        out.pop();
+        out.push(b'\n');
+    }
+
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: Limits, is_retry: bool) {
+        if !is_retry {
+            self.show(out, position);
+        }
+        out.extend(b"move\n");
+    }
+
+    fn read(&mut self, line: &[u8]) -> Line {
+        if line.trim_ascii().is_empty() {
+            return Line::Ignored;
+        }
+        read_move(line, self.0.rules.size, self.0.options.coordinates)
+            .map_or_else(Line::Bad, Line::Answer)
+    }
+
+    fn conclude(&mut self, out: &mut Vec<u8>, position: &Position, result: GameResult) {
+        self.show(out, position);
+        out.extend(
+            match result {
+                GameResult::Tie => "draw\n",
+                _ if result.winner() == Some(self.0.mark) => "win\n",
+                _ => "lose\n",
+            }
+            .as_bytes(),
+        );
+    }
 }
 
-pub fn verdict(result: GameResult, seat: Mark) -> &'static str {
-    match result {
-        GameResult::Tie => "draw\n",
-        _ if result.winner() == Some(seat) => "win\n",
-        _ => "lose\n",
-    }
-}
-
-pub fn read_move(line: &[u8], size: Size, order: Coordinates) -> Result<Answer, Flaw> {
+pub fn read_move(line: &[u8], size: Size, order: Coordinates) -> Result<Answer, Failure> {
     let point = parse_point(size, &without_whitespace(decode(line)?));
     point.map(|point| Answer::Point(order.to_row_first(point))).ok_or_else(|| {
         let form = if size.is_flat() { "row,col" } else { "layer,row,col" };
         malformed(format!("sent something that is not a move of the form {form}"))
     })
-}
-
-pub fn write_move(size: Size, cell: Cell) -> String {
-    cell_text(size, cell) + "\n"
 }
 
 /// A line from a server, as a player reads it.
@@ -73,8 +120,52 @@ pub fn read_server_line(line: &[u8]) -> ServerLine {
     }
 }
 
-pub fn hello(name: &str) -> String {
-    format!("hello {INTRODUCTION}{}\n", crate::text::printable(name))
+#[derive(Default)]
+struct Player {
+    is_greeted: bool,
+    announced: Option<Rules>,
+    position: Option<Position>,
+}
+
+#[async_trait(?Send)]
+impl Responder for Player {
+    async fn respond(&mut self, line: &[u8], bot: &mut dyn ServedBot) -> Reaction {
+        // The server's hello may be anything, so it is never read as protocol.
+        if !self.is_greeted {
+            self.is_greeted = true;
+            return Reaction::Wait;
+        }
+        let rules = self.announced.unwrap_or(bot.default_rules());
+        match (read_server_line(line), &self.position) {
+            (ServerLine::Seat(size), _) => match bot.rules_on(size, Some(ASSUMED_K)) {
+                Ok(rules) => {
+                    self.announced = Some(rules);
+                    Reaction::Reply(format!("hello {INTRODUCTION}{}", printable(bot.name())))
+                }
+                Err(problem) => Reaction::GiveUp(Some(problem)),
+            },
+            (ServerLine::State(cells), _) => {
+                self.position = Position::from_cells(rules, &cells).ok();
+                Reaction::Wait
+            }
+            (ServerLine::Prompt, Some(position)) => match bot.choose(position).await {
+                Ok(cell) => Reaction::Reply(cell_text(rules.size, cell)),
+                Err(_) => Reaction::GiveUp(None),
+            },
+            (ServerLine::Prompt, None) => {
+                Reaction::GiveUp(Some("the server asked for a move without a valid board".into()))
+            }
+            (ServerLine::Verdict(verdict), last) => {
+                bot.finish(last.as_ref()).await;
+                Reaction::End(Some(verdict))
+            }
+            (ServerLine::Other, _) => Reaction::Wait,
+        }
+    }
+
+    fn has_played(&self) -> bool {
+        self.position.is_some()
+    }
 }
 
 /// The name that a hello gives: what follows "my name is", or else the whole line.

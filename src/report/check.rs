@@ -3,18 +3,20 @@
 use super::document::{Document, Tone};
 use super::{Format, data, evidence, markdown, terminal};
 use crate::game::{Cell, Rules};
+use crate::protocol::Cause;
 use crate::record::{FORMAT, Fault, FaultKind};
 use serde::Serialize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
     Failed,
+    #[default]
     Skipped,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Step {
     pub name: &'static str,
     pub status: Status,
@@ -24,6 +26,8 @@ pub struct Step {
     pub reply: Option<String>,
     pub cell: Option<Cell>,
     pub fault: Option<Fault>,
+    #[serde(skip)]
+    pub cause: Option<Cause>,
 }
 
 /// The steps at one address.
@@ -50,16 +54,7 @@ pub struct Check {
 
 impl Step {
     pub fn new(name: &'static str, status: Status, message: String) -> Step {
-        Step {
-            name,
-            status,
-            message,
-            board: None,
-            sent: None,
-            reply: None,
-            cell: None,
-            fault: None,
-        }
+        Step { name, status, message, ..Step::default() }
     }
 }
 
@@ -74,11 +69,13 @@ impl Trial {
 
     /// Whether the bot took any question in the way that it was meant, right answer or wrong.
     pub fn was_understood(&self) -> bool {
-        let is_a_move =
-            |fault: &Fault| fault.kind > FaultKind::Malformed || fault.message.contains("trimmed");
-        self.steps
-            .iter()
-            .any(|step| step.cell.is_some() || step.fault.as_ref().is_some_and(is_a_move))
+        use FaultKind::{Erased, ManyMoves, NoMove, OutOfRange, OutOfTurn, Overwrite, WrongMark};
+        let wrong_moves = [OutOfTurn, OutOfRange, Overwrite, Erased, NoMove, ManyMoves, WrongMark];
+        self.steps.iter().any(|step| {
+            step.cell.is_some()
+                || step.cause == Some(Cause::TrimmedBoard)
+                || step.fault.as_ref().is_some_and(|fault| wrong_moves.contains(&fault.kind))
+        })
     }
 }
 
@@ -134,7 +131,9 @@ impl Check {
         } else {
             document.heading(Tone::Bad, "The check failed");
         }
-        self.trial.advice.iter().for_each(|advice| document.text(advice));
+        for advice in &self.trial.advice {
+            document.text(advice);
+        }
         if let Some(address) = &self.also_works {
             document.text(format!("As it is, it works at this address: {address}"));
         }

@@ -1,33 +1,36 @@
 //! The bots of a run: made, checked against each other and the board, started and stopped.
 
 use crate::arbiter::Player;
-use crate::bot::{self, Reach, USUAL_TIMEOUT};
+use crate::bot::{self, BotOptions, DEFAULT_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Rules;
+use crate::protocol::{Cause, Failure};
 use crate::record::{Entrant, Fingerprint, MOST_BOTS};
-use crate::spec::{Address, BotSpec, Protocol, Transport, name_distinctly};
-use crate::transport::{Failure, system};
+use crate::secrets::Redactor;
+use crate::spec::{Address, BotSpec, Transport, name_distinctly};
+use crate::transport::system;
 use futures_util::future::{join_all, try_join_all};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Long enough for a friend to be told the address.
 const PERSONS_WAIT: Duration = Duration::from_secs(3600);
 
 /// What the command line says about every bot.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Conditions {
     pub timeout: Option<Duration>,
     /// A game clock takes the place of the default timeout.
     pub has_clock: bool,
-    pub reach: Reach,
+    pub options: BotOptions,
 }
 
 pub struct Lineup {
     pub players: Vec<Rc<Player>>,
-    specs: Vec<BotSpec>,
+    pub(super) specs: Vec<BotSpec>,
 }
 
 impl Lineup {
@@ -38,7 +41,12 @@ impl Lineup {
         name_distinctly(&mut specs).map_err(Error::Usage)?;
         check_ports(&specs)?;
         let has_person = specs.iter().any(is_person);
-        let players = specs.iter().map(|spec| player(spec, conditions, has_person).map(Rc::new));
+        // The entries of a roster share theirs, which need be read only once.
+        let secrets: HashMap<_, _> =
+            specs.iter().map(|spec| (Arc::as_ptr(&spec.secrets), &*spec.secrets)).collect();
+        let mut conditions = conditions.clone();
+        conditions.options.redactor = Redactor::new(secrets.into_values()).into();
+        let players = specs.iter().map(|spec| player(spec, &conditions, has_person).map(Rc::new));
         Ok(Lineup { players: players.collect::<Result<_>>()?, specs })
     }
 
@@ -58,7 +66,10 @@ impl Lineup {
     }
 
     pub fn speaks_quiz(&self) -> bool {
-        self.specs.iter().any(|spec| matches!(spec.address, Address::Stream(Protocol::Quiz, _)))
+        self.specs
+            .iter()
+            .filter_map(|spec| spec.address.protocol())
+            .any(|protocol| protocol.assumes_k)
     }
 
     pub fn has_person(&self) -> bool {
@@ -93,19 +104,19 @@ impl Lineup {
         // A quarter is left for idle connections.
         let spare = (system::descriptor_limit() / 4 * 3)
             .saturating_sub(FOR_THE_REFEREE + 5 * self.specs.len());
-        let most = spare.checked_div(for_a_game).map_or(wanted, |most| most.max(1));
-        if most < wanted {
+        let max = spare.checked_div(for_a_game).map_or(wanted, |max| max.max(1));
+        if max < wanted {
             console::warn(&format!(
-                "playing {most} at once, not {wanted}: raise the limit on open files (ulimit -n)"
+                "playing {max} at once, not {wanted}: raise the limit on open files (ulimit -n)"
             ));
         }
-        wanted.min(most)
+        wanted.min(max)
     }
 
     /// Starts all bots at once, and fails as soon as one cannot be started or reached.
     pub async fn start(&self) -> Result<()> {
         let start = async |index: usize| match self.start_one(index).await? {
-            Some(problem) => Err(Error::Run(problem)),
+            Some((problem, _)) => Err(Error::Run(problem)),
             None => Ok(()),
         };
         try_join_all((0..self.players.len()).map(start)).await.map(drop)
@@ -113,7 +124,7 @@ impl Lineup {
 
     /// Starts these bots at once. One that is not there gets a warning, and will forfeit.
     pub async fn start_those_that_can(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
-        for problem in
+        for (problem, _) in
             try_join_all(bots.map(|index| self.start_one(index))).await?.into_iter().flatten()
         {
             console::warn(&format!("{problem}; it forfeits while that lasts"));
@@ -122,12 +133,15 @@ impl Lineup {
     }
 
     /// Returns what keeps the bot from playing, if anything does.
-    pub(super) async fn start_one(&self, index: usize) -> Result<Option<String>> {
+    pub(super) async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
         match self.players[index].bot.start().await {
             Ok(()) => Ok(None),
-            Err(Failure::Bot(flaw)) => {
+            Err(Failure::Bot(flaw, cause)) => {
                 let spec = &self.specs[index];
-                Ok(Some(format!("{} ({}) {}", spec.name, spec.public_address, flaw.message)))
+                Ok(Some((
+                    format!("{} ({}) {}", spec.name, spec.public_address, flaw.message),
+                    cause,
+                )))
             }
             Err(failure) => Err(failure.into_error(&self.specs[index].name)),
         }
@@ -147,17 +161,16 @@ fn describe(spec: &BotSpec, problem: &str) -> String {
 }
 
 fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<Player> {
-    // A person's remote APL opponent is most likely a person too.
     let is_remote_person = has_person
         && spec.start.is_none()
-        && matches!(spec.address, Address::Stream(Protocol::Apl, _));
+        && spec.address.protocol().is_some_and(|protocol| protocol.is_for_people);
     let has_default = !(conditions.has_clock || is_person(spec) || is_remote_person);
-    let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(USUAL_TIMEOUT));
-    let mut reach = conditions.reach.clone();
+    let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(DEFAULT_TIMEOUT));
+    let mut options = conditions.options.clone();
     if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
-        reach.wait.get_or_insert(PERSONS_WAIT);
+        options.wait.get_or_insert(PERSONS_WAIT);
     }
-    let bot = bot::make(spec, timeout, &reach)
+    let bot = bot::make(spec, timeout, &options)
         .map_err(|problem| Error::Usage(describe(spec, &problem)))?;
     let mut abilities = bot.abilities();
     abilities.seats = abilities.seats.and(spec.seats);
@@ -179,14 +192,9 @@ fn check_ports(specs: &[BotSpec]) -> Result<()> {
     for spec in specs {
         let listens = spec.start.is_some()
             || matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
-        let port = spec
-            .address
-            .endpoint()
-            .and_then(|endpoint| endpoint.port)
-            .filter(|&port| listens && port != 0);
-        if let Some((port, first)) =
-            port.and_then(|port| Some((port, listeners.insert(port, spec)?)))
-        {
+        let port = spec.address.endpoint().and_then(|endpoint| endpoint.port);
+        let (Some(port @ 1..), true) = (port, listens) else { continue };
+        if let Some(first) = listeners.insert(port, spec) {
             let problem = format!(
                 "and {}",
                 describe(spec, &format!("both need port {port}; give each its own"))

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::text::reason;
-use crate::transport::{heartbeat, process, system, vigil};
+use crate::transport::{heartbeat, poll_after_quick_replies, process, system};
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
@@ -24,7 +24,7 @@ pub fn block_on<T: 'static>(work: impl Future<Output = Result<T>> + 'static) -> 
     let outcome = runtime.block_on(async {
         system::survive_file_size_limit().map_err(cannot_start)?;
         spawn_local(heartbeat());
-        spawn_local(vigil());
+        spawn_local(poll_after_quick_replies());
         // As a task of its own, waking it costs no system call.
         let outcome = spawn_local(work).await;
         process::end_all().await;

@@ -1,10 +1,12 @@
 //! The bot being served. Its moves pass through the arbiter, so only legal ones go out.
 
-use crate::arbiter::{Contestant, Player, Stop, Terms};
+use crate::arbiter::{Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::console;
-use crate::game::{BySeat, Cell, Position, Rules};
-use crate::transport::Tap;
+use crate::game::{Cell, Position, Rules, Size};
+use crate::protocol::stream::ServedBot;
+use crate::transport::Tracer;
+use async_trait::async_trait;
 use std::cell::Cell as Counter;
 use std::rc::Rc;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -15,7 +17,7 @@ pub struct Host {
     pub rules: Rules,
     /// The k that was asked for, if one was.
     pub k: Option<usize>,
-    pub tap: Tap,
+    pub tracer: Tracer,
     terms: Terms,
     seed: u64,
     games: Counter<u64>,
@@ -29,91 +31,87 @@ impl Host {
         k: Option<usize>,
         terms: Terms,
         seed: u64,
-        tap: Tap,
+        tracer: Tracer,
     ) -> Host {
         let seats = Semaphore::new(
             player.abilities.games_at_once.unwrap_or(usize::MAX).min(Semaphore::MAX_PERMITS),
         );
-        Host { player, rules, k, tap, terms, seed, games: Counter::new(0), seats }
-    }
-
-    /// One move, in a game of its own.
-    pub async fn choose_once(&self, position: &Position) -> Result<Cell, String> {
-        let mut follower = Follower::new(self);
-        let chosen = follower.choose(position).await;
-        follower.finish(None).await;
-        chosen
+        Host { player, rules, k, tracer, terms, seed, games: Counter::new(0), seats }
     }
 }
 
 /// Keeps the bot in one session for as long as the positions it is shown make one game.
-pub struct Follower<'a> {
+pub struct HostedBot<'a> {
     host: &'a Host,
-    game: Option<Followed<'a>>,
+    game: Option<HostedGame<'a>>,
 }
 
-struct Followed<'a> {
-    contestant: Contestant<'a>,
+struct HostedGame<'a> {
+    solo: Solo<'a>,
     /// After the bot's last move, in the order that was really played.
     position: Position,
     _seat: Option<SemaphorePermit<'a>>,
 }
 
-impl<'a> Follower<'a> {
-    pub fn new(host: &'a Host) -> Follower<'a> {
-        Follower { host, game: None }
+#[async_trait(?Send)]
+impl ServedBot for HostedBot<'_> {
+    fn name(&self) -> &str {
+        &self.host.player.name
     }
 
-    pub fn supports(&self, rules: Rules) -> Result<(), String> {
-        let player = &self.host.player;
-        player.bot.supports(rules).map_err(|problem| format!("{} {problem}", player.name))
+    fn default_rules(&self) -> Rules {
+        self.host.rules
     }
 
-    /// The bot's move. What keeps it from making one is also given as a warning.
-    pub async fn choose(&mut self, position: &Position) -> Result<Cell, String> {
+    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, String> {
+        Rules::new(size, self.host.k.or(assumed_k), self.host.rules.exact)
+    }
+
+    fn supports(&self, rules: Rules) -> Result<(), String> {
+        self.host.player.bot.supports(rules).map_err(|problem| format!("{} {problem}", self.name()))
+    }
+
+    async fn choose(&mut self, position: &Position) -> Result<Cell, String> {
         self.ask(position).await.inspect_err(|problem| console::warn(problem))
     }
 
-    /// Ends the game, at `last` if that follows from it.
-    pub async fn finish(&mut self, last: Option<&Position>) {
+    async fn finish(&mut self, last: Option<&Position>) {
         if let Some(mut game) = self.game.take() {
             if let Some(last) = last {
                 game.advance_to(last);
             }
-            game.contestant.finish(&game.position, &[]).await;
+            game.solo.finish(&game.position).await;
         }
+    }
+}
+
+impl<'a> HostedBot<'a> {
+    pub fn new(host: &'a Host) -> HostedBot<'a> {
+        HostedBot { host, game: None }
     }
 
     async fn ask(&mut self, position: &Position) -> Result<Cell, String> {
         if position.outcome().is_some() {
             return Err("a move was asked for in a finished game".into());
         }
-        let is_new = !self.game.as_mut().is_some_and(|game| game.advance_to(position));
-        let mut game = match self.game.take_if(|_| !is_new) {
+        let follows = self.game.as_mut().map(|game| game.advance_to(position));
+        if follows == Some(false) {
+            self.finish(None).await;
+        }
+        let mut game = match self.game.take() {
             Some(game) => game,
             None => self.new_game(position).await?,
         };
-        let begun = if is_new { game.contestant.begin(position).await } else { Ok(()) };
-        let asked = match begun {
-            Ok(()) => game.contestant.ask(&game.position).await,
-            Err(stop) => Err(stop),
-        };
-        match asked {
-            Ok(chosen) => {
-                game.position.play(chosen.cell).map_err(|error| error.to_string())?;
-                self.game = Some(game);
-                Ok(chosen.cell)
-            }
-            Err(Stop::Forfeit(fault)) => {
-                game.contestant.finish(&game.position, std::slice::from_ref(&fault)).await;
-                Err(fault.message)
-            }
-            Err(Stop::Void(error)) => Err(error.to_string()),
-        }
+        let chosen = game.solo.ask(&game.position).await.map_err(|stop| match stop {
+            Stop::Forfeit(fault) => fault.message,
+            Stop::Void(error) => error.to_string(),
+        })?;
+        game.position.play(chosen.cell).map_err(|error| error.to_string())?;
+        self.game = Some(game);
+        Ok(chosen.cell)
     }
 
-    async fn new_game(&mut self, position: &Position) -> Result<Followed<'a>, String> {
-        self.finish(None).await;
+    async fn new_game(&mut self, position: &Position) -> Result<HostedGame<'a>, String> {
         let Host { player, terms, seed, games, seats, .. } = self.host;
         let (name, seat) = (&player.name, position.turn());
         self.supports(position.rules())?;
@@ -124,19 +122,15 @@ impl<'a> Follower<'a> {
             return Err(format!("{name} cannot start from a position"));
         }
         games.set(games.get() + 1);
-        let names =
-            BySeat::from_fn(|mark| if mark == seat { name.clone() } else { "opponent".into() });
-        let game = Game::new(games.get(), position.rules(), *seed, names);
+        let game =
+            Game::new(games.get(), position.rules(), *seed, player.against("opponent", seat));
         let _seat = seats.acquire().await.ok();
-        Ok(Followed {
-            contestant: Contestant::new(player, game.into(), seat, *terms),
-            position: position.clone(),
-            _seat,
-        })
+        let solo = Solo::new(player, game, seat, *terms);
+        Ok(HostedGame { solo, position: position.clone(), _seat })
     }
 }
 
-impl Followed<'_> {
+impl HostedGame<'_> {
     /// Plays the opponent's move, if `next` is one move on from here.
     fn advance_to(&mut self, next: &Position) -> bool {
         let is_new = |&cell: &Cell| next.cells().get(cell).is_some_and(Option::is_some);

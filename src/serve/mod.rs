@@ -9,9 +9,10 @@ pub use host::Host;
 
 use crate::console;
 use crate::error::{Error, Result};
-use crate::spec::{Address, Endpoint, Protocol, Transport};
+use crate::protocol::{Failure, Protocol};
+use crate::spec::{Address, Endpoint, Transport};
+use crate::transport::Stream;
 use crate::transport::tcp::{self, Remote};
-use crate::transport::{Failure, Stream, Wire};
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::TcpListener;
@@ -39,14 +40,11 @@ pub async fn offer(
             let listener = listen_at(endpoint).await?;
             let mut callers = tokio::task::JoinSet::new();
             for _ in 0..games.unwrap_or(u64::MAX) {
-                let mut wire = Wire::new(
-                    Stream::Tcp(tcp::accept_patiently(&listener).await),
-                    host.tap.clone(),
-                );
+                let stream = Stream::Tcp(tcp::accept_retrying(&listener).await);
                 let host = host.clone();
-                callers.spawn_local(async move {
-                    streams::talk(&host, protocol, &mut wire, false).await
-                });
+                callers.spawn_local(
+                    async move { streams::talk(&host, protocol, stream, false).await },
+                );
                 while callers.try_join_next().is_some() {}
             }
             callers.join_all().await;
@@ -57,7 +55,7 @@ pub async fn offer(
         }
         &Address::Stream(protocol, Transport::Stdio) => {
             let stdio = Stream::Stdio(Box::new((tokio::io::stdout(), tokio::io::stdin())));
-            streams::talk(&host, protocol, &mut Wire::new(stdio, host.tap.clone()), false).await;
+            streams::talk(&host, protocol, stdio, false).await;
             Ok(())
         }
         _ => Err(Error::bug("this address cannot be served")),
@@ -71,7 +69,7 @@ async fn listen(endpoint: &Endpoint) -> Result<(TcpListener, std::net::SocketAdd
 /// Dials again after each game, until the server has gone or has no game to offer.
 async fn join(
     host: &Host,
-    protocol: Protocol,
+    protocol: &Protocol,
     endpoint: &Endpoint,
     games: Option<u64>,
     wait: Duration,
@@ -79,19 +77,12 @@ async fn join(
     let remote = Remote::new(&endpoint.host, endpoint.port.unwrap_or(0));
     for played in 0..games.unwrap_or(u64::MAX) {
         let wait = if played == 0 { wait } else { Duration::ZERO };
-        let stream = match remote.dial_patiently(wait, crate::bot::USUAL_TIMEOUT).await {
+        let stream = match remote.dial_until_up(wait, crate::bot::DEFAULT_TIMEOUT).await {
             Ok(stream) => stream,
-            Err(Failure::Bot(_)) if played > 0 => break,
+            Err(Failure::Bot(_, _)) if played > 0 => break,
             Err(failure) => return Err(failure.into_error("the server")),
         };
-        if !streams::talk(
-            host,
-            protocol,
-            &mut Wire::new(Stream::Tcp(stream), host.tap.clone()),
-            true,
-        )
-        .await
-        {
+        if !streams::talk(host, protocol, Stream::Tcp(stream), true).await {
             return if played > 0 {
                 Ok(())
             } else {

@@ -1,31 +1,33 @@
 //! A bot served over HTTP, in each of the presets.
 
-use super::Host;
-use super::streams::answer_board;
+use super::host::{Host, HostedBot};
 use crate::game::notation::{board_text, parse_board, parse_integer};
 use crate::game::{Cell, Mark, Position, Rules, Size};
 use crate::protocol::board;
-use crate::spec::Preset;
+use crate::protocol::dialect::Preset;
+use crate::protocol::stream::ServedBot;
 use crate::transport::server::{PLAIN_TEXT, Request, Response, StatusCode, query_value, respond};
 
 type Refusal = (StatusCode, String);
 
 pub async fn answer(host: &Host, preset: Preset, request: &Request) -> Response {
-    host.tap.trace("<-", format!("{} {}", request.method(), request.uri()).as_bytes());
+    host.tracer.trace("<-", format!("{} {}", request.method(), request.uri()).as_bytes());
+    let mut bot = HostedBot::new(host);
     let answered = match (preset, rules(host, preset, request)) {
         (Preset::Board, Err(_)) => Ok(board::BAD_INPUT.into()),
         (Preset::Board, Ok(rules)) => {
             let board = query_value(request, "board").unwrap_or_default();
-            answer_board(host, rules, &board).await.map_err(failed)
+            board::answer(rules, board.as_bytes(), &mut bot).await.map_err(failed)
         }
-        (Preset::Plain, rules) => plain(host, rules, request).await,
+        (Preset::Plain, rules) => plain(&mut bot, rules, request).await,
         // This dialect reports errors in the body alone.
         (Preset::Tttm, rules) => {
-            tttm(host, rules, request).await.or_else(|problem| Ok(format!("Error:{problem}")))
+            tttm(&mut bot, rules, request).await.or_else(|problem| Ok(format!("Error:{problem}")))
         }
     };
+    bot.finish(None).await;
     let (status, body) = answered.map_or_else(|refusal| refusal, |body| (StatusCode::OK, body));
-    host.tap.trace("->", body.as_bytes());
+    host.tracer.trace("->", body.as_bytes());
     respond(status, PLAIN_TEXT, body)
 }
 
@@ -52,7 +54,7 @@ fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, String
 
 /// The bot is always `o`, whoever started.
 async fn plain(
-    host: &Host,
+    bot: &mut HostedBot<'_>,
     rules: Result<Rules, String>,
     request: &Request,
 ) -> Result<String, Refusal> {
@@ -64,12 +66,12 @@ async fn plain(
     if position.outcome().is_some() {
         return Err(invalid("the game is over".into()));
     }
-    cells[host.choose_once(&position).await.map_err(failed)?] = Some(Mark::O);
+    cells[bot.choose(&position).await.map_err(failed)?] = Some(Mark::O);
     Ok(board_text(&cells, ' ').to_lowercase())
 }
 
 async fn tttm(
-    host: &Host,
+    bot: &mut HostedBot<'_>,
     rules: Result<Rules, String>,
     request: &Request,
 ) -> Result<String, String> {
@@ -84,7 +86,7 @@ async fn tttm(
     let position =
         Position::from_moves(rules, &moves.ok_or("a move is not MARK-ROW-COLUMN on the board")?);
     let position = position.map_err(|error| error.to_string())?;
-    let [_, row, col] = rules.size.point(host.choose_once(&position).await?);
+    let [_, row, col] = rules.size.point(bot.choose(&position).await?);
     let mark =
         query_value(request, "playing").and_then(|mark| Mark::from_letter(mark.chars().next()?));
     Ok(format!("Move:{}-{row}-{col}", mark.unwrap_or(position.turn())))

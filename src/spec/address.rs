@@ -2,12 +2,13 @@
 
 use super::{WebAddress, values};
 use crate::game::Cell;
+use crate::protocol::dialect::Preset;
+use crate::protocol::{PROTOCOLS, Protocol, quiz};
 use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
 use std::path::{Path, PathBuf};
 
-const PROTOCOLS: [&str; 6] = ["board", "quiz", "apl", "gomocup", "plain", "tttm"];
 const SCHEMES: [&str; 7] = ["http", "https", "tcp", "listen", "exec", "builtin", "script"];
 const EXAMPLES: &str = "write one like http://localhost:8001/bot, tcp://localhost:4000, \
     listen://:1276, \"exec:python3 bot.py\" or builtin:perfect";
@@ -20,24 +21,7 @@ pub enum Address {
     Human,
     Browser,
     Web(Box<WebAddress>),
-    Stream(Protocol, Transport),
-}
-
-/// The protocols that run over a stream of bytes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Protocol {
-    Board,
-    Quiz,
-    Apl,
-    Gomocup,
-}
-
-/// The HTTP dialects that need no roster.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Preset {
-    Board,
-    Plain,
-    Tttm,
+    Stream(&'static Protocol, Transport),
 }
 
 #[derive(Debug, Clone)]
@@ -73,23 +57,27 @@ impl Address {
             Some((protocol, scheme)) if !protocol.contains(['/', '?']) => (Some(protocol), scheme),
             _ => (None, head.as_str()),
         };
-        if let Some(unknown) = protocol.filter(|protocol| !PROTOCOLS.contains(protocol)) {
+        let mut names: Vec<&str> = PROTOCOLS.iter().map(|protocol| protocol.name).collect();
+        names.extend(Preset::NAMED[1..].iter().map(|&(name, _)| name));
+        if let Some(unknown) = protocol
+            && !names.contains(&unknown)
+        {
             return Err(format!(
                 "there is no protocol `{unknown}`; {}",
-                suggestion(unknown, &PROTOCOLS)
+                suggestion(unknown, &names)
             ));
         }
         let web = |url: &str, secrets: &mut Secrets| {
-            Ok(Address::Web(WebAddress::parse(url, Preset::named(protocol)?, secrets)?.into()))
+            Ok(Address::Web(WebAddress::parse(url, preset_named(protocol)?, secrets)?.into()))
         };
         let stream =
-            |transport: Transport| Ok(Address::Stream(Protocol::named(protocol)?, transport));
+            |transport: Transport| Ok(Address::Stream(protocol_named(protocol)?, transport));
         let after_protocol = &text[protocol.and(text.find('+')).map_or(0, |plus| plus + 1)..];
-        let default_port = if protocol == Some("apl") { 3333 } else { 1276 };
         match (scheme, rest.strip_prefix("//")) {
             ("http" | "https", Some(_)) => web(after_protocol, secrets),
             ("tcp", Some(rest)) => stream(Transport::Dial(Endpoint::parse(rest, None)?)),
             ("listen", Some(rest)) => {
+                let default_port = protocol_named(protocol)?.default_port;
                 stream(Transport::Listen(Endpoint::parse(rest, Some(default_port))?))
             }
             ("http" | "https" | "tcp" | "listen", None) => {
@@ -129,6 +117,10 @@ impl Address {
         is_whole || (is_word && has_scheme) || starts_with_host(&text)
     }
 
+    pub fn protocol(&self) -> Option<&'static Protocol> {
+        if let Address::Stream(protocol, _) = self { Some(protocol) } else { None }
+    }
+
     /// The host and port that it dials or listens on.
     pub fn endpoint(&self) -> Option<&Endpoint> {
         match self {
@@ -161,28 +153,27 @@ fn starts_with_host(text: &str) -> bool {
     }
 }
 
-impl Protocol {
-    fn named(name: Option<&str>) -> Result<Protocol, String> {
-        match name.unwrap_or("quiz") {
-            "board" => Ok(Protocol::Board),
-            "quiz" => Ok(Protocol::Quiz),
-            "apl" => Ok(Protocol::Apl),
-            "gomocup" => Ok(Protocol::Gomocup),
-            other => Err(format!("`{other}` runs over HTTP only; write {other}+http://HOST:PORT")),
-        }
-    }
+fn protocol_named(name: Option<&str>) -> Result<&'static Protocol, String> {
+    let name = name.unwrap_or(quiz::PROTOCOL.name);
+    (PROTOCOLS.into_iter().find(|protocol| protocol.name == name))
+        .ok_or_else(|| format!("`{name}` runs over HTTP only; write {name}+http://HOST:PORT"))
 }
 
-impl Preset {
-    pub const NAMED: [(&str, Preset); 3] =
-        [("board", Preset::Board), ("plain", Preset::Plain), ("tttm", Preset::Tttm)];
+fn preset_named(name: Option<&str>) -> Result<Preset, String> {
+    let name = name.unwrap_or("board");
+    (Preset::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, preset)| preset))
+        .ok_or_else(|| format!("`{name}` does not run over HTTP; use tcp://, listen:// or exec:"))
+}
 
-    fn named(name: Option<&str>) -> Result<Preset, String> {
-        let name = name.unwrap_or("board");
-        (Preset::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, preset)| preset))
-            .ok_or_else(|| {
-                format!("`{name}` does not run over HTTP; use tcp://, listen:// or exec:")
-            })
+impl Transport {
+    /// As an address writes it.
+    pub fn prefix(&self) -> &'static str {
+        match self {
+            Transport::Dial(_) => "tcp://",
+            Transport::Listen(_) => "listen://",
+            Transport::Exec(_) => "exec:",
+            Transport::Stdio => "stdio",
+        }
     }
 }
 
@@ -190,11 +181,13 @@ impl Endpoint {
     /// `[HOST]:PORT`, on loopback unless a host is given.
     fn parse(text: &str, default_port: Option<u16>) -> Result<Endpoint, String> {
         let text = text.trim().trim_end_matches('/');
-        let (host, port) = match text.rsplit_once(':').filter(|_| !text.ends_with(']')) {
+        let (host, port) = match text.rsplit_once(':') {
             Some((host, "{port}")) => (host, None),
-            Some((host, port)) => (host, Some(port.parse().map_err(|_| BAD_PORT)?)),
-            None if text.parse::<u32>().is_ok() => return Err("put a colon before the port".into()),
-            None => (text, Some(default_port.ok_or("it has no port; write tcp://HOST:PORT")?)),
+            Some((host, port)) if !port.ends_with(']') => {
+                (host, Some(port.parse().map_err(|_| BAD_PORT)?))
+            }
+            _ if text.parse::<u32>().is_ok() => return Err("put a colon before the port".into()),
+            _ => (text, Some(default_port.ok_or("it has no port; write tcp://HOST:PORT")?)),
         };
         let host = url::Host::parse(if host.is_empty() { "127.0.0.1" } else { host });
         Ok(Endpoint::new(

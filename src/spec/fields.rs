@@ -108,18 +108,23 @@ impl<'t> Field<'t> {
     }
 
     /// A table that may hold only the `known` keys.
-    pub fn table(&self, known: &[&str]) -> Result<Table<'t>, String> {
+    pub fn table(&self, known: &[&str]) -> Result<Fields<'t>, String> {
+        self.table_with_hint(known, "")
+    }
+
+    /// `hint` ends the message about an unknown key.
+    pub fn table_with_hint(&self, known: &[&str], hint: &str) -> Result<Fields<'t>, String> {
         let fields = self.entries()?;
         for (index, field) in fields.iter().enumerate() {
             let name = field.name();
             if !known.contains(&name.as_str()) {
-                return Err(field.error(format!("unknown key; {}", suggestion(&name, known))));
+                return Err(field.error(format!("unknown key; {}{hint}", suggestion(&name, known))));
             }
             if fields[..index].iter().any(|earlier| earlier.name() == name) {
                 return Err(field.error("this key is given twice"));
             }
         }
-        Ok(Table(fields))
+        Ok(Fields(fields))
     }
 
     /// The items of an array, each under this key and at its own line.
@@ -133,9 +138,9 @@ impl<'t> Field<'t> {
     }
 }
 
-pub struct Table<'t>(Vec<Field<'t>>);
+pub struct Fields<'t>(Vec<Field<'t>>);
 
-impl<'t> Table<'t> {
+impl<'t> Fields<'t> {
     pub fn get(&self, name: &str) -> Option<&Field<'t>> {
         self.0.iter().find(|field| field.name() == name)
     }

@@ -1,26 +1,24 @@
-//! What users write (addresses, templates, rosters, openings), parsed into checked values.
+//! What users write (addresses, rosters, openings), parsed into checked values.
 
 mod address;
-mod dialect;
 mod entry;
 mod fields;
 mod names;
 pub mod openings;
 mod roster;
-mod template;
 pub mod values;
 mod web_address;
 
-pub use address::{Address, Endpoint, Preset, Program, Protocol, Transport};
-pub use dialect::{Dialect, Encoding, MoveSlot, Selector, Slot, Symbols};
+pub use crate::protocol::Protocol;
+pub use address::{Address, Endpoint, Program, Transport};
 pub use names::name_distinctly;
 pub use roster::{Roster, RosterOption};
-pub use template::Template;
 pub use web_address::WebAddress;
 
-use crate::game::Point;
+use crate::protocol::Coordinates;
 use crate::record::Seats;
-use crate::secrets::{Secrets, public_address};
+use crate::secrets::{Redactor, Secrets, public_address};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// All that is known about a bot before it is made.
@@ -40,7 +38,8 @@ pub struct BotSpec {
     pub concurrency: Option<usize>,
     pub from_position: bool,
     pub coordinates: Coordinates,
-    pub secrets: Secrets,
+    /// Its own, and those of the rest of its roster, which a launched bot can read.
+    pub secrets: Arc<Secrets>,
     /// What decides how it plays, as it was written. It may hold secrets, and is only ever hashed.
     pub settings: Vec<String>,
 }
@@ -53,12 +52,13 @@ impl BotSpec {
 
     fn with_secrets(text: &str, mut secrets: Secrets) -> Result<BotSpec, String> {
         let address = Address::parse(text, &mut secrets);
-        let public_address = secrets.hide(&public_address(text.trim()));
+        let redactor = Redactor::new([&secrets]);
+        let public_address = redactor.hide(&public_address(text.trim()));
         let address = address.map_err(|problem| {
-            format!("`{public_address}` is not a bot's address: {}", secrets.hide(&problem))
+            format!("`{public_address}` is not a bot's address: {}", redactor.hide(&problem))
         })?;
         Ok(BotSpec {
-            name: secrets.hide(&names::short_name(&address)),
+            name: redactor.hide(&names::short_name(&address)),
             is_named: false,
             address,
             public_address,
@@ -69,7 +69,7 @@ impl BotSpec {
             concurrency: None,
             from_position: true,
             coordinates: Coordinates::RowCol,
-            secrets,
+            secrets: secrets.into(),
             // The rest of the address stands in the record as it is.
             settings: text
                 .trim()
@@ -101,22 +101,5 @@ impl BotSpec {
     /// Its line in the roster, or else its address.
     pub fn origin(&self) -> &str {
         self.defined_at.as_ref().unwrap_or(&self.public_address)
-    }
-}
-
-/// The order in which a bot writes a row and a column.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Coordinates {
-    #[default]
-    RowCol,
-    ColRow,
-}
-
-impl Coordinates {
-    pub fn to_row_first(self, [layer, first, second]: Point) -> Point {
-        match self {
-            Coordinates::RowCol => [layer, first, second],
-            Coordinates::ColRow => [layer, second, first],
-        }
     }
 }

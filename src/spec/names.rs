@@ -5,12 +5,12 @@ use crate::text::{quoted, shorten};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-const LONGEST_NAME: usize = 100;
+const MAX_NAME: usize = 100;
 
 pub fn check(name: &str) -> Result<String, String> {
     match name.trim().chars().count() {
-        1..=LONGEST_NAME => Ok(name.trim().into()),
-        _ => Err(format!("a bot's name must have from 1 to {LONGEST_NAME} characters")),
+        1..=MAX_NAME => Ok(name.trim().into()),
+        _ => Err(format!("a bot's name must have from 1 to {MAX_NAME} characters")),
     }
 }
 
@@ -54,8 +54,11 @@ pub fn name_distinctly(bots: &mut [BotSpec]) -> Result<(), String> {
     let shared = shared_names(bots.iter().map(|bot| &bot.name));
     let shared_paths = shared_names(by_path.iter().flatten());
     for (bot, segment) in bots.iter_mut().zip(by_path) {
-        let segment = segment.filter(|segment| !shared_paths.contains(segment));
-        if let Some(segment) = segment.filter(|_| !bot.is_named && shared.contains(&bot.name)) {
+        if let Some(segment) = segment
+            && !shared_paths.contains(&segment)
+            && !bot.is_named
+            && shared.contains(&bot.name)
+        {
             bot.name = segment;
         }
     }

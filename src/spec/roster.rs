@@ -4,9 +4,11 @@ use super::fields::Source;
 use super::{Address, BotSpec, entry, names};
 use crate::error::{Error, Result};
 use crate::record::MOST_BOTS;
+use crate::secrets::Secrets;
 use crate::text::{quoted, suggestion};
 use crate::text_file;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub struct Roster {
@@ -64,6 +66,10 @@ impl Roster {
                 }
             }
         }
+        let secrets = Arc::new(Secrets::union(roster.bots.iter().map(|bot| &*bot.secrets)));
+        for bot in &mut roster.bots {
+            bot.secrets = secrets.clone();
+        }
         names::name_distinctly(&mut roster.bots)?;
         Ok(roster)
     }
@@ -74,7 +80,7 @@ impl Roster {
         let mut splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
         let named = splits.clone().find(|(name, rest)| !name.is_empty() && is_bot(rest));
         let named = named.or(splits.next().filter(|(name, _)| !name.contains([':', '/', '?'])));
-        let Some((name, rest)) = named.filter(|_| !is_bot(text)) else { return self.unnamed(text) };
+        let (Some((name, rest)), false) = (named, is_bot(text)) else { return self.unnamed(text) };
         let name = names::check(name).map_err(Error::Usage)?;
         Ok(BotSpec { name, is_named: true, ..self.unnamed(rest)? })
     }
@@ -92,7 +98,10 @@ impl Roster {
                 quoted(text)
             )));
         }
-        let spec = BotSpec::at(text).map_err(Error::Usage)?;
+        let mut spec = BotSpec::at(text).map_err(Error::Usage)?;
+        if let Some(entry) = self.bots.first() {
+            spec.secrets = Secrets::union([&*spec.secrets, &*entry.secrets]).into();
+        }
         spec.check_playable()
             .map_err(|problem| Error::Usage(format!("`{}`: {problem}", spec.public_address)))?;
         Ok(spec)

@@ -1,16 +1,16 @@
 //! The small values of flags and roster keys. Each error shows a right one.
 
-use super::Coordinates;
 use crate::game::Cell;
+use crate::protocol::Coordinates;
 use crate::record::{Clock, Seats, Shard};
 use crate::text::quoted;
 use std::time::Duration;
 
-const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
+const MAX_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
 
 pub fn duration(text: &str) -> Result<Duration, String> {
     match humantime::parse_duration(&text.trim().to_lowercase()) {
-        Ok(duration) if duration <= LONGEST_DURATION => Ok(duration),
+        Ok(duration) if duration <= MAX_DURATION => Ok(duration),
         Ok(_) => Err("a duration may be at most a year; write one like 500ms, 5s or 2m".into()),
         Err(_) => {
             Err(format!("{} is not a duration; give a unit, as in 500ms, 5s or 2m", quoted(text)))

@@ -1,7 +1,8 @@
 //! The URL of an HTTP bot: its server, its credentials, and a template for the rest.
 
+use super::Endpoint;
 use super::address::BAD_PORT;
-use super::{Dialect, Endpoint, Preset, Slot, Template};
+use crate::protocol::dialect::{Dialect, Preset, Requests, Slot, Template};
 use crate::secrets::Secrets;
 use crate::text::encode_for_url;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -34,11 +35,14 @@ impl WebAddress {
         })?;
         let host = server.host_str().filter(|host| !host.contains(['{', '}']));
         let host = host.ok_or("its host may hold no placeholder; `{port}` goes after the colon")?;
-        let port = server.port_or_known_default().filter(|_| launched.is_none());
+        let port = if launched.is_some() { None } else { server.port_or_known_default() };
 
-        let mut dialect = Dialect::of(preset);
+        let mut dialect = preset.dialect();
         if !server.username().is_empty() || server.password().is_some() {
-            dialect.headers.push(("Authorization".into(), basic_authorization(&server, secrets)));
+            dialect.headers.push((
+                "Authorization".into(),
+                Template::lenient(&basic_authorization(&server, secrets)),
+            ));
         }
         for pair in target.split_once('?').into_iter().flat_map(|(_, query)| query.split('&')) {
             let (key, value) = pair.split_at(pair.find('=').map_or(0, |at| at + 1));
@@ -48,17 +52,16 @@ impl WebAddress {
             }
         }
         let target = match target.split_at(target.find('?').unwrap_or(target.len())) {
-            ("" | "/", query) => format!("{}{query}", dialect.default_path),
+            ("" | "/", query) => format!("{}{query}", preset.default_path()),
             _ => target.into(),
         };
-        let target = Template::parse(&target, Slot::NAMED)?.map_text(encode_for_url);
+        let target = Template::parse(&target)?.map_text(encode_for_url);
         let endpoint = Endpoint::new(&host, port);
         Ok(WebAddress { is_https: server.scheme() == "https", endpoint, target, preset, dialect })
     }
 
-    /// Every placeholder in the URL and the body that the user wrote.
-    pub fn slots(&self) -> impl Iterator<Item = Slot> + '_ {
-        self.target.slots().chain(self.dialect.body.iter().flat_map(|(body, _)| body.slots()))
+    pub fn requests(&self) -> Requests {
+        Requests::new(self.target.clone(), self.preset, self.dialect.clone())
     }
 }
 

@@ -4,7 +4,8 @@
 //! bind it. It takes an odd one that the system does not hand out by itself, and holds the even one
 //! below, which keeps other bots and other referees away.
 
-use super::{Failure, system};
+use super::system;
+use crate::protocol::Failure;
 use crate::text::reason;
 use std::io::{self, ErrorKind};
 use std::iter::repeat_n;

@@ -1,7 +1,8 @@
 //! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
 
 use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned};
-use super::{Failure, Tap};
+use super::{TracedStream, Tracer};
+use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text;
@@ -20,15 +21,17 @@ use tokio::time::{sleep, timeout};
 const GRACE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(25);
 const TAIL_LENGTH: usize = 2048;
+/// More is kept, so that a secret which the tail cuts in two is still found.
+const KEPT_LENGTH: usize = 2 * TAIL_LENGTH;
 
 thread_local! {
-    static GROUPS: RefCell<HashMap<Group, Rc<Life>>> = RefCell::default();
+    static GROUPS: RefCell<HashMap<Group, Rc<GroupState>>> = RefCell::default();
     /// Set by the first launch: the children that the referee inherited, and must leave alone.
     static INHERITED: OnceCell<Vec<i32>> = const { OnceCell::new() };
 }
 
 #[derive(Debug, Default)]
-struct Life {
+struct GroupState {
     exit: Cell<Option<Exit>>,
     is_gone: Cell<bool>,
     changed: Notify,
@@ -44,26 +47,28 @@ struct Life {
 #[derive(Debug)]
 pub struct Process {
     group: Group,
-    life: Rc<Life>,
+    state: Rc<GroupState>,
     drains: Vec<JoinHandle<()>>,
     /// A server's stdin is held open, since some stop when it ends.
     held_stdin: Option<PipeWriter>,
     is_retired: Cell<bool>,
+    /// The games in flight that rely on it.
+    games: Cell<usize>,
 }
 
 impl Process {
     /// Starts a program that talks on stdin and stdout.
     pub fn piped(
         program: &Program,
-        tap: &Tap,
+        tracer: &Tracer,
     ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
-        Process::spawn(program, None, tap)
+        Process::spawn(program, None, tracer)
     }
 
     /// Starts a program that talks over the network on `port`. Its stdout joins its stderr.
-    pub fn on_port(program: &Program, port: u16, tap: &Tap) -> Result<Process, Failure> {
-        let (mut process, stdin, stdout) = Process::spawn(program, Some(port), tap)?;
-        process.drain(stdout, tap);
+    pub fn on_port(program: &Program, port: u16, tracer: &Tracer) -> Result<Process, Failure> {
+        let (mut process, stdin, stdout) = Process::spawn(program, Some(port), tracer)?;
+        process.drain(stdout, tracer);
         process.held_stdin = Some(stdin);
         Ok(process)
     }
@@ -71,39 +76,40 @@ impl Process {
     fn spawn(
         program: &Program,
         port: Option<u16>,
-        tap: &Tap,
+        tracer: &Tracer,
     ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
         let spawned = start_reaper().and_then(|()| system::spawn(command(program, port)));
         let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
             system::own_failure(&error).unwrap_or_else(|| {
-                let name = match program.dir.as_ref().filter(|dir| !dir.is_dir()) {
-                    Some(dir) => format!("its folder {}", dir.display()),
-                    None => text::quoted(&tap.hide(&program.words[0])),
+                let name = match &program.dir {
+                    Some(dir) if !dir.is_dir() => format!("its folder {}", dir.display()),
+                    _ => text::quoted(&tracer.hide(&program.words[0])),
                 };
                 let message = format!("could not be started: {name}: {}", text::reason(&error));
                 FaultKind::Unreachable.because(message).into()
             })
         })?;
-        let life = Rc::<Life>::default();
-        GROUPS.with_borrow_mut(|groups| groups.insert(group, life.clone()));
+        let state = Rc::<GroupState>::default();
+        GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
         let mut process = Process {
             group,
-            life,
+            state,
             drains: Vec::new(),
             held_stdin: None,
             is_retired: Cell::new(false),
+            games: Cell::new(0),
         };
-        process.drain(stderr, tap);
+        process.drain(stderr, tracer);
         Ok((process, stdin, stdout))
     }
 
-    fn drain(&mut self, mut pipe: PipeReader, tap: &Tap) {
-        let (life, tap) = (self.life.clone(), tap.clone());
+    fn drain(&mut self, mut pipe: PipeReader, tracer: &Tracer) {
+        let (state, mut traced) = (self.state.clone(), TracedStream::new(tracer.clone(), "!"));
         self.drains.push(spawn_local(async move {
             let mut chunk = Vec::with_capacity(16 * TAIL_LENGTH);
             while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
-                tap.trace("!", &chunk);
-                life.keep_tail(&chunk);
+                traced.push(&chunk);
+                state.keep_tail(&chunk);
                 chunk.clear();
                 yield_now().await;
             }
@@ -111,7 +117,7 @@ impl Process {
     }
 
     pub fn exit(&self) -> Option<Exit> {
-        self.life.exit.get()
+        self.state.exit.get()
     }
 
     /// Marks it as not to be given new work. It runs until its last user lets go.
@@ -123,11 +129,20 @@ impl Process {
         self.is_retired.get()
     }
 
+    pub fn is_in_use(&self) -> bool {
+        self.games.get() > 0
+    }
+
+    /// Whether a process that hung up has ended for a reason other than the request it was sent.
+    pub async fn has_ended_apart(&self, took_request: bool) -> bool {
+        self.exit_soon().await.is_some_and(|exit| !took_request || exit == Exit::Status(0))
+    }
+
     pub async fn exited(&self) -> Exit {
         loop {
             match self.exit() {
                 Some(exit) => return exit,
-                None => self.life.changed.notified().await,
+                None => self.state.changed.notified().await,
             }
         }
     }
@@ -138,56 +153,82 @@ impl Process {
     }
 
     /// The end of its stderr, after a moment for what is still in the pipe.
-    pub async fn tail(&self) -> Vec<u8> {
+    pub async fn tail(&self, tracer: &Tracer) -> Option<String> {
         for _ in 0..4 {
             yield_now().await;
         }
-        self.life.tail.borrow().clone()
+        let kept = self.state.tail.borrow();
+        tracer.excerpt(&kept, kept.len().saturating_sub(TAIL_LENGTH))
     }
 
     /// Forgets its stderr so far, which belongs to earlier games.
     pub fn clear_tail(&self) {
-        self.life.tail.borrow_mut().clear();
+        self.state.tail.borrow_mut().clear();
     }
 
     /// Gives it `grace` to end by itself before it is asked to.
     pub fn end_within(&self, grace: Duration) {
-        self.life.end_by(Instant::now() + grace);
-        self.life.enforce(self.group);
+        self.state.end_by(Instant::now() + grace);
+        self.state.enforce(self.group);
     }
 
     /// Ends it now, and waits until its whole group has gone.
     pub async fn end(&self) {
         self.end_within(Duration::ZERO);
         let gone = async {
-            while !self.life.is_gone.get() {
-                self.life.changed.notified().await;
+            while !self.state.is_gone.get() {
+                self.state.changed.notified().await;
             }
         };
         let _ = timeout(2 * GRACE, gone).await;
     }
 }
 
+/// A game's use of a process.
+#[derive(Debug)]
+pub struct InUse(Rc<Process>);
+
+impl InUse {
+    pub fn new(process: Rc<Process>) -> InUse {
+        process.games.set(process.games.get() + 1);
+        InUse(process)
+    }
+}
+
+impl std::ops::Deref for InUse {
+    type Target = Process;
+
+    fn deref(&self) -> &Process {
+        &self.0
+    }
+}
+
+impl Drop for InUse {
+    fn drop(&mut self) {
+        self.games.set(self.games.get() - 1);
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.life.due.get().is_none() {
+        if self.state.due.get().is_none() {
             self.end_within(Duration::ZERO);
         }
         // A descendant that left the group could hold the pipes open for ever.
         let drains = std::mem::take(&mut self.drains);
-        if self.life.is_gone.get() {
+        if self.state.is_gone.get() {
             drains.iter().for_each(JoinHandle::abort);
         } else {
-            self.life.drains.replace(drains);
+            self.state.drains.replace(drains);
         }
     }
 }
 
-impl Life {
+impl GroupState {
     fn keep_tail(&self, chunk: &[u8]) {
         let mut tail = self.tail.borrow_mut();
-        tail.extend(&chunk[chunk.len().saturating_sub(TAIL_LENGTH)..]);
-        let excess = tail.len().saturating_sub(TAIL_LENGTH);
+        tail.extend(&chunk[chunk.len().saturating_sub(KEPT_LENGTH)..]);
+        let excess = tail.len().saturating_sub(KEPT_LENGTH);
         tail.drain(..excess);
     }
 
@@ -205,7 +246,8 @@ impl Life {
             self.changed.notify_waiters();
             return false;
         }
-        if !self.was_asked.replace(true) {
+        if !self.was_asked.get() {
+            self.was_asked.set(true);
             group.ask_to_end();
         } else if overdue > GRACE {
             group.kill();
@@ -249,27 +291,28 @@ fn start_reaper() -> io::Result<()> {
 fn reap() {
     GROUPS.with_borrow_mut(|groups| {
         while let Some((group, exit)) = system::reap() {
-            if let Some(life) = groups.get(&group) {
-                life.exit.set(Some(exit));
+            if let Some(state) = groups.get(&group) {
+                state.exit.set(Some(exit));
                 // What a program leaves behind could hold its pipes or its port.
-                life.end_by(Instant::now());
-                life.changed.notify_waiters();
+                state.end_by(Instant::now());
+                state.changed.notify_waiters();
             }
         }
-        groups.retain(|&group, life| life.enforce(group));
+        groups.retain(|&group, state| state.enforce(group));
     });
 }
 
 /// Ends every process that the referee started, and on Linux those that left their group.
 pub async fn end_all() {
-    const LONGEST_WAIT: Duration = Duration::from_secs(3);
+    const MAX_WAIT: Duration = Duration::from_secs(3);
     let Some(inherited) = INHERITED.with(|inherited| inherited.get().cloned()) else { return };
     GROUPS.with_borrow(|groups| {
-        let running = groups.values().filter(|life| life.due.get().is_none());
-        running.for_each(|life| life.end_by(Instant::now()));
+        for state in groups.values().filter(|state| state.due.get().is_none()) {
+            state.end_by(Instant::now());
+        }
     });
     let started = Instant::now();
-    while started.elapsed() < LONGEST_WAIT {
+    while started.elapsed() < MAX_WAIT {
         reap();
         if GROUPS.with_borrow(HashMap::is_empty) {
             let mut strays = system::children();

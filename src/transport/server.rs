@@ -1,7 +1,7 @@
 //! A small HTTP/1.1 server on the referee's own thread, for `serve` and for the `browser` bot.
 
 use super::tcp;
-use crate::protocol::LONGEST_REPLY;
+use crate::protocol::MAX_REPLY;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
@@ -19,7 +19,7 @@ pub type Request = hyper::Request<Bytes>;
 pub type Response = hyper::Response<Full<Bytes>>;
 
 pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
-const PATIENCE: Duration = Duration::from_secs(30);
+const READ_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
     let mut response = Response::new(Full::new(body.into()));
@@ -41,14 +41,14 @@ pub async fn serve(
 ) -> Infallible {
     let handler = Rc::new(handler);
     loop {
-        let stream = tcp::accept_patiently(&listener).await;
+        let stream = tcp::accept_retrying(&listener).await;
         let handler = handler.clone();
         tokio::task::spawn_local(async move {
             let service = hyper::service::service_fn(|request| answer(request, &*handler));
             // A client that hangs up or talks nonsense concerns nobody else.
             let _ = http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(PATIENCE)
+                .header_read_timeout(READ_LIMIT)
                 .serve_connection(TokioIo::new(stream), service)
                 .await;
         });
@@ -60,7 +60,7 @@ async fn answer(
     handler: &impl AsyncFn(Request) -> Response,
 ) -> Result<Response, Infallible> {
     let (head, body) = request.into_parts();
-    Ok(match tokio::time::timeout(PATIENCE, Limited::new(body, LONGEST_REPLY).collect()).await {
+    Ok(match tokio::time::timeout(READ_LIMIT, Limited::new(body, MAX_REPLY).collect()).await {
         Ok(Ok(body)) => handler(Request::from_parts(head, body.to_bytes())).await,
         _ => respond(StatusCode::BAD_REQUEST, PLAIN_TEXT, "the body is too long or too slow"),
     })

@@ -3,20 +3,28 @@
 //! The thread that times bots can itself be held up, by a slow disk, a busy machine or Ctrl-Z.
 //! A heartbeat on that thread measures such stalls, and every stopwatch leaves them out.
 
-use super::vigil;
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::pin;
+use std::rc::Rc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
+use tokio::sync::Notify;
 
 const BEAT: Duration = Duration::from_millis(10);
 /// A gap between beats up to this long is ordinary scheduling, not a stall.
-const LONGEST_GAP: Duration = Duration::from_millis(25);
+const MAX_GAP: Duration = Duration::from_millis(25);
 /// Stands in for "no limit", so that adding it to an instant cannot overflow.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+/// A reply within this is quick, and the next is polled for as long.
+const QUICK: Duration = Duration::from_micros(60);
+/// If the core takes this long to come back, other programs want it, and sleeping is quicker.
+const CROWDED: Duration = Duration::from_millis(2);
+const PAUSE_WHEN_CROWDED: Duration = Duration::from_millis(30);
 
 thread_local! {
+    static POLL_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) };
+    static QUICK_REPLY: Rc<Notify> = Rc::default();
     static LAST_BEAT: Cell<Option<Instant>> = const { Cell::new(None) };
     static STALLED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
@@ -31,9 +39,38 @@ pub async fn heartbeat() {
     }
 }
 
+/// Keeps the thread awake while replies come quickly: waking a sleeping core takes longer than an
+/// instant bot's move. Runs for as long as bots are timed on this thread.
+pub async fn poll_after_quick_replies() {
+    let quick_reply = QUICK_REPLY.with(Rc::clone);
+    loop {
+        quick_reply.notified().await;
+        while POLL_UNTIL.get().is_some_and(|until| Instant::now() < until) {
+            let offered = Instant::now();
+            // The bot may be waiting for this very core.
+            std::thread::yield_now();
+            if offered.elapsed() > CROWDED {
+                tokio::time::sleep(PAUSE_WHEN_CROWDED).await;
+            }
+            // With a task ready to run, the runtime looks for input without sleeping.
+            tokio::task::yield_now().await;
+        }
+        POLL_UNTIL.set(None);
+    }
+}
+
+fn note_reply(waited: Duration) {
+    if waited < QUICK {
+        if POLL_UNTIL.get().is_none() {
+            QUICK_REPLY.with(|quick_reply| quick_reply.notify_one());
+        }
+        POLL_UNTIL.set(Some(Instant::now() + QUICK));
+    }
+}
+
 fn stalled_until(now: Instant) -> Duration {
     let gap = LAST_BEAT.get().map_or(Duration::ZERO, |beat| now - beat);
-    STALLED.get() + gap.saturating_sub(LONGEST_GAP)
+    STALLED.get() + gap.saturating_sub(MAX_GAP)
 }
 
 /// The present, on a clock that stands still during a stall.
@@ -58,7 +95,7 @@ impl Stopwatch {
     }
 
     /// Waits for something that is not the bot's to pay for. `wait` needs a deadline of its own.
-    pub async fn excuse<T>(&self, wait: impl Future<Output = T>) -> T {
+    pub async fn uncharged<T>(&self, wait: impl Future<Output = T>) -> T {
         let _pause = self.paused_at.get().is_none().then(|| Pause::new(self));
         wait.await
     }
@@ -78,7 +115,7 @@ impl Stopwatch {
             let Some(left) = limit.checked_sub(self.elapsed()) else { return Poll::Ready(None) };
             if done.is_ready() {
                 if alarm.is_some() {
-                    vigil::note_reply(limit - left);
+                    note_reply(limit - left);
                 }
                 return done.map(Some);
             }

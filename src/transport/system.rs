@@ -1,6 +1,6 @@
 //! All that is particular to the operating system: Unix, with extra care on Linux.
 
-use super::Failure;
+use crate::protocol::Failure;
 use crate::text::reason;
 use rustix::buffer::spare_capacity;
 use rustix::io::Errno;

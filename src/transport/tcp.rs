@@ -1,6 +1,7 @@
 //! Dialling and listening, and telling the referee's own failures from a bot's.
 
-use super::{Failure, Stopwatch, system};
+use super::{Stopwatch, system};
+use crate::protocol::{Cause, Failure};
 use crate::record::FaultKind;
 use crate::text;
 use std::cell::{Cell, RefCell};
@@ -14,10 +15,10 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
 /// A closed connection holds its port for a minute, so a shortage of ports ends within that.
-const LONGEST_PORT_SHORTAGE: Duration = Duration::from_secs(70);
+const MAX_PORT_SHORTAGE: Duration = Duration::from_secs(70);
 const CONNECTING: Duration = Duration::from_millis(3500);
 /// After a dropped call, the system repeats a dropped message 3 s, 9 s and 22 s later.
-const LONGEST_PICKUP: Duration = Duration::from_secs(30);
+const MAX_PICKUP: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(50);
 const BACKLOG: u32 = 4096;
 
@@ -30,7 +31,7 @@ pub struct Remote {
     /// Looked up once, so that no move pays for it. The one that last worked comes first.
     addresses: RefCell<Vec<IpAddr>>,
     /// It let the time for connecting run out, and gets no more until it takes a call.
-    swallows_calls: Cell<bool>,
+    drops_calls: Cell<bool>,
 }
 
 impl Remote {
@@ -39,29 +40,29 @@ impl Remote {
             host: host.into(),
             port: Cell::new(port),
             addresses: RefCell::default(),
-            swallows_calls: Cell::new(false),
+            drops_calls: Cell::new(false),
         }
     }
 
-    /// The host, with the port unless that is the `usual` one.
-    pub fn authority(&self, usual: u16) -> impl fmt::Display {
-        Authority(self, Some(self.port.get()).filter(|&port| port != usual))
+    /// The host, with the port unless that is the `default` one.
+    pub fn authority(&self, default: u16) -> impl fmt::Display {
+        Authority(self, Some(self.port.get()).filter(|&port| port != default))
     }
 
     /// Has no deadline. Time spent connecting or waiting for a local port is taken off `watch`.
     pub async fn dial(&self, watch: &Stopwatch) -> Result<TcpStream, Failure> {
         let shortage = Stopwatch::start();
         loop {
-            match self.dial_with_grace(watch).await {
+            match self.connect_uncharged(watch, self.dial_each_address()).await {
                 Ok(stream) => return Ok(stream),
                 Err(error) if error.kind() != ErrorKind::AddrNotAvailable => {
                     return Err(self.failure(&error));
                 }
-                Err(_) if shortage.elapsed() > LONGEST_PORT_SHORTAGE => {
+                Err(_) if shortage.elapsed() > MAX_PORT_SHORTAGE => {
                     let advice = "lower --concurrency, or widen the system's range of ports";
                     return Err(Failure::Referee(format!("no local port is free; {advice}")));
                 }
-                Err(_) => watch.excuse(sleep(PAUSE)).await,
+                Err(_) => watch.uncharged(sleep(PAUSE)).await,
             }
         }
     }
@@ -73,7 +74,7 @@ impl Remote {
     }
 
     /// Keeps trying for `wait`, with `limit` for each try.
-    pub async fn dial_patiently(
+    pub async fn dial_until_up(
         &self,
         wait: Duration,
         limit: Duration,
@@ -81,7 +82,7 @@ impl Remote {
         let watch = Stopwatch::start();
         loop {
             match self.dial_within(limit).await {
-                Err(Failure::Bot(_)) if watch.elapsed() < wait => {
+                Err(Failure::Bot(_, _)) if watch.elapsed() < wait => {
                     sleep((watch.elapsed() / 8).clamp(PAUSE / 25, PAUSE * 2)).await;
                 }
                 dialled => return dialled,
@@ -90,15 +91,21 @@ impl Remote {
     }
 
     /// A small server with a full backlog drops calls, which the system repeats after 1 s and 3 s.
-    async fn dial_with_grace(&self, watch: &Stopwatch) -> io::Result<TcpStream> {
-        let mut dialling = pin!(self.dial_each_address());
-        if !self.swallows_calls.get() {
-            match watch.excuse(timeout(CONNECTING, &mut dialling)).await {
-                Ok(dialled) => return dialled,
-                Err(_) => self.swallows_calls.set(true),
+    pub async fn connect_uncharged<T>(
+        &self,
+        watch: &Stopwatch,
+        connecting: impl Future<Output = T>,
+    ) -> T {
+        let mut connecting = pin!(connecting);
+        if !self.drops_calls.get() {
+            match watch.uncharged(timeout(CONNECTING, &mut connecting)).await {
+                Ok(outcome) => return outcome,
+                Err(_) => self.drops_calls.set(true),
             }
         }
-        dialling.await.inspect(|_| self.swallows_calls.set(false))
+        let outcome = connecting.await;
+        self.drops_calls.set(false);
+        outcome
     }
 
     async fn dial_each_address(&self) -> io::Result<TcpStream> {
@@ -123,12 +130,15 @@ impl Remote {
     }
 
     fn failure(&self, error: &io::Error) -> Failure {
-        system::own_failure(error).unwrap_or_else(|| {
-            let reason = text::reason(error);
-            FaultKind::Unreachable
-                .because(format!("could not be reached at {self}: {reason}"))
-                .into()
-        })
+        system::own_failure(error)
+            .unwrap_or_else(|| self.unreachable(&text::reason(error), Some(error)))
+    }
+
+    pub fn unreachable(&self, reason: &str, error: Option<&io::Error>) -> Failure {
+        let flaw =
+            FaultKind::Unreachable.because(format!("could not be reached at {self}: {reason}"));
+        let is_refused = error.is_some_and(|error| error.kind() == ErrorKind::ConnectionRefused);
+        Failure::Bot(flaw, is_refused.then_some(Cause::ConnectionRefused))
     }
 }
 
@@ -180,15 +190,15 @@ fn is_usable(ip: &IpAddr) -> bool {
 /// then is dropped, and repeated later. Only on loopback can that be told from a confirmation
 /// that is merely slow.
 pub async fn await_pickup(stream: &TcpStream, watch: &Stopwatch) {
-    const GLANCE: Duration = Duration::from_millis(1);
+    const INTERVAL: Duration = Duration::from_millis(1);
     let is_near = || stream.peer_addr().is_ok_and(|peer| peer.ip().is_loopback());
     if system::has_unconfirmed(stream) && is_near() {
         let picked_up = async {
-            while timeout(GLANCE, stream.readable()).await.is_err()
+            while timeout(INTERVAL, stream.readable()).await.is_err()
                 && system::has_unconfirmed(stream)
             {}
         };
-        let _ = watch.excuse(timeout(LONGEST_PICKUP, picked_up)).await;
+        let _ = watch.uncharged(timeout(MAX_PICKUP, picked_up)).await;
     }
 }
 
@@ -228,7 +238,7 @@ pub async fn accept(listener: &TcpListener) -> Result<TcpStream, Failure> {
 }
 
 /// The next caller, waiting out any shortage of descriptors.
-pub async fn accept_patiently(listener: &TcpListener) -> TcpStream {
+pub async fn accept_retrying(listener: &TcpListener) -> TcpStream {
     loop {
         match accept(listener).await {
             Ok(stream) => return stream,

@@ -3,9 +3,10 @@
 //! Every wait here is safe to cancel. The caller sets its deadline, except in `await_pickup`.
 
 use super::system::{self, PipeReader, PipeWriter};
-use super::{Stopwatch, Tap, tcp};
-use crate::protocol::{LONGEST_REPLY, oversized};
-use crate::record::{FaultKind, Flaw};
+use super::{Stopwatch, TracedStream, Tracer, tcp};
+use crate::protocol::stream::LineEnd;
+use crate::protocol::{Failure, MAX_REPLY, oversized};
+use crate::record::FaultKind;
 use futures_util::FutureExt;
 use std::io;
 use std::ops::Range;
@@ -27,9 +28,9 @@ pub enum Stream {
 #[derive(Debug)]
 pub struct Wire {
     stream: Stream,
-    pub tap: Tap,
-    /// A lone CR ends a line too.
-    pub cr_ends_line: bool,
+    pub received: TracedStream,
+    /// With CRLF, a lone CR ends a line that is read, too.
+    pub line_end: LineEnd,
     outbox: Vec<u8>,
     written: usize,
     inbox: Vec<u8>,
@@ -44,15 +45,14 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn new(stream: Stream, tap: Tap) -> Wire {
-        let (outbox, inbox) = (Vec::new(), Vec::new());
+    pub fn new(stream: Stream, tracer: Tracer) -> Wire {
         Wire {
             stream,
-            tap,
-            cr_ends_line: false,
-            outbox,
+            received: TracedStream::new(tracer, "->"),
+            line_end: LineEnd::Lf,
+            outbox: Vec::new(),
             written: 0,
-            inbox,
+            inbox: Vec::new(),
             cursor: 0,
             scanned: 0,
             has_ended: false,
@@ -71,8 +71,13 @@ impl Wire {
     }
 
     /// Adds to the exchange under way, and keeps it as evidence.
-    pub fn outbox_after(&mut self) -> &mut Vec<u8> {
-        &mut self.outbox
+    pub fn append(&mut self, text: &[u8]) {
+        for &byte in text {
+            if byte == b'\n' && self.line_end == LineEnd::CrLf {
+                self.outbox.push(b'\r');
+            }
+            self.outbox.push(byte);
+        }
     }
 
     /// A failed write is not reported: a reply may have come first, and reading finds the hang-up.
@@ -81,7 +86,7 @@ impl Wire {
             let unsent = &self.outbox[self.written..];
             match self.stream.write(unsent).await {
                 Ok(length @ 1..) => {
-                    self.tap.trace("<-", &unsent[..length]);
+                    self.received.tracer.trace("<-", &unsent[..length]);
                     self.written += length;
                 }
                 _ => (self.written, self.has_failed) = (self.outbox.len(), true),
@@ -89,12 +94,13 @@ impl Wire {
         }
     }
 
-    pub async fn send(&mut self, text: &str) {
-        self.outbox().extend(text.as_bytes());
+    pub async fn send(&mut self, text: &[u8]) {
+        self.outbox();
+        self.append(text);
         self.flush().await;
     }
 
-    /// Call it after sending. The time that a socket's first message takes to get in is excused.
+    /// Call it after sending. The time that a socket's first message takes to get in is not charged.
     pub async fn await_pickup(&mut self, watch: &Stopwatch) {
         if let (Stream::Tcp(stream), false) = (&self.stream, self.is_picked_up) {
             tcp::await_pickup(stream, watch).await;
@@ -108,8 +114,9 @@ impl Wire {
         tokio::task::unconstrained(self.flush()).now_or_never();
     }
 
-    pub fn send_now(&mut self, text: &str) {
-        self.outbox().extend(text.as_bytes());
+    pub fn send_now(&mut self, text: &[u8]) {
+        self.outbox();
+        self.append(text);
         self.flush_now();
     }
 
@@ -131,12 +138,13 @@ impl Wire {
             // A bot that floods must not keep the thread from other games.
             tokio::task::yield_now().await;
         }
-        self.forget(self.cursor.saturating_sub(KEPT));
+        // Twice as much, so that a secret which the evidence cuts in two is still found.
+        self.forget(self.cursor.saturating_sub(2 * KEPT));
         self.inbox.reserve(READ_SIZE);
         let read = self.stream.read(&mut self.inbox).await;
         self.has_failed |= read.is_err();
         let length = read.unwrap_or(0);
-        self.tap.trace("->", &self.inbox[self.inbox.len() - length..]);
+        self.received.push(&self.inbox[self.inbox.len() - length..]);
         self.reads = self.reads.saturating_add(1);
         self.has_ended = length == 0;
         !self.has_ended
@@ -151,6 +159,10 @@ impl Wire {
     pub fn is_closed(&self) -> bool {
         self.unread().is_empty()
             && matches!(&self.stream, Stream::Tcp(socket) if system::has_hung_up(socket))
+    }
+
+    pub fn has_sent(&self) -> bool {
+        !self.outbox.is_empty()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -169,25 +181,26 @@ impl Wire {
     }
 
     /// The next line without its end, left unread. The end of the stream completes a line.
-    pub async fn peek_line(&mut self) -> Result<&[u8], Flaw> {
+    pub async fn peek_line(&mut self) -> Result<&[u8], Failure> {
         let (line, _) = self.find_line().await?;
         Ok(&self.inbox[line])
     }
 
-    pub async fn line(&mut self) -> Result<&[u8], Flaw> {
+    pub async fn line(&mut self) -> Result<&[u8], Failure> {
         let (line, next) = self.find_line().await?;
         self.consume(next - self.cursor);
         Ok(&self.inbox[line])
     }
 
-    async fn find_line(&mut self) -> Result<(Range<usize>, usize), Flaw> {
+    async fn find_line(&mut self) -> Result<(Range<usize>, usize), Failure> {
         loop {
-            let ends_line = |&byte: &u8| byte == b'\n' || (byte == b'\r' && self.cr_ends_line);
+            let ends_line =
+                |&byte: &u8| byte == b'\n' || (byte == b'\r' && self.line_end == LineEnd::CrLf);
             let found = self.inbox[self.scanned..].iter().position(ends_line);
             self.scanned = found.map_or(self.inbox.len(), |at| self.scanned + at);
             let ends_in_cr = self.inbox[self.cursor..self.scanned].ends_with(b"\r");
             let line = self.cursor..self.scanned - usize::from(ends_in_cr);
-            if line.len() > LONGEST_REPLY {
+            if line.len() > MAX_REPLY {
                 return Err(oversized());
             }
             if found.is_some() {
@@ -202,11 +215,11 @@ impl Wire {
     }
 
     pub fn last_sent(&self) -> Option<String> {
-        self.tap.excerpt(&self.outbox)
+        self.received.tracer.excerpt(&self.outbox, 0)
     }
 
     pub fn last_received(&self) -> Option<String> {
-        self.tap.excerpt(&self.inbox[self.cursor.saturating_sub(KEPT)..])
+        self.received.tracer.excerpt(&self.inbox, self.cursor.saturating_sub(KEPT))
     }
 
     /// Drops bytes that have been read.
@@ -217,8 +230,8 @@ impl Wire {
     }
 }
 
-pub fn hung_up() -> Flaw {
-    FaultKind::Disconnected.because("hung up before it had answered")
+pub fn hung_up() -> Failure {
+    FaultKind::Disconnected.because("hung up before it had answered").into()
 }
 
 impl Stream {

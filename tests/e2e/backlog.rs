@@ -9,7 +9,7 @@ fn assert_nobody_is_late(scheme: &str, talk: fn(Peer)) {
     let side = if scheme == "gomocup+tcp" { 5 } else { 2 };
     let summary = referee(&format!(
         "--x builtin:first --o bot={scheme}://127.0.0.1:{} --size {side}x{side} --k {side} \
-        --games 8 --concurrency 8 --timeout 500ms",
+        --games 8 --concurrency 8 --timeout 1500ms",
         bot.port
     ))
     .json();

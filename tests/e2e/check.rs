@@ -45,7 +45,16 @@ fn a_bare_url_is_tried_in_each_preset() {
         board if board.len() == 9 => http_reply(200, &board.replacen(' ', "o", 1)),
         _ => http_reply(400, "bad board"),
     });
-    check(&plain.url()).expect(0).says(&[&format!("works: plain+{}", plain.url())]);
+    for name in ["", "ada=", "untrimmed="] {
+        check(&format!("{name}{}", plain.url()))
+            .expect(0)
+            .says(&[&format!("works: plain+{}", plain.url())]);
+    }
+    let answers_200 = Server::http(|request| match request.query("board") {
+        board if board.len() == 9 => http_reply(200, &board.replacen(' ', "o", 1)),
+        _ => http_reply(200, "bad board"),
+    });
+    check(&format!("untrimmed={}", answers_200.url())).expect(0).says(&["works: plain+"]);
     let tttm = Server::http(|request| {
         if !request.target.starts_with("/move?gid=") {
             return http_reply(404, "");
@@ -71,6 +80,7 @@ fn the_usual_mistakes_are_named() {
         (trims.url(), "trimmed spaces"),
         (only_o.url(), "one mark only"),
         (format!("localhost:{}", free_port()), "FAILED: connects"),
+        (format!("localhost:{}", free_port()), "Start the bot first"),
         (mock("quiz", "sleep=600") + " --timeout 300ms", "FAILED: stays in time"),
     ];
     in_parallel(&cases, |(bot, mistake)| {

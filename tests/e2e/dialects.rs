@@ -148,3 +148,27 @@ fn an_empty_post_has_a_length_and_a_form_is_encoded() {
     assert_eq!(first.body, "b=%20%20%20%20X%20%20%20%20");
     assert_eq!(first.header("Content-Type"), Some("application/x-www-form-urlencoded"));
 }
+
+#[test]
+fn values_are_escaped_inside_a_json_string_once() {
+    for separator in [r#""\n""#, r"'\n'"] {
+        let keys = format!(
+            "body = '{{\"a\\\"\": {{cells}}, \"moves\": \"{{moves}}\", \"text\": \"{{cells}}\"}}'\n\
+            moves = {{ separator = {separator} }}\nreply = {{ cell = '' }}"
+        );
+        let body: Value = serde_json::from_str(&requests("URL", &keys, "5")[1].body).unwrap();
+        assert_eq!(body["moves"], "4\n5\n2");
+        assert_eq!(body["text"], body["a\""].to_string());
+    }
+}
+
+#[test]
+fn placeholders_are_filled_in_headers_and_cannot_end_one() {
+    let keys = "headers = { X-Seat = '{me} in {game}', X-Moves = '{moves}', X-Other = '{unknown}' }\n\
+        moves = { separator = \"\\r\\n\" }\nreply = { cell = '' }";
+    let [_, second] = requests("URL", keys, "5");
+    assert_eq!(
+        ["X-Seat", "X-Moves", "X-Other"].map(|name| second.header(name).unwrap()),
+        ["O in 1", "4%0D%0A5%0D%0A2", "{unknown}"]
+    );
+}

@@ -1,7 +1,6 @@
 //! HTTP as small servers, proxies and TLS really speak it.
 
 use crate::support::*;
-use rustls::pki_types::PrivateKeyDer;
 use std::io::{BufReader, Write};
 use std::sync::{Arc, Mutex};
 
@@ -24,15 +23,41 @@ fn reply_to(request: &Request) -> Vec<u8> {
 
 #[test]
 fn a_server_that_drops_idle_connections_is_not_at_fault() {
-    for last_words in [Vec::new(), http_reply(408, "")] {
+    for last_words in [&b""[..], b"HTTP/1.1 408 Timeout\r\nContent-Length: 0\r\n\r\n"] {
         // It hangs up just as the second request comes, without having said that it would.
+        let bot = || {
+            Server::tcp(move |mut peer| {
+                let Some(request) = peer.request() else { return };
+                peer.send(reply_to(&request));
+                peer.request();
+                peer.send(last_words);
+            })
+        };
+        on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+    }
+}
+
+#[test]
+fn a_hang_up_on_a_new_connection_is_not_asked_again() {
+    for route in [Route::plain, |bot: &Server| Route::over_tls(bot, Default::default())] {
+        let asked = Arc::new(Mutex::new(0));
+        let count = asked.clone();
         let bot = Server::tcp(move |mut peer| {
-            let Some(request) = peer.request() else { return };
-            peer.send(reply_to(&request));
-            peer.request();
-            peer.send(&last_words);
+            while let Some(request) = peer.request() {
+                if request.method == "GET" {
+                    *count.lock().unwrap() += 1;
+                    return;
+                }
+                peer.send(reply_to(&request));
+            }
         });
-        assert_clean(plays_cleanly(&bot.url(), ""));
+        let route = route(&bot);
+        assert_eq!(
+            faults(&plays_cleanly(&route.url, &route.options).json()),
+            ["bot disconnected 6"]
+        );
+        // The connection that showed the bot to be up is the one that may have been stale.
+        assert_eq!(*asked.lock().unwrap(), 7, "{}", route.url);
     }
 }
 
@@ -101,28 +126,7 @@ fn a_proxy_that_is_down_is_not_the_bots_fault() {
 
 /// An HTTPS bot for `localhost` that drops its connections as the one above does, and the PEM of what vouches for it.
 fn https_bot(is_self_signed: bool, is_expired: bool) -> (Server, String) {
-    let (root_key, leaf_key) =
-        (rcgen::KeyPair::generate().unwrap(), rcgen::KeyPair::generate().unwrap());
-    let mut leaf = rcgen::CertificateParams::new(["localhost".into()]).unwrap();
-    if is_expired {
-        leaf.not_after = rcgen::date_time_ymd(2001, 1, 1);
-    }
-    let mut root = leaf.clone();
-    root.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
-    root.distinguished_name.push(rcgen::DnType::CommonName, "test root");
-    let root_certificate = root.self_signed(&root_key).unwrap();
-    let (shown, key) = match is_self_signed {
-        true => (root_certificate.der().clone(), root_key.serialize_der()),
-        false => (
-            leaf.signed_by(&leaf_key, &rcgen::Issuer::new(root, root_key)).unwrap().der().clone(),
-            leaf_key.serialize_der(),
-        ),
-    };
-    #[allow(deprecated, reason = "the provider that the referee is built with")]
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
-    let config = Arc::new(
-        config.with_single_cert(vec![shown], PrivateKeyDer::try_from(key).unwrap()).unwrap(),
-    );
+    let (config, pem) = tls_config(is_self_signed, is_expired);
     let bot = Server::tcp(move |peer| {
         let tls = rustls::ServerConnection::new(config.clone()).unwrap();
         let mut stream = BufReader::new(rustls::StreamOwned::new(tls, peer.0.into_inner()));
@@ -130,7 +134,7 @@ fn https_bot(is_self_signed: bool, is_expired: bool) -> (Server, String) {
         let _ = stream.get_mut().write_all(&reply_to(&request));
         Request::read(&mut stream);
     });
-    (bot, root_certificate.pem())
+    (bot, pem)
 }
 
 #[test]
@@ -204,4 +208,64 @@ fn credentials_are_sent_and_never_shown() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn a_token_is_hidden_however_it_is_echoed() {
+    const TOKEN: &str = "wJalr/K7M+b&P<x\"Rfi=";
+    let spellings = [
+        r#"wJalr\/K7M+b&P<x\"Rfi="#,
+        r#"wJalr\\\/K7M+b&P<x\\\"Rfi="#,
+        r#"wJalr/K7M\u002Bb\u0026P\u003cx\u0022Rfi="#,
+        "wJalr&#x2F;K7M+b&amp;P&lt;x&quot;Rfi&#61;",
+        "wJalr%2fK7M%2Bb%26P%3Cx%22Rfi%3D",
+    ];
+    let bot = || {
+        Server::http(move |request| {
+            http_reply(
+                401,
+                &if request.method == "HEAD" { String::new() } else { spellings.join(" | ") },
+            )
+        })
+    };
+    on_both_clients(bot, |route| {
+        let folder = Folder::new();
+        let entry = format!(
+            "[[bot]]\nname = 'a'\naddress = '{}'\nheaders = {{ Key = '${{TOKEN}}' }}",
+            route.url
+        );
+        let roster = folder.write("r.toml", entry);
+        let arguments = format!(
+            "--roster {roster} --x a --o builtin:first --trace --format json {}",
+            route.options
+        );
+        let output = referee(&arguments).env("TOKEN", TOKEN).run().expect(0);
+        assert_eq!(output.json()["faults"][0]["example"]["reply"], ["***"; 5].join(" | "));
+        assert!(!output.stderr.contains("K7M"), "{}", output.stderr);
+    });
+}
+
+#[test]
+fn a_token_is_hidden_across_reads_and_in_the_output_of_another_bot() {
+    let folder = Folder::new();
+    // The last echo starts just before the 2 KiB that are kept as evidence.
+    let script =
+        r"read board; printf 'a opense' >&2; sleep 0.3; printf 'same-1234 b\n%s%2040s' $TOKEN >&2";
+    let entries = format!(
+        "[[bot]]\nname = 'owner'\naddress = 'http://127.0.0.1:1'\nheaders = {{ Key = '${{TOKEN}}' }}\n\
+        [[bot]]\nname = 'other'\naddress = 'board+exec:sh {}'",
+        folder.write("bot.sh", script)
+    );
+    let arguments = format!(
+        "--roster {} --x other --o builtin:first --trace --format json",
+        folder.write("r.toml", entries)
+    );
+    let output =
+        referee(&arguments).env("TOKEN", "opensesame-1234").run().expect(0).says(&["*** b"]);
+    assert_eq!(output.json()["faults"][0]["example"]["stderr"].as_str().unwrap().trim(), "***");
+    assert!(
+        !output.stderr.contains("opense") && !output.stderr.contains("-1234"),
+        "{}",
+        output.stderr
+    );
 }

@@ -96,7 +96,7 @@ fn two_players_that_were_told_the_same_mark_still_meet() {
 
 #[test]
 fn the_house_plays_whoever_is_left_waiting_but_not_one_who_has_gone() {
-    let (lobby, port) = open("--games 1 --house builtin:perfect --house-after 500ms");
+    let (lobby, port) = open("--games 1 --house builtin:perfect --house-after 2s");
     call(port).0.send("gone\n\n");
     assert_eq!(play(call(port), "perfect"), "lose");
     let summary = lobby.finish().expect(0).json();

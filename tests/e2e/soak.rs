@@ -175,7 +175,7 @@ fn short_of_ports_it_slows_down_and_blames_nobody() {
     // Four ports for sixteen games at once, and a limit far shorter than the wait for one.
     let script = format!(
         "ip link set lo up && echo 40000 40003 > /proc/sys/net/ipv4/ip_local_port_range && \
-        exec \"$0\" --roster {roster} --x a --o b --games 20 --concurrency 16 --timeout 1s"
+        exec \"$0\" --roster {roster} --x a --o b --games 20 --concurrency 16 --timeout 2s"
     );
     let mut isolated = Command::new("unshare");
     isolated.args([

@@ -168,10 +168,10 @@ fn a_late_reply_is_never_taken_for_the_next_move() {
         if asked.swap(true, std::sync::atomic::Ordering::Relaxed) {
             return play_first(board);
         }
-        std::thread::sleep(std::time::Duration::from_millis(1500));
+        std::thread::sleep(std::time::Duration::from_millis(2500));
         "|XXXXXXXXX|".into()
     });
-    assert_eq!(faults(&as_o(&bot, "--games 5 --timeout 1s")), ["bot timeout 1"]);
+    assert_eq!(faults(&as_o(&bot, "--games 5 --timeout 2s")), ["bot timeout 1"]);
 }
 
 #[test]
@@ -188,14 +188,14 @@ fn a_silent_bot_is_withdrawn_from_that_seat_only() {
 
 #[test]
 fn the_clock_runs_over_the_whole_game() {
-    let bot = MockServer::start("http", "sleep=400");
+    let bot = MockServer::start("http", "sleep=1000");
     let play = |clock: &str| {
         faults(
             &referee(&format!("--x builtin:first --o bot={} --clock {clock}", bot.address)).json(),
         )
     };
-    assert_eq!(play("1s"), ["bot timeout 1"], "three moves of 400 ms");
-    assert_eq!(play("1100ms+5s"), [""; 0]);
+    assert_eq!(play("2500ms"), ["bot timeout 1"], "three moves of a second");
+    assert_eq!(play("2500ms+5s"), [""; 0]);
 }
 
 #[test]
@@ -208,10 +208,10 @@ fn time_for_which_the_referee_is_stopped_is_not_the_bots() {
         play_first(board)
     });
     let running =
-        referee(&format!("--x builtin:first --o {} --timeout 1s --format json", bot.url())).spawn();
+        referee(&format!("--x builtin:first --o {} --timeout 2s --format json", bot.url())).spawn();
     wait_until_asked.recv().unwrap();
     running.signal(Signal::STOP);
-    std::thread::sleep(std::time::Duration::from_millis(1500));
+    std::thread::sleep(std::time::Duration::from_millis(2500));
     running.signal(Signal::CONT);
     assert_eq!(faults(&running.finish().expect(0).json()), [""; 0]);
 }

@@ -29,7 +29,7 @@ fn main() -> io::Result<()> {
     let over_tcp = move |conduct: &Conduct, stream: TcpStream, dialled: bool| {
         stream.set_nodelay(true)?;
         let (mut input, mut output) = (BufReader::new(&stream), &stream);
-        talk(&mut protocols::Table::new(conduct, &mut input, &mut output, Some(&stream), dialled))
+        talk(&mut protocols::Channel::new(conduct, &mut input, &mut output, Some(&stream), dialled))
     };
     let games = conduct.number("games").unwrap_or(usize::MAX);
     match transport.split_once(':') {
@@ -51,7 +51,7 @@ fn main() -> io::Result<()> {
         }
         _ => {
             let (mut input, mut output) = (io::stdin().lock(), conduct.stdout()?);
-            talk(&mut protocols::Table::new(&conduct, &mut input, &mut output, None, false))?;
+            talk(&mut protocols::Channel::new(&conduct, &mut input, &mut output, None, false))?;
         }
     }
     conduct.at_end();

@@ -4,7 +4,7 @@ use crate::conduct::Conduct;
 use std::io::{self, BufRead, Write};
 use std::net::TcpStream;
 
-pub struct Table<'a> {
+pub struct Channel<'a> {
     conduct: &'a Conduct,
     input: &'a mut dyn BufRead,
     output: &'a mut dyn Write,
@@ -13,15 +13,15 @@ pub struct Table<'a> {
     line: String,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Channel<'a> {
     pub fn new(
         conduct: &'a Conduct,
         input: &'a mut dyn BufRead,
         output: &'a mut dyn Write,
         socket: Option<&'a TcpStream>,
         dialled: bool,
-    ) -> Table<'a> {
-        Table { conduct, input, output, socket, dialled, line: String::new() }
+    ) -> Channel<'a> {
+        Channel { conduct, input, output, socket, dialled, line: String::new() }
     }
 
     fn next_line(&mut self) -> bool {
@@ -44,7 +44,7 @@ impl<'a> Table<'a> {
     }
 }
 
-pub fn named(protocol: &str) -> fn(&mut Table<'_>) -> io::Result<()> {
+pub fn named(protocol: &str) -> fn(&mut Channel<'_>) -> io::Result<()> {
     match protocol {
         "board" => board,
         "quiz" => quiz,
@@ -59,53 +59,53 @@ fn numbers(text: &str) -> Vec<usize> {
     text.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
-fn board(table: &mut Table<'_>) -> io::Result<()> {
-    table.conduct.at_greeting();
-    while table.next_line() {
-        let board = table.line.trim_end().trim_matches('|').as_bytes().to_vec();
-        table.send(&board, &(table.next_board(&board) + "\n"), "x\n")?;
-        table.conduct.count_reply();
+fn board(channel: &mut Channel<'_>) -> io::Result<()> {
+    channel.conduct.at_greeting();
+    while channel.next_line() {
+        let board = channel.line.trim_end().trim_matches('|').as_bytes().to_vec();
+        channel.send(&board, &(channel.next_board(&board) + "\n"), "x\n")?;
+        channel.conduct.count_reply();
     }
     Ok(())
 }
 
-fn http(table: &mut Table<'_>) -> io::Result<()> {
-    table.conduct.at_greeting();
-    while table.next_line() {
+fn http(channel: &mut Channel<'_>) -> io::Result<()> {
+    channel.conduct.at_greeting();
+    while channel.next_line() {
         let board =
-            table.line.split("%7C").nth(1).unwrap_or_default().replace("%20", " ").into_bytes();
-        while table.next_line() && table.line != "\r\n" {}
-        let body = table.next_board(&board);
+            channel.line.split("%7C").nth(1).unwrap_or_default().replace("%20", " ").into_bytes();
+        while channel.next_line() && channel.line != "\r\n" {}
+        let body = channel.next_board(&board);
         let reply = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        if ["trickle", "endless-line", "messages"].iter().any(|quirk| table.conduct.has(quirk)) {
-            table.output.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+        if ["trickle", "endless-line", "messages"].iter().any(|quirk| channel.conduct.has(quirk)) {
+            channel.output.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
         }
-        table.send(&board, &reply, "x\n")?;
-        table.conduct.count_reply();
+        channel.send(&board, &reply, "x\n")?;
+        channel.conduct.count_reply();
     }
     Ok(())
 }
 
-fn quiz(table: &mut Table<'_>) -> io::Result<()> {
-    table.conduct.at_greeting();
-    if !(table.next_line() && table.next_line()) {
+fn quiz(channel: &mut Channel<'_>) -> io::Result<()> {
+    channel.conduct.at_greeting();
+    if !(channel.next_line() && channel.next_line()) {
         return Ok(());
     }
-    let (sides, mut board) = (numbers(&table.line), Vec::new());
+    let (sides, mut board) = (numbers(&channel.line), Vec::new());
     let (rows, cols) = (sides[sides.len() - 2], sides[sides.len() - 1]);
-    table.output.write_all(b"hello my name is mock\n")?;
-    while table.next_line() {
-        match table.line.trim() {
+    channel.output.write_all(b"hello my name is mock\n")?;
+    while channel.next_line() {
+        match channel.line.trim() {
             "move" => {
-                let cell = table.conduct.choose(&board);
+                let cell = channel.conduct.choose(&board);
                 let (line, col) = (cell / cols, cell % cols);
                 let reply = match sides.len() {
                     3 => format!("{},{},{col}\n", line / rows, line % rows),
-                    _ if table.conduct.has("swapped") => format!("{col},{line}\n"),
-                    _ if table.conduct.has("from-one") => format!("{},{}\n", line + 1, col + 1),
+                    _ if channel.conduct.has("swapped") => format!("{col},{line}\n"),
+                    _ if channel.conduct.has("from-one") => format!("{},{}\n", line + 1, col + 1),
                     _ => format!("{line},{col}\n"),
                 };
-                table.send(&board, &reply, " \n")?;
+                channel.send(&board, &reply, " \n")?;
             }
             "win" | "lose" | "draw" => break,
             state => board = state.replace(' ', "").replace('_', " ").into_bytes(),
@@ -114,25 +114,25 @@ fn quiz(table: &mut Table<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn gomocup(table: &mut Table<'_>) -> io::Result<()> {
-    table.conduct.at_greeting();
+fn gomocup(channel: &mut Channel<'_>) -> io::Result<()> {
+    channel.conduct.at_greeting();
     let (mut cols, mut board) = (0, Vec::new());
-    while table.next_line() {
-        let given = numbers(&table.line);
-        let command = table.line.split_whitespace().next().unwrap_or_default();
+    while channel.next_line() {
+        let given = numbers(&channel.line);
+        let command = channel.line.split_whitespace().next().unwrap_or_default();
         match command {
-            "RESTART" if table.conduct.has("no-restart") => {
-                table.output.write_all(b"UNKNOWN\r\n")?
+            "RESTART" if channel.conduct.has("no-restart") => {
+                channel.output.write_all(b"UNKNOWN\r\n")?
             }
-            "RESTART" if table.conduct.has("exit-between-games") => break,
+            "RESTART" if channel.conduct.has("exit-between-games") => break,
             "START" | "RECTSTART" | "RESTART" => {
                 if let (Some(&width), Some(&height)) = (given.first(), given.last()) {
                     (cols, board) = (width, vec![b' '; width * height]);
                 }
                 board.fill(b' ');
-                table.output.write_all(b"OK\r\n")?;
+                channel.output.write_all(b"OK\r\n")?;
             }
-            "ABOUT" => table.output.write_all(b"name=\"mock\", version=\"1\"\r\n")?,
+            "ABOUT" => channel.output.write_all(b"name=\"mock\", version=\"1\"\r\n")?,
             "END" => break,
             "INFO" | "BOARD" | "PLAY" | "" => {}
             _ => {
@@ -140,13 +140,13 @@ fn gomocup(table: &mut Table<'_>) -> io::Result<()> {
                     board[y * cols + x] = b'X';
                 }
                 if matches!(command, "BEGIN" | "TURN" | "DONE") {
-                    let cell = table.conduct.choose(&board);
-                    let (before, end) = if table.conduct.has("suggest") {
+                    let cell = channel.conduct.choose(&board);
+                    let (before, end) = if channel.conduct.has("suggest") {
                         ("DEBUG hm\r\r\nSUGGEST ", "\r")
                     } else {
                         ("", "\r\n")
                     };
-                    table.send(
+                    channel.send(
                         &board,
                         &format!("{before}{},{}{end}", cell % cols, cell / cols),
                         "MESSAGE thinking\r\n",
@@ -160,17 +160,17 @@ fn gomocup(table: &mut Table<'_>) -> io::Result<()> {
 }
 
 /// It never sees that a game is won, and so moves until the referee hangs up.
-fn apl(table: &mut Table<'_>) -> io::Result<()> {
-    let mut board = vec![b' '; table.conduct.number("cells").unwrap_or(27)];
-    let mut has_turn = table.dialled;
+fn apl(channel: &mut Channel<'_>) -> io::Result<()> {
+    let mut board = vec![b' '; channel.conduct.number("cells").unwrap_or(27)];
+    let mut has_turn = channel.dialled;
     loop {
         if has_turn {
-            let cell = table.conduct.choose(&board);
-            table.send(&board, &format!("{cell}\n"), "chatter\n")?;
+            let cell = channel.conduct.choose(&board);
+            channel.send(&board, &format!("{cell}\n"), "chatter\n")?;
             board.get_mut(cell).into_iter().for_each(|cell| *cell = b'X');
         }
         let mut packet = [0; 64];
-        let length = table.input.read(&mut packet)?;
+        let length = channel.input.read(&mut packet)?;
         let [cell] = numbers(&String::from_utf8_lossy(&packet[..length]))[..] else {
             return Ok(());
         };

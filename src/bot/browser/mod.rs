@@ -6,8 +6,8 @@ mod site;
 use super::{Abilities, Bot, Ending, Game, Session, Turn, person};
 use crate::console;
 use crate::game::{Mark, Position};
-use crate::protocol::Answer;
-use crate::transport::{Failure, server, tcp};
+use crate::protocol::{Answer, Failure};
+use crate::transport::{server, tcp};
 use async_trait::async_trait;
 use room::Room;
 use site::Site;
@@ -76,7 +76,7 @@ impl Session for Seat {
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         self.room.show(&self.game, self.seat, turn.position);
-        let time_left = turn.limit.map(|limit| limit.saturating_sub(turn.watch.elapsed()));
+        let time_left = turn.limits.turn.map(|limit| limit.saturating_sub(turn.watch.elapsed()));
         tokio::select! {
             cell = self.room.ask(turn.rejected.map(person::rejection), time_left) => {
                 cell.map(|cell| Answer::Cell(cell.into())).ok_or(Failure::Quit)

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 /// A request for news is answered after this long even if there is none.
-const LONGEST_POLL: Duration = Duration::from_secs(25);
+const MAX_POLL: Duration = Duration::from_secs(25);
 
 /// The secret must not leak through a cache or a link, nor the page sit in another's frame.
 const PRECAUTIONS: [(HeaderName, &str); 4] = [
@@ -81,7 +81,7 @@ impl Site {
             ("GET", "") => respond(StatusCode::OK, "text/html; charset=utf-8", play_page()),
             ("GET", "state") => {
                 let seen = query_value(request, "seen").and_then(|seen| seen.parse().ok());
-                let _ = tokio::time::timeout(LONGEST_POLL, self.room.news(seen.unwrap_or(0))).await;
+                let _ = tokio::time::timeout(MAX_POLL, self.room.news(seen.unwrap_or(0))).await;
                 respond(StatusCode::OK, "application/json", printable_json(self.room.snapshot()))
             }
             ("POST", "move") => {

@@ -1,13 +1,8 @@
 //! Standard input, shared by every seat that a person takes at this terminal.
 
-use crate::protocol::LONGEST_REPLY;
+use crate::protocol::MAX_REPLY;
 use std::io::{BufRead, Read, stdin};
-use std::rc::Rc;
-use tokio::sync::{Mutex, mpsc};
-
-thread_local! {
-    static KEYBOARD: Rc<Mutex<Keyboard>> = Rc::default();
-}
+use tokio::sync::mpsc;
 
 #[derive(Default)]
 pub struct Keyboard {
@@ -16,11 +11,6 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
-    /// Whoever holds the lock is the one asking.
-    pub fn shared() -> Rc<Mutex<Keyboard>> {
-        KEYBOARD.with(Rc::clone)
-    }
-
     /// The next line, trimmed, or `None` at the end of input. Safe to cancel.
     pub async fn line(&mut self) -> Option<String> {
         match self.unread.take() {
@@ -41,7 +31,7 @@ fn read_in_background() -> mpsc::Receiver<String> {
     std::thread::spawn(move || {
         loop {
             let mut bytes = Vec::new();
-            let read = stdin().lock().take(LONGEST_REPLY as u64).read_until(b'\n', &mut bytes);
+            let read = stdin().lock().take(MAX_REPLY as u64).read_until(b'\n', &mut bytes);
             let line = String::from_utf8_lossy(&bytes).trim().to_owned();
             if !matches!(read, Ok(1..)) || sender.blocking_send(line).is_err() {
                 return;

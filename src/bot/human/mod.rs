@@ -6,10 +6,9 @@ use super::{Abilities, Bot, Ending, Game, Said, Session, Turn, person};
 use crate::console;
 use crate::game::notation::{cell_text, parse_point};
 use crate::game::{Mark, Point, Position, Size};
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Failure};
 use crate::report::board;
 use crate::text::{duration, quoted};
-use crate::transport::Failure;
 use async_trait::async_trait;
 use keyboard::Keyboard;
 use std::cell::Cell;
@@ -17,17 +16,22 @@ use std::future::pending;
 use std::io::{IsTerminal, stdin};
 use std::rc::Rc;
 use std::time::Duration;
+use tokio::sync::Mutex;
 
 /// An opponent that answers sooner needs no board of its own while it thinks.
 const NOTICEABLE_WAIT: Duration = Duration::from_millis(300);
 
-thread_local! {
+/// What the seats that people take at this terminal share.
+#[derive(Default)]
+pub struct Terminal {
+    /// Whoever holds the lock is the one asking.
+    keyboard: Mutex<Keyboard>,
     /// The last games whose start and end were told, so that two seats do not both tell them.
-    static BEGUN: Cell<u64> = const { Cell::new(0) };
-    static ENDED: Cell<u64> = const { Cell::new(0) };
+    begun: Cell<u64>,
+    ended: Cell<u64>,
 }
 
-pub struct Human;
+pub struct Human(pub Rc<Terminal>);
 
 #[async_trait(?Send)]
 impl Bot for Human {
@@ -36,11 +40,12 @@ impl Bot for Human {
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
-        Box::new(Seat { game, seat, chat_seen: 0 })
+        Box::new(Seat { terminal: self.0.clone(), game, seat, chat_seen: 0 })
     }
 }
 
 struct Seat {
+    terminal: Rc<Terminal>,
     game: Rc<Game>,
     seat: Mark,
     chat_seen: u64,
@@ -50,7 +55,8 @@ struct Seat {
 impl Session for Seat {
     async fn begin(&mut self) -> Result<(), Failure> {
         let Game { number, rules, names, chat, .. } = &*self.game;
-        if BEGUN.replace(*number) != *number {
+        if self.terminal.begun.get() != *number {
+            self.terminal.begun.set(*number);
             console::note(&format!("Game {number}: {} as X, {} as O ({rules})", names.x, names.o));
             let chat = if chat.is_carried() { " `say WORDS` chats." } else { "" };
             console::note(&format!("Type a move as {}.{chat} Ctrl-D quits.", form(rules.size)));
@@ -60,8 +66,8 @@ impl Session for Seat {
 
     async fn observe(&mut self, position: &Position) -> Failure {
         tokio::time::sleep(NOTICEABLE_WAIT).await;
-        let keyboard = Keyboard::shared();
-        let Ok(mut keyboard) = keyboard.try_lock() else { return pending().await };
+        let terminal = self.terminal.clone();
+        let Ok(mut keyboard) = terminal.keyboard.try_lock() else { return pending().await };
         show(position);
         console::note(&format!("Waiting for {}.", self.game.names[self.seat.other()]));
         while let Some(line) = self.converse(&mut keyboard).await {
@@ -77,8 +83,8 @@ impl Session for Seat {
     }
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        let keyboard = Keyboard::shared();
-        let mut keyboard = keyboard.lock().await;
+        let terminal = self.terminal.clone();
+        let mut keyboard = terminal.keyboard.lock().await;
         let size = turn.position.size();
         match turn.rejected {
             Some(flaw) => console::note(&person::rejection(flaw)),
@@ -100,7 +106,8 @@ impl Session for Seat {
         while let Some(said) = self.game.chat.after(self.chat_seen) {
             self.hear(&said);
         }
-        if ENDED.replace(self.game.number) != self.game.number {
+        if self.terminal.ended.get() != self.game.number {
+            self.terminal.ended.set(self.game.number);
             show(ending.position);
             console::note(&person::outcome(&self.game, ending, None));
             console::line("");
@@ -140,7 +147,7 @@ impl Seat {
         let last = turn.position.moves().last().map(|&cell| {
             format!("{} played {}. ", self.seat.other(), cell_text(turn.position.size(), cell))
         });
-        let limit = turn.limit.map(|limit| format!(", within {}", duration(limit)));
+        let limit = turn.limits.turn.map(|limit| format!(", within {}", duration(limit)));
         format!(
             "{}Your move as {}{}:",
             last.unwrap_or_default(),

@@ -1,24 +1,25 @@
 //! Runs a roster entry's `start` command.
 
 use crate::bot::Evidence;
+use crate::protocol::Failure;
 use crate::record::{FaultKind, Flaw};
 use crate::spec::Program;
-use crate::text::{from_bytes, printable};
+use crate::text::printable;
+use crate::transport::Tracer;
 use crate::transport::process::Process;
 use crate::transport::system::Exit;
-use crate::transport::{Failure, Tap};
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub struct Launcher {
     program: Program,
-    tap: Tap,
+    tracer: Tracer,
     latest: RefCell<Option<Rc<Process>>>,
 }
 
 impl Launcher {
-    pub fn new(program: Program, tap: Tap) -> Launcher {
-        Launcher { program, tap, latest: RefCell::default() }
+    pub fn new(program: Program, tracer: Tracer) -> Launcher {
+        Launcher { program, tracer, latest: RefCell::default() }
     }
 
     /// The latest process, alive or not.
@@ -34,13 +35,13 @@ impl Launcher {
     }
 
     pub fn launch(&self, port: u16) -> Result<Rc<Process>, Failure> {
-        let process = Rc::new(Process::on_port(&self.program, port, &self.tap)?);
+        let process = Rc::new(Process::on_port(&self.program, port, &self.tracer)?);
         self.latest.replace(Some(process.clone()));
         Ok(process)
     }
 
     pub async fn unreachable(&self, process: &Process, problem: &str) -> Flaw {
-        unreachable(process, problem, &self.tap).await
+        unreachable(process, problem, &self.tracer).await
     }
 
     pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> Flaw {
@@ -49,8 +50,8 @@ impl Launcher {
 }
 
 /// Says that a bot `problem`, with its last words, which most often say why.
-pub async fn unreachable(process: &Process, problem: &str, tap: &Tap) -> Flaw {
-    let tail = tap.hide(&from_bytes(&process.tail().await));
+pub async fn unreachable(process: &Process, problem: &str, tracer: &Tracer) -> Flaw {
+    let tail = process.tail(tracer).await.unwrap_or_default();
     let lines: Vec<&str> = tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {
         words if words.is_empty() => problem.into(),
@@ -58,19 +59,14 @@ pub async fn unreachable(process: &Process, problem: &str, tap: &Tap) -> Flaw {
     })
 }
 
-/// Whether a process that hung up has ended for a reason other than the request that it was sent.
-pub async fn has_ended_apart(process: &Process, took_request: bool) -> bool {
-    process.exit_soon().await.is_some_and(|exit| !took_request || exit == Exit::Status(0))
-}
-
 /// Adds what is known of a bot's process. One that has hung up gets a moment to finish dying.
-pub async fn add_post_mortem(
+pub async fn add_process_evidence(
     evidence: &mut Evidence,
     process: &Process,
     has_hung_up: bool,
-    tap: &Tap,
+    tracer: &Tracer,
 ) {
     let exit = if has_hung_up { process.exit_soon().await } else { process.exit() };
     evidence.exit = exit.map(|exit| exit.to_string());
-    evidence.stderr = tap.excerpt(&process.tail().await);
+    evidence.stderr = process.tail(tracer).await;
 }

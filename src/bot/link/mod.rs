@@ -1,39 +1,42 @@
 //! Gets a connection to a bot, whichever side dials and whoever starts it. Knows no protocol.
 
-mod caller;
+mod dialer;
 mod launcher;
-mod patience;
-mod server;
+mod listener;
+mod startup;
 
-pub use caller::Caller;
-pub use launcher::{Launcher, add_post_mortem, has_ended_apart};
-pub use patience::Patience;
-pub use server::Server;
+pub use dialer::Dialer;
+pub use launcher::{Launcher, add_process_evidence};
+pub use listener::Listener;
+pub use startup::StartupLimit;
 
 use super::Evidence;
-use crate::record::{FaultKind, Flaw};
+use crate::protocol::Failure;
+use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text::duration;
-use crate::transport::process::Process;
-use crate::transport::{Failure, Stopwatch, Stream, Tap, Wire, hung_up};
+use crate::transport::process::{InUse, Process};
+use crate::transport::{Stopwatch, Stream, Tracer, Wire, hung_up};
 use std::cell::RefCell;
-use std::path::Path;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 /// What a child gets to exit by itself once it has been told to.
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 
 pub enum Route {
-    Dial(Server),
-    Listen(Caller),
-    Exec(Program, Patience),
+    Dial(Dialer),
+    Listen(Listener),
+    Exec(Program),
+    /// One connection that is already there.
+    Connected,
 }
 
 pub struct Link {
     route: Route,
-    tap: Tap,
+    pub startup: Rc<StartupLimit>,
+    tracer: Tracer,
     /// The connection that showed the bot to be up. It plays the first game: some bots serve only one.
     first: RefCell<Option<Connection>>,
 }
@@ -41,22 +44,19 @@ pub struct Link {
 pub struct Connection {
     pub wire: Wire,
     /// The process behind it, if the referee started one.
-    pub process: Option<Rc<Process>>,
-}
-
-impl Connection {
-    pub fn last_exchange(&self) -> Evidence {
-        Evidence {
-            sent: self.wire.last_sent(),
-            reply: self.wire.last_received(),
-            ..Evidence::default()
-        }
-    }
+    pub process: Option<InUse>,
 }
 
 impl Link {
-    pub fn new(route: Route, tap: Tap) -> Link {
-        Link { route, tap, first: RefCell::default() }
+    pub fn new(route: Route, startup: Rc<StartupLimit>, tracer: Tracer) -> Link {
+        Link { route, startup, tracer, first: RefCell::default() }
+    }
+
+    pub fn connected(wire: Wire) -> Link {
+        let startup = StartupLimit::new(Duration::ZERO, super::DEFAULT_TIMEOUT);
+        let link = Link::new(Route::Connected, startup.into(), wire.received.tracer.clone());
+        link.first.replace(Some(Connection { wire, process: None }));
+        link
     }
 
     /// Whether each connection is a child process of its own.
@@ -66,22 +66,15 @@ impl Link {
 
     /// One launched process that dials in is one game at a time.
     pub fn games_at_once(&self) -> Option<usize> {
-        matches!(&self.route, Route::Listen(caller) if caller.launcher().is_some()).then_some(1)
-    }
-
-    pub fn patience(&self) -> &Patience {
-        match &self.route {
-            Route::Dial(server) => &server.patience,
-            Route::Listen(caller) => &caller.patience,
-            Route::Exec(_, patience) => patience,
-        }
+        matches!(&self.route, Route::Listen(listener) if listener.launcher.is_some()).then_some(1)
     }
 
     pub async fn start(&self) -> Result<(), Failure> {
         let connection = match &self.route {
-            Route::Dial(server) => self.over_tcp(server.start().await?),
-            Route::Listen(caller) => self.over_tcp(caller.start().await?),
-            Route::Exec(program, _) => self.spawn_first(program).await?,
+            Route::Dial(dialer) => self.over_tcp(dialer.start().await?),
+            Route::Listen(listener) => self.over_tcp(listener.start().await?),
+            Route::Exec(program) => self.spawn_first(program).await?,
+            Route::Connected => return Ok(()),
         };
         self.first.replace(Some(connection));
         Ok(())
@@ -94,15 +87,16 @@ impl Link {
             first.take_if(|connection| connection.wire.is_closed());
         }
         let mut connection = match (first, &self.route) {
+            (first, Route::Connected) => return first.ok_or_else(hung_up),
             (Some(first), _) => first,
-            (None, Route::Dial(server)) => self.over_tcp(match server.revive().await? {
+            (None, Route::Dial(dialer)) => self.over_tcp(match dialer.revive().await? {
                 Some(stream) => stream,
-                None => server.remote.dial_within(server.patience.timeout).await?,
+                None => dialer.remote.dial_within(dialer.startup.timeout).await?,
             }),
-            (None, Route::Listen(caller)) => self.over_tcp(caller.accept().await?),
-            (None, Route::Exec(program, _)) => self.spawn(program)?,
+            (None, Route::Listen(listener)) => self.over_tcp(listener.accept().await?),
+            (None, Route::Exec(program)) => self.spawn(program)?,
         };
-        connection.wire.tap = self.tap.in_game(game);
+        connection.wire.received.tracer = self.tracer.in_game(game);
         Ok(connection)
     }
 
@@ -112,16 +106,18 @@ impl Link {
         &self,
         slot: &mut Option<Connection>,
         game: u64,
-        greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Flaw>,
+        greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        const MOST_RELAUNCHES: usize = 3;
+        const MAX_RELAUNCHES: usize = 3;
         let mut relaunches = 0;
         loop {
             let earlier = self.launched_process().filter(|process| process.exit().is_none());
             let opened = self.open_once(slot, game, &greet).await;
-            let is_gone =
-                matches!(&opened, Err(Failure::Bot(flaw)) if flaw.kind <= FaultKind::Disconnected);
-            let Some(process) = earlier.filter(|_| is_gone && relaunches < MOST_RELAUNCHES) else {
+            let is_gone = matches!(
+                opened.as_ref().map_err(Failure::kind),
+                Err(Some(FaultKind::Unreachable | FaultKind::Disconnected))
+            );
+            let (Some(process), true) = (earlier, is_gone && relaunches < MAX_RELAUNCHES) else {
                 return opened;
             };
             let was_heard = slot.as_ref().is_some_and(|connection| !connection.wire.was_reset());
@@ -138,48 +134,72 @@ impl Link {
         &self,
         slot: &mut Option<Connection>,
         game: u64,
-        greet: &impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Flaw>,
+        greet: &impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let wire = &mut slot.insert(self.connect(game).await?).wire;
-        let patience = self.patience();
+        let startup = &self.startup;
         // Only a child is still starting once it is connected.
-        let limit = if self.is_exec() { patience.limit() } else { patience.timeout };
+        let limit = if self.is_exec() { startup.limit() } else { startup.timeout };
         let watch = Stopwatch::start();
         let greeted = watch.within(Some(limit), greet(wire, &watch)).await;
         // A protocol without a greeting has learnt nothing yet.
-        if self.is_exec() && wire.last_sent().is_some() {
-            patience.note(greeted.is_some());
+        if self.is_exec() && wire.has_sent() {
+            startup.note(greeted.is_some());
         }
         let late = || {
             FaultKind::Timeout
                 .because(format!("did not answer the greeting within {}", duration(limit)))
         };
-        Ok(greeted.ok_or_else(late)??)
+        greeted.ok_or_else(late)?
     }
 
-    /// For a protocol without a greeting: whether a launched bot that hung up on its first move
-    /// had been ending from its last game, rather than crashing over this one.
-    pub async fn was_ending(&self, connection: Option<&Connection>) -> bool {
-        match connection.filter(|connection| connection.wire.has_ended() && !self.is_exec()) {
-            Some(Connection { wire, process: Some(process) }) => {
-                has_ended_apart(process, !wire.was_reset()).await
+    /// A child that is not greeted has started once it reads what it was sent.
+    pub async fn await_first_read(&self, wire: &mut Wire) {
+        let (started, limit) = (Instant::now(), self.startup.start_up());
+        while wire.is_undelivered() && wire.unread().is_empty() && !wire.has_ended() {
+            if started.elapsed() >= limit {
+                return self.startup.note(false);
             }
-            _ => false,
+            let _ = timeout(Duration::from_millis(1), wire.fill()).await;
+        }
+        if self.is_exec() {
+            self.startup.note(true);
+        }
+    }
+
+    /// Whether a hang-up was the end of an earlier exchange rather than a crash over this one.
+    /// `has_answered`: there was an earlier exchange on this connection.
+    pub async fn had_finished(&self, connection: Option<&Connection>, has_answered: bool) -> bool {
+        match connection {
+            // A child can have finished only with its own connection; a server, with another.
+            Some(Connection { wire, process: Some(process) })
+                if wire.has_ended() && self.is_exec() == has_answered =>
+            {
+                process.has_ended_apart(!wire.was_reset() && !wire.is_undelivered()).await
+            }
+            _ => has_answered,
         }
     }
 
     /// Readies a connection that is kept from game to game for the next one.
     pub fn enter(&self, connection: &mut Connection, game: u64) {
-        connection.wire.tap = self.tap.in_game(game);
-        connection.process.iter().for_each(|process| process.clear_tail());
+        connection.wire.received.tracer = self.tracer.in_game(game);
+        if let Some(process) = &connection.process {
+            process.clear_tail();
+        }
     }
 
     pub async fn evidence(&self, connection: Option<&Connection>) -> Evidence {
-        let mut evidence = connection.map(Connection::last_exchange).unwrap_or_default();
-        let has_hung_up = connection.is_some_and(|connection| connection.wire.has_ended());
-        let process = connection.map_or_else(|| self.launched_process(), |it| it.process.clone());
+        let mut evidence = Evidence::default();
+        let (launched, mut has_hung_up) = (self.launched_process(), false);
+        let mut process = launched.as_deref();
+        if let Some(connection) = connection {
+            (evidence.sent, evidence.reply) =
+                (connection.wire.last_sent(), connection.wire.last_received());
+            (process, has_hung_up) = (connection.process.as_deref(), connection.wire.has_ended());
+        }
         if let Some(process) = process {
-            add_post_mortem(&mut evidence, &process, has_hung_up, &self.tap).await;
+            add_process_evidence(&mut evidence, process, has_hung_up, &self.tracer).await;
         }
         evidence
     }
@@ -202,69 +222,46 @@ impl Link {
 
     fn launched_process(&self) -> Option<Rc<Process>> {
         match &self.route {
-            Route::Dial(server) => server.process(),
-            Route::Listen(caller) => caller.process(),
-            Route::Exec(..) => None,
+            Route::Dial(dialer) => dialer.process(),
+            Route::Listen(listener) => listener.process(),
+            Route::Exec(_) | Route::Connected => None,
         }
     }
 
     fn over_tcp(&self, stream: tokio::net::TcpStream) -> Connection {
         Connection {
-            wire: Wire::new(Stream::Tcp(stream), self.tap.clone()),
-            process: self.launched_process(),
+            wire: Wire::new(Stream::Tcp(stream), self.tracer.clone()),
+            process: self.launched_process().map(InUse::new),
         }
     }
 
     /// An interpreter starts even if its script is not there, but then the bot has not.
     async fn spawn_first(&self, program: &Program) -> Result<Connection, Failure> {
         let connection = self.spawn(program)?;
-        let is_missing =
-            |script: &&Path| !program.dir.clone().unwrap_or_default().join(script).exists();
-        if let (Some(script), Some(process)) =
-            (program.script().filter(is_missing), &connection.process)
+        if let (Some(script), Some(process)) = (program.script(), &connection.process)
+            && !program.dir.clone().unwrap_or_default().join(script).exists()
             && timeout(TIME_TO_EXIT, process.exited()).await.is_ok()
         {
             let problem = self
-                .tap
+                .tracer
                 .hide(&format!("could not be started: there is no file {}", script.display()));
-            return Err(launcher::unreachable(process, &problem, &self.tap).await.into());
+            return Err(launcher::unreachable(process, &problem, &self.tracer).await.into());
         }
         Ok(connection)
     }
 
     fn spawn(&self, program: &Program) -> Result<Connection, Failure> {
-        let (process, stdin, stdout) = Process::piped(program, &self.tap)?;
+        let (process, stdin, stdout) = Process::piped(program, &self.tracer)?;
         Ok(Connection {
-            wire: Wire::new(Stream::Pipes(stdin, stdout), self.tap.clone()),
-            process: Some(process.into()),
+            wire: Wire::new(Stream::Pipes(stdin, stdout), self.tracer.clone()),
+            process: Some(InUse::new(process.into())),
         })
     }
 }
 
 /// The wire of a session that has begun.
-pub fn wire_of(connection: &mut Option<Connection>) -> Result<&mut Wire, Flaw> {
+pub fn wire_of(connection: &mut Option<Connection>) -> Result<&mut Wire, Failure> {
     connection.as_mut().map(|connection| &mut connection.wire).ok_or_else(hung_up)
-}
-
-/// What a line that arrives on the opponent's turn turns out to be.
-pub enum Aside {
-    Move,
-    Harmless,
-    /// Left unread, to be judged as the bot's next answer.
-    Unknown,
-}
-
-/// Listens to a bot on its opponent's turn, and returns only if it moves. A hang-up waits for its
-/// own turn: by then the game may be over, and the verdict does not depend on timing.
-pub async fn move_out_of_turn(wire: &mut Wire, mut sort: impl FnMut(&[u8]) -> Aside) -> Failure {
-    while let Ok(line) = wire.peek_line().await {
-        match sort(line) {
-            Aside::Move => return out_of_turn(),
-            Aside::Harmless => drop(wire.line().await),
-            Aside::Unknown => break,
-        }
-    }
-    std::future::pending().await
 }
 
 pub fn out_of_turn() -> Failure {

@@ -1,13 +1,18 @@
 //! HTTP bots in any dialect: fills in the request's templates, and picks the move out of the reply.
 
+mod format;
 mod reply;
 mod request;
+mod template;
 
+pub use format::{Dialect, Encoding, MoveSlot, Pattern, Preset, Selector, Slot, Symbols};
 pub use reply::read_reply;
 pub use request::{Question, Requests};
+#[cfg(fuzzing)]
+pub use template::Placeholder;
+pub use template::Template;
 
 use crate::game::Mark;
-use crate::spec::Symbols;
 use serde_json::Value;
 use std::borrow::Cow;
 

@@ -1,11 +1,10 @@
 //! Picks the move out of a reply, from the one place that the dialect names. It never guesses.
 
-use super::{plain, symbol};
+use super::{Dialect, Selector, plain, symbol};
 use crate::game::notation::{parse_column_letters, parse_integer, parse_lettered, parse_point};
 use crate::game::{Mark, Position};
-use crate::protocol::{Answer, board, decode, malformed};
-use crate::record::{FaultKind, Flaw};
-use crate::spec::{Coordinates, Dialect, Selector};
+use crate::protocol::{Answer, Coordinates, Failure, board, decode, malformed};
+use crate::record::FaultKind;
 use regex::Regex;
 use serde_json::Value;
 
@@ -14,9 +13,10 @@ pub fn read_reply(
     order: Coordinates,
     position: &Position,
     body: &[u8],
-) -> Result<Answer, Flaw> {
-    if dialect.error.as_ref().is_some_and(|error| error.is_match(&String::from_utf8_lossy(body))) {
-        return Err(FaultKind::Refused.because("sent its error reply instead of a move"));
+) -> Result<Answer, Failure> {
+    if dialect.error.as_ref().is_some_and(|error| error.0.is_match(&String::from_utf8_lossy(body)))
+    {
+        return Err(FaultKind::Refused.because("sent its error reply instead of a move").into());
     }
     let text = decode(body)?;
     let reader = Reader { dialect, order, position };
@@ -39,7 +39,7 @@ pub fn read_reply(
                 &plain(&pick(col)?),
             )
         }
-        Selector::Pattern(pattern) => reader.matched(pattern, text),
+        Selector::Pattern(pattern) => reader.matched(&pattern.0, text),
     }
 }
 
@@ -50,7 +50,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn matched(&self, pattern: &Regex, text: &str) -> Result<Answer, Flaw> {
+    fn matched(&self, pattern: &Regex, text: &str) -> Result<Answer, Failure> {
         let no_match = || malformed(format!("sent a reply that does not match {pattern}"));
         let groups = pattern.captures(text).ok_or_else(no_match)?;
         let group = |name: &str| groups.name(name).map(|group| group.as_str());
@@ -66,12 +66,12 @@ impl Reader<'_> {
         })
     }
 
-    fn board_text(&self, text: &str) -> Result<Answer, Flaw> {
+    fn board_text(&self, text: &str) -> Result<Answer, Failure> {
         let content = |c: char| self.content(c.encode_utf8(&mut [0; 4]));
         board::read_with(text, self.position.size(), |text| text.chars().map(content).collect())
     }
 
-    fn board(&self, value: &Value) -> Result<Answer, Flaw> {
+    fn board(&self, value: &Value) -> Result<Answer, Failure> {
         if !value.is_array() {
             return self.board_text(&plain(value));
         }
@@ -107,7 +107,7 @@ impl Reader<'_> {
     }
 
     /// A cell's number, `B2`, or `row,col` with or without brackets.
-    fn cell(&self, text: &str) -> Result<Answer, Flaw> {
+    fn cell(&self, text: &str) -> Result<Answer, Failure> {
         let base = self.dialect.reply_base;
         let size = self.position.size();
         let lettered = || {
@@ -124,7 +124,7 @@ impl Reader<'_> {
             .ok_or_else(|| malformed("sent something that is not a cell"))
     }
 
-    fn point(&self, layer: Option<&str>, row: &str, col: &str) -> Result<Answer, Flaw> {
+    fn point(&self, layer: Option<&str>, row: &str, col: &str) -> Result<Answer, Failure> {
         let letter = |text: &str| parse_column_letters(text.trim());
         let is_lettered = letter(row).or(letter(col)).is_some();
         // Beside a letter, numbers count from 1, as in A1.

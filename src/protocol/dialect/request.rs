@@ -1,12 +1,13 @@
-//! Writes the target and the body of a request.
+//! Writes the request that asks for a move.
 
-use super::{plain, symbol};
+use super::{Dialect, Encoding, MoveSlot, Preset, Slot, Template, plain, symbol};
 use crate::game::notation::column_letters;
 use crate::game::{Dice, Mark, Position, Rules};
-use crate::spec::{Dialect, Encoding, MoveSlot, Slot, Template, WebAddress};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use crate::protocol::http::Request;
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use std::fmt::Write;
+use std::rc::Rc;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -17,57 +18,76 @@ pub struct Question<'a> {
     pub nonce: u64,
 }
 
-/// An address with its templates made ready.
+/// An address and a dialect, made ready.
 pub struct Requests {
-    pub web: WebAddress,
+    pub dialect: Dialect,
+    target: Template<Slot>,
     /// The preset's query and its addition for larger boards, unless the user placed the position.
     query: Option<[Template<Slot>; 2]>,
+    /// The defaults that the user's headers do not replace, then those.
+    headers: Vec<(String, Template<Slot>)>,
+    /// The same as text, if none has a placeholder.
+    fixed_headers: Option<Rc<[(String, String)]>>,
 }
 
 impl Requests {
-    pub fn new(web: WebAddress) -> Requests {
-        let parse = |text: &str| Template::parse(text, Slot::NAMED).expect("a preset is valid");
-        let needs_query = !web.slots().any(Slot::shows_position);
-        let query = needs_query.then(|| [web.dialect.query, web.dialect.larger_query].map(parse));
-        Requests { web, query }
+    pub fn new(target: Template<Slot>, preset: Preset, dialect: Dialect) -> Requests {
+        let in_body = dialect.body.iter().flat_map(|(body, _)| body.slots());
+        let needs_query = !target.slots().chain(in_body).any(Slot::shows_position);
+        let query = needs_query.then(|| preset.queries().map(Template::lenient));
+        let mut defaults =
+            vec![("User-Agent", concat!("referee/", env!("CARGO_PKG_VERSION"))), ("Accept", "*/*")];
+        defaults.extend(dialect.body.as_ref().map(|(_, encoding)| match encoding {
+            Encoding::Json => ("Content-Type", "application/json"),
+            Encoding::Form => ("Content-Type", "application/x-www-form-urlencoded"),
+            Encoding::Text => ("Content-Type", "text/plain; charset=utf-8"),
+        }));
+        let given = &dialect.headers;
+        let headers: Vec<_> = (defaults.into_iter())
+            .filter(|(name, _)| !given.iter().any(|(given, _)| given.eq_ignore_ascii_case(name)))
+            .map(|(name, value)| (name.into(), Template::lenient(value)))
+            .chain(given.iter().cloned())
+            .collect();
+        let is_fixed = headers.iter().all(|(_, value)| value.slots().next().is_none());
+        let as_text = headers.iter().map(|(name, value)| (name.clone(), value.to_string()));
+        let fixed_headers = is_fixed.then(|| as_text.collect());
+        Requests { dialect, target, query, headers, fixed_headers }
     }
 
     pub fn uses(&self, slot: Slot) -> bool {
-        self.web
-            .slots()
-            .chain(self.query.iter().flatten().flat_map(Template::slots))
-            .any(|used| used == slot)
+        let body = self.dialect.body.iter().map(|(body, _)| body);
+        let headers = self.headers.iter().map(|(_, value)| value);
+        let templates =
+            self.query.iter().flatten().chain([&self.target]).chain(body).chain(headers);
+        templates.flat_map(Template::slots).any(|used| used == slot)
     }
 
-    pub fn method(&self) -> &str {
-        let dialect = &self.web.dialect;
-        dialect.method.as_deref().unwrap_or(if dialect.body.is_some() { "POST" } else { "GET" })
-    }
-
-    /// The user's headers, after the defaults that they do not replace.
-    pub fn headers(&self) -> Vec<(String, String)> {
-        let given = &self.web.dialect.headers;
-        let content_type = self.web.dialect.body.as_ref().map(|(_, encoding)| match encoding {
-            Encoding::Json => "application/json",
-            Encoding::Form => "application/x-www-form-urlencoded",
-            Encoding::Text => "text/plain; charset=utf-8",
+    pub fn request(&self, question: &Question<'_>) -> Request {
+        let header = |(name, template): &(String, Template<Slot>)| {
+            let mut text = String::new();
+            template.write(&mut text, |text, slot| {
+                text.extend(utf8_percent_encode(&value(slot, &self.dialect, question), CONTROLS))
+            });
+            (name.clone(), text)
+        };
+        let body = self.dialect.body.as_ref().map(|(template, encoding)| {
+            let mut body = String::new();
+            self.fill(&mut body, template, *encoding, question);
+            body
         });
-        let defaults = [
-            ("User-Agent", Some(concat!("referee/", env!("CARGO_PKG_VERSION")))),
-            ("Accept", Some("*/*")),
-            ("Content-Type", content_type),
-        ];
-        (defaults.into_iter())
-            .filter(|(name, _)| !given.iter().any(|(given, _)| given.eq_ignore_ascii_case(name)))
-            .filter_map(|(name, value)| Some((name.into(), value?.into())))
-            .chain(given.iter().cloned())
-            .collect()
+        Request {
+            method: self.dialect.method.unwrap_or(if body.is_some() { "POST" } else { "GET" }),
+            target: self.target(question),
+            headers: (self.fixed_headers.clone())
+                .unwrap_or_else(|| self.headers.iter().map(header).collect()),
+            body,
+            is_repeatable: true,
+        }
     }
 
-    /// The path and query, percent-encoded.
-    pub fn target(&self, question: &Question<'_>) -> String {
+    fn target(&self, question: &Question<'_>) -> String {
         let mut target = String::with_capacity(128);
-        self.fill(&mut target, &self.web.target, Encoding::Form, question);
+        self.fill(&mut target, &self.target, Encoding::Form, question);
         let Some([query, larger_query]) = &self.query else { return target };
         if !target.ends_with(['?', '&']) {
             target.push(if target.contains('?') { '&' } else { '?' });
@@ -83,13 +103,6 @@ impl Requests {
         target
     }
 
-    pub fn body(&self, question: &Question<'_>) -> Option<String> {
-        let (template, encoding) = self.web.dialect.body.as_ref()?;
-        let mut body = String::new();
-        self.fill(&mut body, template, *encoding, question);
-        Some(body)
-    }
-
     fn fill(
         &self,
         out: &mut String,
@@ -98,13 +111,29 @@ impl Requests {
         question: &Question<'_>,
     ) {
         template.write(out, |out, slot| {
-            let value = value(slot, &self.web.dialect, question);
+            let value = value(slot, &self.dialect, question);
             match encoding {
                 Encoding::Form => out.extend(utf8_percent_encode(&value, RESERVED)),
+                Encoding::Json if ends_inside_string(out) => {
+                    // A roster may have done the escaping of its `moves` itself.
+                    let is_escaped = slot == Slot::Moves
+                        && serde_json::from_str::<String>(&format!("\"{value}\"")).is_ok();
+                    let quoted = Value::from(value.as_str()).to_string();
+                    out.push_str(if is_escaped { &value } else { &quoted[1..quoted.len() - 1] });
+                }
                 Encoding::Json | Encoding::Text => out.push_str(&value),
             }
         });
     }
+}
+
+fn ends_inside_string(json: &str) -> bool {
+    let (mut is_inside, mut is_escaped) = (false, false);
+    for byte in json.bytes() {
+        is_inside ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    is_inside
 }
 
 fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {

@@ -1,7 +1,8 @@
 //! Names the usual mistakes.
 
+use crate::arbiter::Contestant;
 use crate::game::{Point, Position};
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Cause};
 use crate::record::{Fault, FaultKind};
 use crate::report::check::{Status, Step};
 
@@ -10,16 +11,16 @@ const ONE_MARK: &str = "It seems to know one mark only. In a roster, give it `se
 
 pub fn of_fault(
     fault: &Fault,
-    answer: Option<&Answer>,
+    contestant: &Contestant<'_>,
     position: &Position,
-    address: &str,
+    is_on_stream: bool,
 ) -> Option<String> {
-    let is_on_stream =
-        ["exec:", "tcp://", "listen://"].iter().any(|transport| address.contains(transport));
     let advice = match fault.kind {
-        FaultKind::OutOfRange | FaultKind::Overwrite => misreading(answer?, position)?,
+        FaultKind::OutOfRange | FaultKind::Overwrite => {
+            misreading(contestant.rejected_answer()?, position)?
+        }
         FaultKind::WrongMark => ONE_MARK,
-        FaultKind::Malformed if fault.message.contains("trimmed") => {
+        FaultKind::Malformed if contestant.cause() == Some(Cause::TrimmedBoard) => {
             "It seems to have trimmed spaces, which are empty cells. Keep the bars around the board, or write `_` for empty."
         }
         FaultKind::Timeout if is_on_stream && fault.reply.is_some() => {

@@ -4,11 +4,12 @@ mod diagnosis;
 mod lopsided;
 
 use super::Lineup;
-use crate::arbiter::{Contestant, Player, Stop, Terms};
+use crate::arbiter::{Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::error::Result;
 use crate::game::notation::{board_text, cell_text};
-use crate::game::{BySeat, Mark, Position, Rules};
+use crate::game::{Mark, Position, Rules};
+use crate::protocol::Cause;
 use crate::record::FaultKind;
 use crate::report::check::{Status, Step, Trial};
 use crate::text::duration;
@@ -19,8 +20,8 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let player = &*lineup.players[0];
     let mut trial =
         Trial { address: player.address.clone(), steps: Vec::new(), advice: Vec::new() };
-    if let Some(problem) = lineup.start_one(0).await? {
-        if problem.contains("connection refused") {
+    if let Some((problem, cause)) = lineup.start_one(0).await? {
+        if cause == Some(Cause::ConnectionRefused) {
             trial
                 .advice
                 .push("Start the bot first, or give --wait if it is slow to come up.".into());
@@ -30,32 +31,35 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     }
     trial.steps.push(Step::new("connects", Status::Passed, String::new()));
 
-    let mut examiner = Examiner { player, seed, games: 0, slowest: None, advice: Vec::new() };
+    let is_on_stream = lineup.specs[0].address.protocol().is_some();
+    let mut checker =
+        Checker { player, is_on_stream, seed, games: 0, slowest: None, advice: Vec::new() };
     let lopsided_seat = if player.abilities.seats.allows(Mark::O) { Mark::O } else { Mark::X };
     for (name, position) in [
         ("moves as X", Some(Position::new(rules))),
         ("moves as O", Position::from_moves(rules, &[0]).ok()),
         ("moves in a lopsided position", lopsided::position(rules, lopsided_seat)),
     ] {
-        trial.steps.push(examiner.ask(name, position).await?);
+        trial.steps.push(checker.ask(name, position).await?);
     }
-    trial.steps.push(examiner.timing(&trial.steps));
-    trial.advice = examiner.advice;
+    trial.steps.push(checker.timing(&trial.steps));
+    trial.advice = checker.advice;
     trial.advice.extend(diagnosis::of_seats(&trial.steps[1], &trial.steps[2]));
     trial.advice.sort();
     trial.advice.dedup();
     Ok(trial)
 }
 
-struct Examiner<'a> {
+struct Checker<'a> {
     player: &'a Player,
+    is_on_stream: bool,
     seed: u64,
     games: u64,
     slowest: Option<Duration>,
     advice: Vec<String>,
 }
 
-impl Examiner<'_> {
+impl Checker<'_> {
     /// Asks for one move, in a game of its own.
     async fn ask(&mut self, name: &'static str, position: Option<Position>) -> Result<Step> {
         let skip = |reason: &str| Ok(Step::new(name, Status::Skipped, reason.into()));
@@ -70,41 +74,28 @@ impl Examiner<'_> {
             return skip("It cannot start from a position.");
         }
         self.games += 1;
-        let names =
-            BySeat::from_fn(
-                |mark| if mark == seat { self.player.name.clone() } else { "check".into() },
-            );
+        let names = self.player.against("check", seat);
         let game = Game::new(self.games, position.rules(), self.seed, names);
-        let mut contestant = Contestant::new(self.player, game.into(), seat, Terms::default());
-        let asked = match contestant.begin(&position).await {
-            Ok(()) => contestant.ask(&position).await,
-            Err(stop) => Err(stop),
-        };
+        let mut solo = Solo::new(self.player, game, seat, Terms::default());
+        let asked = solo.ask(&position).await;
         let board = Some(board_text(position.cells(), ' '));
         match asked {
             Ok(chosen) => {
-                let evidence = contestant.evidence().await;
-                contestant.finish(&position, &[]).await;
+                let evidence = solo.contestant.evidence().await;
+                solo.finish(&position).await;
                 self.slowest = self.slowest.max(Some(chosen.time));
-                let message = format!(
-                    "Read as {} (cell {}).",
-                    cell_text(position.size(), chosen.cell),
-                    chosen.cell
-                );
+                let point = cell_text(position.size(), chosen.cell);
+                let message = format!("Read as {point} (cell {}).", chosen.cell);
                 let (sent, reply, cell) = (evidence.sent, evidence.reply, Some(chosen.cell));
                 Ok(Step { board, sent, reply, cell, ..Step::new(name, Status::Passed, message) })
             }
             Err(Stop::Forfeit(fault)) => {
-                self.advice.extend(diagnosis::of_fault(
-                    &fault,
-                    contestant.rejected_answer(),
-                    &position,
-                    &self.player.address,
-                ));
-                contestant.finish(&position, std::slice::from_ref(&fault)).await;
+                let (contestant, cause) = (&solo.contestant, solo.contestant.cause());
+                let advice = diagnosis::of_fault(&fault, contestant, &position, self.is_on_stream);
+                self.advice.extend(advice);
                 let (sent, reply, cell) = (fault.sent.clone(), fault.reply.clone(), fault.cell);
                 let step = Step::new(name, Status::Failed, fault.message.clone());
-                Ok(Step { board, sent, reply, cell, fault: Some(*fault), ..step })
+                Ok(Step { board, sent, reply, cell, fault: Some(*fault), cause, ..step })
             }
             Err(Stop::Void(error)) => Err(error),
         }

@@ -1,20 +1,21 @@
 //! The Ruby Quiz server: bots and people dial in, and are paired as they come.
 
-mod door;
+mod greeter;
 mod names;
 mod waiting;
 
 use crate::arbiter::{self, Played, Player, Terms};
-use crate::bot::{Bot, Game, QuizBot};
+use crate::bot::{self, Game};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
+use crate::protocol::Coordinates;
 use crate::record::{GameRecord, Header};
 use crate::report;
 use crate::run::Ledger;
-use crate::spec::{Coordinates, Endpoint};
+use crate::spec::Endpoint;
 use crate::transport::tcp;
-use door::{Door, Guest};
+use greeter::{Greeter, Guest};
 use names::Names;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -29,7 +30,7 @@ pub struct Settings {
     pub endpoint: Endpoint,
     pub timeout: Duration,
     pub hello_timeout: Duration,
-    pub most_connections: usize,
+    pub max_connections: usize,
     pub coordinates: Coordinates,
     pub house: Option<Rc<Player>>,
     pub house_after: Duration,
@@ -58,16 +59,17 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
     let names = Names::new(settings.house.as_ref().map(|house| house.name.clone()));
     let mut lobby =
         Lobby { header, settings, names, started: 0, games: JoinSet::new(), house_games: 0 };
-    let (mut door, mut room) = (Door::new(header.rules.size, settings), WaitingRoom::default());
+    let (mut greeter, mut room) =
+        (Greeter::new(header.rules.size, settings), WaitingRoom::default());
     let mut ticks = tokio::time::interval(TICK);
     let (mut shown_games, mut shown_at) = (0, None::<Instant>);
     while header.games != Some(ledger.tally.games()) {
-        let opens_at = door.opens_at();
+        let opens_at = greeter.opens_at();
         let caller = async {
             if let Some(time) = opens_at {
                 tokio::time::sleep_until(time).await;
             }
-            tcp::accept_patiently(&listener).await
+            tcp::accept_retrying(&listener).await
         };
         tokio::select! {
             biased;
@@ -78,7 +80,7 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
                 ledger.add(&mut record)?;
                 console::note(&announcement(&record));
             }
-            guest = door.next_guest() => room.enter(guest),
+            guest = greeter.next_guest() => room.enter(guest),
             _ = ticks.tick() => {
                 room.see_who_left();
                 if ledger.tally.games() > shown_games && shown_at.is_none_or(|at| at.elapsed() > BETWEEN_TABLES) {
@@ -88,11 +90,11 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
             }
             stream = caller, if lobby.has_games_left() => {
                 let inside = room.len() + 2 * lobby.games.len() - lobby.house_games;
-                door.admit(stream, room.wanted_mark(), inside);
+                greeter.admit(stream, room.wanted_mark(), inside);
             }
         }
-        while let Some(seating) =
-            lobby.has_games_left().then(|| room.next_game(lobby.house_wait())).flatten()
+        while lobby.has_games_left()
+            && let Some(seating) = room.next_game(lobby.house_wait())
         {
             lobby.start(seating);
         }
@@ -108,11 +110,8 @@ impl Lobby<'_> {
     /// How long a guest waits for the house, if that is free.
     fn house_wait(&self) -> Option<Duration> {
         let house = self.settings.house.as_ref()?;
-        house
-            .abilities
-            .games_at_once
-            .is_none_or(|most| self.house_games < most)
-            .then_some(self.settings.house_after)
+        let is_free = house.abilities.games_at_once.is_none_or(|max| self.house_games < max);
+        is_free.then_some(self.settings.house_after)
     }
 
     fn start(&mut self, seating: Seating) {
@@ -135,31 +134,21 @@ impl Lobby<'_> {
         self.started += 1;
         self.house_games += usize::from(has_house);
         let Header { rules, seed, retries, clock, .. } = *self.header;
-        let game = Game::new(
-            self.started,
-            rules,
-            seed,
-            BySeat::from_fn(|seat| players[seat].name.clone()),
+        let names = BySeat::from_fn(|seat| players[seat].name.clone());
+        let (game, terms) = (
+            Game::new(self.started, rules, seed, names),
+            Terms { retries, clock, tests_winner: false },
         );
         self.games.spawn_local(async move {
-            let players = BySeat::from_fn(|seat| &*players[seat]);
-            (
-                has_house,
-                arbiter::play(
-                    players,
-                    game,
-                    Position::new(rules),
-                    Terms { retries, clock, tests_winner: false },
-                    BySeat::default(),
-                )
-                .await,
-            )
+            let (players, opening) =
+                (BySeat::from_fn(|seat| &*players[seat]), Position::new(rules));
+            (has_house, arbiter::play(players, game, opening, terms, BySeat::default()).await)
         });
     }
 
     fn player(&mut self, guest: Guest, opponent: Option<&str>) -> Rc<Player> {
         let name = self.names.for_hello(&guest.hello, opponent);
-        let bot = Rc::new(QuizBot::guest(*guest.wire, guest.told, self.settings.coordinates));
+        let bot = bot::make_guest(*guest.wire, guest.told, self.settings.coordinates);
         Rc::new(Player {
             name,
             address: String::new(),

@@ -6,9 +6,9 @@ use crate::text::shorten;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-const LONGEST_NAME: usize = 40;
+const MAX_NAME: usize = 40;
 /// Leaves room in the table for the house and for the names that the rest share.
-const MOST_NAMES: usize = MOST_BOTS - 4;
+const MAX_NAMES: usize = MOST_BOTS - 4;
 
 pub struct Names {
     house: Option<Rc<str>>,
@@ -31,8 +31,8 @@ impl Names {
             let numbered = (2..).map(|number| format!("{base} ({number})"));
             [base.to_string()].into_iter().chain(numbered).find(is_free).unwrap_or_default().into()
         };
-        let name = first_free(&shorten(given, LONGEST_NAME));
-        if self.known.len() == MOST_NAMES && !self.known.contains(&name) {
+        let name = first_free(&shorten(given, MAX_NAME));
+        if self.known.len() == MAX_NAMES && !self.known.contains(&name) {
             return first_free("others");
         }
         self.known.insert(name.clone());

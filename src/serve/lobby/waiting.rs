@@ -1,13 +1,13 @@
 //! Guests that have said hello and wait for an opponent.
 
-use super::door::Guest;
+use super::greeter::Guest;
 use crate::game::{BySeat, Mark};
 use crate::transport::Wire;
 use std::collections::VecDeque;
 use std::time::Duration;
 
 /// After this long, two guests that were told the same mark play each other all the same.
-const LONGEST_MISMATCH: Duration = Duration::from_secs(2);
+const MAX_MISMATCH: Duration = Duration::from_secs(2);
 
 pub enum Seating {
     Pair(BySeat<Guest>),
@@ -53,13 +53,10 @@ impl WaitingRoom {
         let has_waited = |place: usize, time: Duration| {
             queue.get(place).is_some_and(|guest| guest.since.elapsed() >= time)
         };
-        if has_waited(1, LONGEST_MISMATCH) {
+        if has_waited(1, MAX_MISMATCH) {
             return Some(Seating::Pair(BySeat { x: queue.pop_front()?, o: queue.pop_front()? }));
         }
-        house_wait
-            .filter(|&time| has_waited(0, time))
-            .and_then(|_| queue.pop_front())
-            .map(Seating::Alone)
+        if has_waited(0, house_wait?) { queue.pop_front().map(Seating::Alone) } else { None }
     }
 }
 

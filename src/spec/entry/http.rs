@@ -1,29 +1,40 @@
 //! The keys of a roster entry that describe an HTTP dialect.
 
 use super::expand;
+use crate::protocol::dialect::{
+    Dialect, Encoding, MoveSlot, Pattern, Selector, Slot, Symbols, Template,
+};
 use crate::secrets::Secrets;
-use crate::spec::fields::{Field, Table};
-use crate::spec::{Dialect, Encoding, MoveSlot, Selector, Slot, Symbols, Template, WebAddress};
+use crate::spec::WebAddress;
+use crate::spec::fields::{Field, Fields};
 use hyper::header::{HeaderName, HeaderValue};
 use regex::Regex;
 use serde_json::Value;
+use std::collections::HashSet;
 
 pub const KEYS: [&str; 6] = ["method", "headers", "body", "symbols", "moves", "reply"];
 
-pub fn read(table: &Table<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> Result<(), String> {
+pub fn read(table: &Fields<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> Result<(), String> {
     let dialect = &mut web.dialect;
     dialect.method = table.parse("method", |method| {
         let known = ["GET", "POST", "PUT", "PATCH", "DELETE", "QUERY"];
         let method = known.iter().find(|known| known.eq_ignore_ascii_case(method));
-        method.map(|method| method.to_string()).ok_or(format!("use one of: {}", known.join(", ")))
+        method.copied().ok_or(format!("use one of: {}", known.join(", ")))
     })?;
     for header in table.get("headers").map(Field::entries).transpose()?.unwrap_or_default() {
-        read_header(&header, dialect, secrets)?;
+        dialect.headers.push(read_header(&header, secrets)?);
     }
+    // Of two headers with one name, the later counts.
+    let mut seen = HashSet::new();
+    for header in std::mem::take(&mut dialect.headers).into_iter().rev() {
+        if seen.insert(header.0.to_lowercase()) {
+            dialect.headers.push(header);
+        }
+    }
+    dialect.headers.reverse();
     if let Some(field) = table.get("body") {
         let body = expand(&field.text()?, secrets).map_err(|problem| field.error(problem))?;
-        let template =
-            Template::parse(&body, Slot::NAMED).map_err(|problem| field.error(problem))?;
+        let template = Template::parse(&body).map_err(|problem| field.error(problem))?;
         dialect.body = Some((template, encoding(&body, dialect)));
     }
     if let Some(field) = table.get("symbols") {
@@ -31,7 +42,7 @@ pub fn read(table: &Table<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> R
     }
     if let Some(field) = table.get("moves") {
         let moves = field.table(&["item", "separator", "base"])?;
-        if let Some(item) = moves.parse("item", |item| Template::parse(item, MoveSlot::NAMED))? {
+        if let Some(item) = moves.parse("item", Template::parse)? {
             dialect.move_item = item;
         }
         if let Some(separator) = moves.get("separator") {
@@ -49,9 +60,8 @@ pub fn read(table: &Table<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> R
 
 fn read_header(
     field: &Field<'_>,
-    dialect: &mut Dialect,
     secrets: &mut Secrets,
-) -> Result<(), String> {
+) -> Result<(String, Template<Slot>), String> {
     let name = field.key.trim();
     let value = field.parse(|value| expand(value, secrets))?.trim().to_string();
     if HeaderName::try_from(name).is_err() || HeaderValue::try_from(&value).is_err() {
@@ -61,9 +71,14 @@ fn read_header(
         return Err(field.error("the referee sets this header itself; leave it out"));
     }
     secrets.add(&format!("{name}: "), &value);
-    dialect.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
-    dialect.headers.push((name.into(), value));
-    Ok(())
+    // A token may hold braces, so an unknown name is no mistake here.
+    let template = Template::lenient(&value);
+    if template.slots().next().is_some() {
+        for fixed in value.split(['{', '}']).step_by(2) {
+            secrets.add("", fixed.trim());
+        }
+    }
+    Ok((name.into(), template))
 }
 
 /// What the Content-Type header says, or else what the body looks like.
@@ -72,7 +87,7 @@ fn encoding(body: &str, dialect: &Dialect) -> Encoding {
         dialect.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
     let start: String = body.chars().filter(|c| !c.is_whitespace()).take(8).collect();
     let is_key = |key: &str| key.chars().all(|c| c.is_alphanumeric() || "_-[]".contains(c));
-    match declared.map(|(_, value)| value.to_lowercase()) {
+    match declared.map(|(_, value)| value.to_string().to_lowercase()) {
         Some(kind) if kind.contains("json") => Encoding::Json,
         Some(kind) if kind.contains("urlencoded") => Encoding::Form,
         Some(_) => Encoding::Text,
@@ -132,8 +147,9 @@ fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<(), String> {
         })
     };
     let regex = |key: &str| {
-        let compile =
-            |field: &Field<'_>| Regex::new(&field.text()?).map_err(|error| field.error(error));
+        let compile = |field: &Field<'_>| {
+            Regex::new(&field.text()?).map(Pattern).map_err(|error| field.error(error))
+        };
         table.get(key).map(compile).transpose()
     };
     let point = (pointer("layer")?, pointer("row")?, pointer("col")?);
@@ -145,7 +161,7 @@ fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<(), String> {
             dialect.selector = Selector::Point { layer, row, col }
         }
         (None, None, (None, None, None), Some(pattern)) => {
-            let has = |group: &str| pattern.capture_names().any(|name| name == Some(group));
+            let has = |group: &str| pattern.0.capture_names().any(|name| name == Some(group));
             if !matches!(
                 ["board", "cell", "row", "col"].map(has),
                 [true, false, false, false]
@@ -169,4 +185,27 @@ fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<(), String> {
 
 fn base(text: &str) -> Result<i64, String> {
     text.parse().ok().filter(|base| (0..=1).contains(base)).ok_or("write 0 or 1".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spec::{Address, Roster};
+
+    #[test]
+    fn a_dialect_prints_as_the_keys_that_give_it() {
+        let read = |keys: &str| {
+            let roster =
+                Roster::parse("", &format!("[[bot]]\naddress = 'http://h'\n{keys}"), "".into());
+            let Address::Web(web) = roster.unwrap().bots.remove(0).address else { panic!() };
+            web.dialect
+        };
+        for keys in [
+            "method = 'put'\nbody = '{\"a\": {rows}}'\nreply = { row = '/0', col = '/1', base = 1 }",
+            "symbols = { empty = { json = 'null' }, own = 1, opponent = \"'\" }\nreply = { board = '' }",
+            "moves = { item = '{letter}{row}', separator = \"\\n\" }\nreply = { pattern = '(?<cell>\\d)', error = 'no' }",
+        ] {
+            assert_eq!(read(&read(keys).to_string()), read(keys));
+            assert_ne!(read(keys), read(""));
+        }
+    }
 }

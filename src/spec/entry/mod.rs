@@ -2,10 +2,11 @@
 
 mod http;
 
-use super::fields::{Field, Table};
-use super::{Address, BotSpec, Program, Protocol, Transport, names, values};
+use super::fields::{Field, Fields};
+use super::{Address, BotSpec, Program, Transport, names, values};
 use crate::secrets::{Secrets, public_address};
 use std::path::Path;
+use std::sync::Arc;
 
 const KEYS: [&str; 9] = [
     "name",
@@ -21,15 +22,8 @@ const KEYS: [&str; 9] = [
 
 /// `folder` is the roster's own, which paths are relative to.
 pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
-    let table = entry.table(&[&KEYS[..], &http::KEYS].concat()).map_err(|problem| {
-        let is_unknown = problem.contains("unknown key");
-        problem
-            + if is_unknown {
-                " (options for the whole run go above the first [[bot]])"
-            } else {
-                ""
-            }
-    })?;
+    let hint = " (options for the whole run go above the first [[bot]])";
+    let table = entry.table_with_hint(&[&KEYS[..], &http::KEYS].concat(), hint)?;
     let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
     let mut spec = address.parse(read_address)?;
     spec.defined_at = Some(entry.place());
@@ -44,14 +38,15 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     let flag = |text: &str| text.to_lowercase().parse().map_err(|_| "write true or false".into());
     spec.from_position = table.parse("from_position", flag)?.unwrap_or(true);
     if let Some(field) = table.get("coordinates") {
-        if !matches!(spec.address, Address::Web(_) | Address::Stream(Protocol::Quiz, _)) {
+        let is_taken = spec.address.protocol().is_some_and(|it| it.keys.contains(&"coordinates"));
+        if !is_taken && !matches!(spec.address, Address::Web(_)) {
             return Err(field.error("only quiz and HTTP bots have an order of coordinates"));
         }
         spec.coordinates = field.parse(values::coordinates)?;
     }
     read_launch(&table, folder, &mut spec)?;
     match &mut spec.address {
-        Address::Web(web) => http::read(&table, web, &mut spec.secrets)?,
+        Address::Web(web) => http::read(&table, web, Arc::make_mut(&mut spec.secrets))?,
         _ => {
             if let Some(field) = http::KEYS.iter().find_map(|key| table.get(key)) {
                 return Err(field.error("this key is for bots at an http:// or https:// address"));
@@ -89,20 +84,21 @@ fn read_address(text: &str) -> Result<BotSpec, String> {
     if let Ok(mut spec) = BotSpec::at(text)
         && let Address::Stream(_, Transport::Exec(program)) = &mut spec.address
     {
-        expand_words(program, &mut spec.secrets)?;
+        expand_words(program, Arc::make_mut(&mut spec.secrets))?;
         return Ok(spec);
     }
     let mut secrets = Secrets::default();
     BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
 }
 
-fn read_launch(table: &Table<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(), String> {
+fn read_launch(table: &Fields<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(), String> {
     if let Some(field) = table.get("start") {
         if spec.address.endpoint().is_none() {
             return Err(field.error("only a bot at an http://, tcp:// or listen:// address is started; exec: starts its own"));
         }
         let program = spec.start.insert(field.parse(Program::parse)?);
-        expand_words(program, &mut spec.secrets).map_err(|problem| field.error(problem))?;
+        expand_words(program, Arc::make_mut(&mut spec.secrets))
+            .map_err(|problem| field.error(problem))?;
     }
     let dir = folder.join(table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default());
     match (&mut spec.start, &mut spec.address, table.get("dir")) {

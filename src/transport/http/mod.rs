@@ -1,37 +1,42 @@
-//! The HTTP client. Plain HTTP goes straight down a socket; HTTPS and proxies go through reqwest.
-//!
-//! Neither follows redirects. Both ask again, once, when a kept connection dies without a byte
-//! of reply: a server may close an idle one just as it is reused.
+//! The HTTP client. What to send, on which connection, and when to send it again is decided here.
+//! Below it, plain HTTP goes straight down a socket, and HTTPS and proxies go through reqwest.
 
 mod direct;
-mod relayed;
+mod pool;
 mod trust;
+mod with_reqwest;
 
+pub use pool::Pool;
 pub use trust::Trust;
 
 use super::tcp::Remote;
-use super::{Failure, Stopwatch, Tap, Wire};
-use crate::protocol::http::Response;
+use super::{Stopwatch, Stream, Tracer, Wire, hung_up};
+use crate::protocol::Failure;
+use crate::protocol::http::{Request, Response};
+use crate::record::FaultKind;
 use crate::spec::WebAddress;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::TcpStream;
 
+const REQUEST_TIMEOUT: u16 = 408;
+
 /// One request and what came of it. The caller owns it, so that it outlives a timeout.
-#[derive(Debug, Default)]
 pub struct Exchange {
-    pub target: String,
-    pub body: Option<String>,
+    pub request: Request,
     pub response: Response,
     /// The server took the request, whatever it did next.
     pub was_delivered: bool,
-    /// The connection of a request that has no whole reply.
+    /// It went out on a connection that had been kept.
+    was_reused: bool,
+    /// The socket of a request that has no whole reply.
     wire: Option<Wire>,
 }
 
 impl Exchange {
-    pub fn new(target: String, body: Option<String>) -> Exchange {
-        Exchange { target, body, ..Exchange::default() }
+    pub fn new(request: Request) -> Exchange {
+        let response = Response::default();
+        Exchange { request, response, was_delivered: false, was_reused: false, wire: None }
     }
 
     /// The reply's body, or as much as came of a reply that is not whole.
@@ -40,62 +45,128 @@ impl Exchange {
     }
 }
 
-pub enum Client {
-    Direct(direct::Client),
-    Relayed(relayed::Client),
+#[expect(clippy::large_enum_variant, reason = "the large one is the common one")]
+enum Connection {
+    Direct(Wire),
+    Reqwest(with_reqwest::Connection),
+}
+
+pub struct Client {
+    is_https: bool,
+    remote: Rc<Remote>,
+    proxy: Option<hyper::Uri>,
+    pool: Rc<Pool>,
 }
 
 impl Client {
-    pub fn new(
-        web: &WebAddress,
-        remote: Rc<Remote>,
-        method: &str,
-        headers: Vec<(String, String)>,
-        trust: Rc<Trust>,
-    ) -> Client {
-        let proxy = relayed::proxy_for(web, &remote);
-        if web.is_https || proxy.is_some() {
-            Client::Relayed(relayed::Client::new(web, remote, proxy, method, headers, trust))
-        } else {
-            Client::Direct(direct::Client::new(remote, method, &headers))
+    pub fn new(web: &WebAddress, remote: Rc<Remote>, pool: Rc<Pool>) -> Client {
+        let mut client = Client { is_https: web.is_https, remote, proxy: None, pool };
+        if !web.endpoint.is_loopback() {
+            client.proxy = with_reqwest::proxy_for(&client.origin());
         }
+        client
     }
 
     /// Whether a plain connection to the bot's port is the way to reach it.
     pub fn dials_itself(&self) -> bool {
-        !matches!(self, Client::Relayed(client) if client.has_proxy())
+        self.proxy.is_none()
     }
 
-    /// Takes over a connection that was made to see that the bot is up.
-    pub fn adopt(&self, stream: TcpStream, tap: &Tap) {
-        if let Client::Direct(client) = self {
-            client.adopt(Wire::new(super::Stream::Tcp(stream), tap.clone()));
+    /// Takes over a connection that was made to see that the bot is up. One is enough: a server
+    /// that takes one connection at a time would never get to a second.
+    pub fn adopt(&self, stream: TcpStream, tracer: &Tracer) {
+        if self.is_direct() {
+            let new = || Connection::Direct(Wire::new(Stream::Tcp(stream), tracer.clone()));
+            self.pool.keep(self, self.pool.take(self).unwrap_or_else(new));
         }
     }
 
     /// Checks that the bot can be reached, its certificate included, without asking for a move.
-    pub async fn probe(&self, limit: Duration, tap: &Tap) -> Result<(), Failure> {
-        match self {
-            Client::Direct(client) => client.probe(limit, tap).await,
-            Client::Relayed(client) => client.probe(limit).await,
+    pub async fn probe(&self, limit: Duration, tracer: &Tracer) -> Result<(), Failure> {
+        match self.pool.take(self) {
+            Some(idle @ Connection::Direct(_)) => self.pool.keep(self, idle),
+            _ if self.is_direct() => self.adopt(self.remote.dial_within(limit).await?, tracer),
+            _ => {
+                let connection = with_reqwest::Connection::new(self)?;
+                connection.probe(self, limit).await?;
+                self.pool.keep(self, Connection::Reqwest(connection));
+            }
         }
+        Ok(())
     }
 
-    /// Has no deadline.
+    /// Has no deadline. Connecting is taken off `watch`.
     pub async fn call(
         &self,
         exchange: &mut Exchange,
         watch: &Stopwatch,
-        tap: &Tap,
+        tracer: &Tracer,
     ) -> Result<(), Failure> {
-        match self {
-            Client::Direct(client) => client.call(exchange, watch, tap).await,
-            Client::Relayed(client) => client.call(exchange, tap).await,
+        // A server may close a kept connection just as it is reused, and then the request goes again.
+        if exchange.request.is_repeatable
+            && let Some(idle) = self.pool.take(self)
+        {
+            let sent = self.send(Some(idle), exchange, watch, tracer).await;
+            let is_unanswered = exchange.response.status == 0 && exchange.received().is_empty();
+            let was_closed = match &sent {
+                Ok(()) => exchange.response.status == REQUEST_TIMEOUT,
+                Err(failure) => is_unanswered && failure.kind() == Some(FaultKind::Disconnected),
+            };
+            if !(was_closed && exchange.was_reused) {
+                return sent;
+            }
+        }
+        match self.send(None, exchange, watch, tracer).await {
+            // It took the request and is now gone: it died over it.
+            Err(failure)
+                if exchange.was_delivered && failure.kind() == Some(FaultKind::Unreachable) =>
+            {
+                Err(hung_up())
+            }
+            sent => sent,
         }
     }
-}
 
-/// Small servers want a length even on an empty POST.
-fn content_length(method: &str, exchange: &Exchange) -> Option<usize> {
-    exchange.body.as_ref().map(String::len).or((method != "GET").then_some(0))
+    /// Sends the request once.
+    async fn send(
+        &self,
+        idle: Option<Connection>,
+        exchange: &mut Exchange,
+        watch: &Stopwatch,
+        tracer: &Tracer,
+    ) -> Result<(), Failure> {
+        (exchange.was_reused, exchange.wire, exchange.response) =
+            (idle.is_some(), None, Response::default());
+        let connection = match idle {
+            Some(idle) => idle,
+            None if self.is_direct() => Connection::Direct(Wire::new(
+                Stream::Tcp(self.remote.dial(watch).await?),
+                tracer.clone(),
+            )),
+            None => Connection::Reqwest(with_reqwest::Connection::new(self)?),
+        };
+        let open = match connection {
+            Connection::Direct(mut wire) => {
+                wire.received.tracer = tracer.clone();
+                direct::send(wire, &self.remote, exchange, watch).await?.map(Connection::Direct)
+            }
+            Connection::Reqwest(connection) => {
+                // Boxed, so that the plain path does not carry its large future.
+                Box::pin(connection.send(self, exchange, watch, tracer)).await?;
+                Some(Connection::Reqwest(connection))
+            }
+        };
+        if let Some(connection) = open {
+            self.pool.keep(self, connection);
+        }
+        Ok(())
+    }
+
+    fn is_direct(&self) -> bool {
+        !self.is_https && self.proxy.is_none()
+    }
+
+    fn origin(&self) -> String {
+        format!("{}://{}", if self.is_https { "https" } else { "http" }, self.remote)
+    }
 }

@@ -1,39 +1,33 @@
 //! Keeps credentials out of tables, records, traces and errors.
 
-use crate::text::encode_for_url;
+mod redactor;
+
+pub use redactor::Redactor;
+
+use std::collections::BTreeSet;
 
 const HIDDEN: &str = "***";
 /// A shorter value is hidden only beside its key: alone it would match innocent text.
-const SHORTEST_ALONE: usize = 6;
+const MIN_LENGTH_ALONE: usize = 6;
 
-/// The strings of one bot that must never be shown, even when the bot echoes them.
+/// Values that must never be shown, each after the key that has to come before it, if any.
 #[derive(Debug, Clone, Default)]
-pub struct Secrets {
-    /// What to find and what to show instead, longest first.
-    replacements: Vec<(String, String)>,
-}
+pub struct Secrets(BTreeSet<(String, String)>);
 
 impl Secrets {
     /// Hides `value` after `key`, and wherever else it can be told from other text.
     pub fn add(&mut self, key: &str, value: &str) {
         if !key.is_empty() && !value.is_empty() {
-            self.replacements.push((format!("{key}{value}"), format!("{key}{HIDDEN}")));
+            self.0.insert((key.into(), value.into()));
         }
         // The last word is the token in `Bearer TOKEN`, and a URL ends at `#`.
         let parts = [Some(value), value.rsplit(' ').next(), value.split('#').next()];
-        for secret in parts.into_iter().flatten().filter(|part| part.len() >= SHORTEST_ALONE) {
-            let in_json = secret.replace('\\', r"\\").replace('"', r#"\""#);
-            for spelling in [secret.into(), encode_for_url(secret), in_json] {
-                self.replacements.push((spelling, HIDDEN.into()));
-            }
-        }
-        self.replacements.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
-        self.replacements.dedup();
+        let parts = parts.into_iter().flatten().filter(|part| part.len() >= MIN_LENGTH_ALONE);
+        self.0.extend(parts.map(|part| (String::new(), part.into())));
     }
 
-    pub fn hide(&self, text: &str) -> String {
-        let hide = |text: String, (secret, shown): &(String, String)| text.replace(secret, shown);
-        self.replacements.iter().fold(text.into(), hide)
+    pub fn union<'a>(all: impl IntoIterator<Item = &'a Secrets>) -> Secrets {
+        Secrets(all.into_iter().flat_map(|secrets| secrets.0.iter().cloned()).collect())
     }
 }
 
@@ -84,6 +78,7 @@ mod tests {
         secrets.add("v=", "1");
         secrets.add("Authorization: ", "Bearer opensesame");
         secrets.add("", "auth0|\"a b");
+        let secrets = Redactor::new([&secrets]);
         assert_eq!(secrets.hide(r#"/auth0%7C%22a%20b/ "auth0|\"a b""#), r#"/***/ "***""#);
         assert_eq!(secrets.hide("?v=1 1,1 opensesame"), "?v=*** 1,1 ***");
     }

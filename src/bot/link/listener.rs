@@ -1,48 +1,39 @@
 //! A bot that dials the referee: once for each game, and launched again if it exits after one.
 
-use super::{Launcher, Patience};
+use super::{Launcher, StartupLimit};
 use crate::console;
+use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
 use crate::transport::process::Process;
-use crate::transport::{Failure, Stopwatch, tcp};
+use crate::transport::{Stopwatch, tcp};
 use futures_util::FutureExt;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Mutex, OnceCell};
 
-pub struct Caller {
+pub struct Listener {
     name: String,
     endpoint: Endpoint,
-    launcher: Option<Launcher>,
-    pub patience: Patience,
+    pub launcher: Option<Launcher>,
+    startup: Rc<StartupLimit>,
     listener: OnceCell<(TcpListener, u16)>,
     /// Games queue here, so that each gets the whole wait.
     accepting: Mutex<()>,
 }
 
-impl Caller {
+impl Listener {
     pub fn new(
         name: &str,
         endpoint: &Endpoint,
         launcher: Option<Launcher>,
-        patience: Patience,
-    ) -> Caller {
-        let (listener, accepting) = Default::default();
-        Caller {
-            name: name.into(),
-            endpoint: endpoint.clone(),
-            launcher,
-            patience,
-            listener,
-            accepting,
-        }
-    }
-
-    pub fn launcher(&self) -> Option<&Launcher> {
-        self.launcher.as_ref()
+        startup: Rc<StartupLimit>,
+    ) -> Listener {
+        let (name, endpoint, (listener, accepting)) =
+            (name.into(), endpoint.clone(), Default::default());
+        Listener { name, endpoint, launcher, startup, listener, accepting }
     }
 
     pub fn process(&self) -> Option<Rc<Process>> {
@@ -50,27 +41,24 @@ impl Caller {
     }
 
     pub async fn start(&self) -> Result<TcpStream, Failure> {
-        self.accept_within(self.patience.wait).await
+        self.accept_within(self.startup.wait).await
     }
 
     pub async fn accept(&self) -> Result<TcpStream, Failure> {
         let _accepting = self.accepting.lock().await;
-        self.accept_within(self.patience.limit()).await
+        self.accept_within(self.startup.limit()).await
     }
 
     async fn accept_within(&self, limit: Duration) -> Result<TcpStream, Failure> {
         let (listener, port) = self.listener.get_or_try_init(|| self.listen()).await?;
         let accepted =
             Stopwatch::start().within(Some(limit), self.launch_and_accept(listener, *port)).await;
-        self.patience.note(accepted.is_some());
+        self.startup.note(accepted.is_some());
         if let Some(accepted) = accepted {
             return accepted;
         }
-        let problem = format!(
-            "did not dial {}:{port} within {} (--wait)",
-            self.endpoint.host,
-            duration(limit)
-        );
+        let (host, limit) = (&self.endpoint.host, duration(limit));
+        let problem = format!("did not dial {host}:{port} within {limit} (--wait)");
         let Some((launcher, process)) = self.launcher.as_ref().zip(self.process()) else {
             return Err(FaultKind::Unreachable.because(problem).into());
         };

@@ -1,24 +1,23 @@
 //! Greets callers, and lets in those that say hello.
 //!
 //! The protocol tells a caller its mark before it has said a word, so callers that stay silent
-//! would upset the balance of X and O. The door therefore waits a moment for each hello before it
+//! would upset the balance of X and O. The greeter therefore waits a moment for each hello before it
 //! takes the next caller, and that moment shrinks while callers stay silent.
 
 use super::Settings;
 use crate::game::{Mark, Size};
 use crate::protocol::quiz;
-use crate::secrets::Secrets;
 use crate::text;
-use crate::transport::{Stream, Tap, Wire};
+use crate::transport::{Stream, Tracer, Wire};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, timeout};
 
-const SHORTEST_MOMENT: Duration = Duration::from_millis(1);
-const USUAL_MOMENT: Duration = Duration::from_millis(50);
-const LONGEST_MOMENT: Duration = Duration::from_millis(400);
+const MIN_HELLO_WAIT: Duration = Duration::from_millis(1);
+const DEFAULT_HELLO_WAIT: Duration = Duration::from_millis(50);
+const MAX_HELLO_WAIT: Duration = Duration::from_millis(400);
 
 pub struct Guest {
     pub wire: Box<Wire>,
@@ -33,39 +32,39 @@ struct Caller {
     task: AbortHandle,
 }
 
-pub struct Door<'a> {
+pub struct Greeter<'a> {
     size: Size,
     settings: &'a Settings,
     /// Those that have yet to say hello, by order of arrival.
     callers: BTreeMap<u64, Caller>,
     hellos: JoinSet<(u64, Option<(Wire, String)>)>,
     arrivals: u64,
-    moment: Duration,
+    hello_wait: Duration,
 }
 
-impl<'a> Door<'a> {
-    pub fn new(size: Size, settings: &'a Settings) -> Door<'a> {
-        Door {
+impl<'a> Greeter<'a> {
+    pub fn new(size: Size, settings: &'a Settings) -> Greeter<'a> {
+        Greeter {
             size,
             settings,
             callers: BTreeMap::new(),
             hellos: JoinSet::new(),
             arrivals: 0,
-            moment: USUAL_MOMENT,
+            hello_wait: DEFAULT_HELLO_WAIT,
         }
     }
 
     /// When the next caller may be taken, if the last has not spoken.
     pub fn opens_at(&self) -> Option<Instant> {
-        self.callers.get(&self.arrivals).map(|last| last.since + self.moment)
+        self.callers.get(&self.arrivals).map(|last| last.since + self.hello_wait)
     }
 
     /// `wanted` is the mark that a waiting guest needs; `inside` counts the other connections.
     pub fn admit(&mut self, stream: TcpStream, wanted: Option<Mark>, inside: usize) {
         if self.opens_at().is_some() {
-            self.moment = (self.moment / 2).max(SHORTEST_MOMENT);
+            self.hello_wait = (self.hello_wait / 2).max(MIN_HELLO_WAIT);
         }
-        if inside + self.callers.len() >= self.settings.most_connections {
+        if inside + self.callers.len() >= self.settings.max_connections {
             // Whoever has been silent longest makes room; if nobody is, the lobby is really full.
             let Some((_, silent)) = self.callers.pop_first() else { return };
             silent.task.abort();
@@ -74,9 +73,10 @@ impl<'a> Door<'a> {
         let told = wanted.unwrap_or(if 2 * xs > self.callers.len() { Mark::O } else { Mark::X });
         self.arrivals += 1;
         let (number, limit) = (self.arrivals, self.settings.hello_timeout);
-        let tap = Tap::new(&format!("caller {number}"), self.settings.trace, Secrets::default());
-        let mut wire = Wire::new(Stream::Tcp(stream), tap);
-        wire.send_now(&quiz::greeting(told, self.size));
+        let tracer =
+            Tracer::new(&format!("caller {number}"), self.settings.trace, Default::default());
+        let mut wire = Wire::new(Stream::Tcp(stream), tracer);
+        wire.send_now(quiz::greeting(told, self.size).as_bytes());
         let task = self.hellos.spawn_local(async move {
             let hello =
                 timeout(limit, wire.line()).await.ok().and_then(Result::ok).map(text::from_bytes);
@@ -93,8 +93,8 @@ impl<'a> Door<'a> {
                 (self.callers.remove(&number), greeted)
             {
                 // A person typing says nothing about how long a program needs.
-                let needed = Some(2 * since.elapsed()).filter(|&needed| needed < LONGEST_MOMENT);
-                self.moment = needed.unwrap_or_default().max(USUAL_MOMENT);
+                let needed = Some(2 * since.elapsed()).filter(|&needed| needed < MAX_HELLO_WAIT);
+                self.hello_wait = needed.unwrap_or_default().max(DEFAULT_HELLO_WAIT);
                 return Guest { wire: wire.into(), told, hello, since: Instant::now() };
             }
         }

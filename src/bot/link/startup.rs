@@ -5,17 +5,17 @@ use std::time::Duration;
 
 /// The full `--wait`, until a bot has let it run out; then only a move's time, until it is back.
 /// Otherwise a bot that has gone for good would cost the full wait in every game.
-#[derive(Debug, Clone)]
-pub struct Patience {
+#[derive(Debug, Default)]
+pub struct StartupLimit {
     pub wait: Duration,
     /// A move's time, or its stand-in where moves have no limit.
     pub timeout: Duration,
     has_run_out: Cell<bool>,
 }
 
-impl Patience {
-    pub fn new(wait: Duration, timeout: Duration) -> Patience {
-        Patience { wait, timeout, has_run_out: Cell::new(false) }
+impl StartupLimit {
+    pub fn new(wait: Duration, timeout: Duration) -> StartupLimit {
+        StartupLimit { wait, timeout, has_run_out: Cell::new(false) }
     }
 
     pub fn start_up(&self) -> Duration {

@@ -1,20 +1,21 @@
 //! A bot that the referee dials, over HTTP or TCP: launched if need be, and waited for.
 
-use super::{Launcher, Patience};
+use super::{Launcher, StartupLimit};
+use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
+use crate::transport::ReservedPort;
 use crate::transport::process::Process;
 use crate::transport::tcp::Remote;
-use crate::transport::{Failure, ReservedPort};
 use std::cell::Cell;
 use std::rc::Rc;
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 
-pub struct Server {
+pub struct Dialer {
     pub remote: Rc<Remote>,
-    pub patience: Patience,
+    pub startup: Rc<StartupLimit>,
     launcher: Option<Launcher>,
     has_fixed_port: bool,
     reserved: Cell<Option<ReservedPort>>,
@@ -22,12 +23,16 @@ pub struct Server {
     launching: Mutex<()>,
 }
 
-impl Server {
-    pub fn new(endpoint: &Endpoint, launcher: Option<Launcher>, patience: Patience) -> Server {
+impl Dialer {
+    pub fn new(
+        endpoint: &Endpoint,
+        launcher: Option<Launcher>,
+        startup: Rc<StartupLimit>,
+    ) -> Dialer {
         let remote = Rc::new(Remote::new(&endpoint.host, endpoint.port.unwrap_or(0)));
-        Server {
+        Dialer {
             remote,
-            patience,
+            startup,
             launcher,
             has_fixed_port: endpoint.port.is_some(),
             reserved: Cell::new(None),
@@ -43,7 +48,7 @@ impl Server {
     pub async fn start(&self) -> Result<TcpStream, Failure> {
         match self.revive().await? {
             Some(stream) => Ok(stream),
-            None => self.remote.dial_patiently(self.patience.wait, self.patience.timeout).await,
+            None => self.remote.dial_until_up(self.startup.wait, self.startup.timeout).await,
         }
     }
 
@@ -51,23 +56,21 @@ impl Server {
     pub async fn revive(&self) -> Result<Option<TcpStream>, Failure> {
         let Some(launcher) = &self.launcher else { return Ok(None) };
         let _launching = self.launching.lock().await;
-        // The launcher and this call hold it; any other holder is a game in flight.
-        let is_in_use = |process: &Rc<Process>| Rc::strong_count(process) > 2;
         match launcher.process().filter(|process| process.exit().is_none()) {
             Some(process) if !process.is_retired() => return Ok(None),
-            Some(process) if is_in_use(&process) && self.has_fixed_port => return Ok(None),
-            Some(process) if is_in_use(&process) => {}
+            Some(process) if process.is_in_use() && self.has_fixed_port => return Ok(None),
+            Some(process) if process.is_in_use() => {}
             _ => launcher.end().await,
         }
         self.choose_port().await?;
         let process = launcher.launch(self.remote.port.get())?;
-        let limit = self.patience.limit();
+        let limit = self.startup.limit();
         let dialled = tokio::select! {
-            dialled = self.remote.dial_patiently(limit, self.patience.timeout) => dialled,
+            dialled = self.remote.dial_until_up(limit, self.startup.timeout) => dialled,
             exit = process.exited() => return Err(launcher.exited_early(&process, exit, "listened").await.into()),
         };
-        self.patience.note(dialled.is_ok());
-        if let Err(Failure::Bot(_)) = dialled {
+        self.startup.note(dialled.is_ok());
+        if let Err(Failure::Bot(_, _)) = dialled {
             let problem =
                 format!("did not listen on {} within {} (--wait)", self.remote, duration(limit));
             return Err(launcher.unreachable(&process, &problem).await.into());
@@ -81,7 +84,7 @@ impl Server {
             let reserved = ReservedPort::find()?;
             self.remote.port.set(reserved.number);
             self.reserved.set(Some(reserved));
-        } else if self.remote.dial_within(self.patience.timeout).await.is_ok() {
+        } else if self.remote.dial_within(self.startup.timeout).await.is_ok() {
             let problem = format!(
                 "was not started, since another program listens on {}; use {{port}}",
                 self.remote

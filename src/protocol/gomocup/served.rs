@@ -1,0 +1,152 @@
+//! The brain's side of `gomocup`.
+
+use super::{K, read_point, split_word};
+use crate::game::notation::parse_integer;
+use crate::game::{Mark, Point, Position, Rules, Size};
+use crate::protocol::decode;
+use crate::protocol::stream::{Reaction, Responder, ServedBot};
+use crate::text::printable;
+use async_trait::async_trait;
+
+/// A line from a manager.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Command {
+    Start(Result<Size, String>),
+    Restart,
+    /// Whether exactly five win.
+    Rule {
+        exact: bool,
+    },
+    Begin,
+    Turn(Point),
+    Board,
+    Stone {
+        point: Point,
+        own: bool,
+    },
+    Done,
+    TakeBack(Point),
+    About,
+    End,
+    Ignored,
+    Unknown,
+}
+
+pub fn read_command(line: &[u8]) -> Command {
+    let (word, rest) = split_word(line);
+    let number = |text: &[u8]| parse_integer(decode(text).ok()?);
+    let start = |[_, rows, cols]: Point| {
+        let [rows, cols] = [rows, cols].map(|side| usize::try_from(side).unwrap_or(0));
+        Command::Start(Size::new(1, rows, cols))
+    };
+    let stone = || {
+        let comma = line.iter().rposition(|&byte| byte == b',')?;
+        let own = number(&line[comma + 1..])? == 1;
+        Some(Command::Stone { point: read_point(&line[..comma])?, own })
+    };
+    let command = match word.to_ascii_uppercase().as_slice() {
+        b"" => Some(Command::Ignored),
+        b"START" => number(rest).map(|side| start([0, side, side])),
+        b"RECTSTART" => read_point(rest).map(start),
+        b"RESTART" => Some(Command::Restart),
+        b"INFO" => match split_word(rest) {
+            (key, value) if key.eq_ignore_ascii_case(b"rule") => {
+                number(value).map(|flags| Command::Rule { exact: flags & 1 == 1 })
+            }
+            _ => Some(Command::Ignored),
+        },
+        b"BEGIN" => Some(Command::Begin),
+        b"TURN" => read_point(rest).map(Command::Turn),
+        b"BOARD" => Some(Command::Board),
+        b"DONE" => Some(Command::Done),
+        b"TAKEBACK" => read_point(rest).map(Command::TakeBack),
+        b"ABOUT" => Some(Command::About),
+        b"END" => Some(Command::End),
+        _ => stone(),
+    };
+    command.unwrap_or(Command::Unknown)
+}
+
+/// What a manager has said so far. The brain's own stones are kept as X.
+#[derive(Default)]
+pub struct Brain {
+    rules: Option<Rules>,
+    exact: bool,
+    stones: Vec<Option<Mark>>,
+}
+
+#[async_trait(?Send)]
+impl Responder for Brain {
+    async fn respond(&mut self, line: &[u8], bot: &mut dyn ServedBot) -> Reaction {
+        let obeyed = self.obey(read_command(line), bot).await;
+        obeyed.unwrap_or_else(|problem| Reaction::Reply(format!("ERROR {}", printable(&problem))))
+    }
+
+    fn has_played(&self) -> bool {
+        self.rules.is_some()
+    }
+}
+
+impl Brain {
+    async fn obey(
+        &mut self,
+        command: Command,
+        bot: &mut dyn ServedBot,
+    ) -> Result<Reaction, String> {
+        let reply = |line: &str| Ok(Reaction::Reply(line.into()));
+        match command {
+            Command::Start(size) => {
+                let rules = Rules::new(size?, Some(K), false)?;
+                bot.supports(rules)?;
+                (self.rules, self.stones) = (Some(rules), vec![None; rules.size.cells()]);
+                return reply("OK");
+            }
+            Command::Restart => {
+                self.stones.fill(None);
+                return reply("OK");
+            }
+            Command::TakeBack(point) => {
+                *self.stone(point)? = None;
+                return reply("OK");
+            }
+            Command::About => {
+                return reply(concat!(
+                    "name=\"referee\", version=\"",
+                    env!("CARGO_PKG_VERSION"),
+                    "\""
+                ));
+            }
+            Command::Unknown => return reply("UNKNOWN command"),
+            Command::Rule { exact } => self.exact = exact,
+            Command::Board => self.stones.fill(None),
+            Command::Stone { point, own } => {
+                *self.stone(point)? = Some(if own { Mark::X } else { Mark::O })
+            }
+            Command::Turn(point) => {
+                let stone = self.stone(point)?;
+                if stone.is_some() {
+                    return Err("that cell is taken".into());
+                }
+                *stone = Some(Mark::O);
+                return self.play(bot).await;
+            }
+            Command::Begin | Command::Done => return self.play(bot).await,
+            Command::End => return Ok(Reaction::End(None)),
+            Command::Ignored => {}
+        }
+        Ok(Reaction::Wait)
+    }
+
+    fn stone(&mut self, point: Point) -> Result<&mut Option<Mark>, String> {
+        let cell = self.rules.ok_or("send START first")?.size.cell(point);
+        Ok(&mut self.stones[cell.ok_or("that cell is off the board")?])
+    }
+
+    async fn play(&mut self, bot: &mut dyn ServedBot) -> Result<Reaction, String> {
+        let rules = Rules { exact: self.exact, ..self.rules.ok_or("send START first")? };
+        let cell = bot.choose(&Position::from_sides(rules, &self.stones, Mark::X)?).await?;
+        self.stones[cell] = Some(Mark::X);
+        let [_, row, col] = rules.size.point(cell);
+        Ok(Reaction::Reply(format!("{col},{row}")))
+    }
+}

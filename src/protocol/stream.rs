@@ -1,0 +1,196 @@
+//! What a protocol on a stream has to say about itself. `bot/lines.rs` and `serve/streams.rs` do
+//! the rest: connecting, timing, launching again, evidence and closing.
+//!
+//! A protocol ends the lines that it writes with LF; they go out with its `line_end`.
+
+use super::{Answer, Coordinates, Failure};
+use crate::game::{Cell, Mark, Position, Rules, Size};
+use crate::record::GameResult;
+use async_trait::async_trait;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// A row of `PROTOCOLS`.
+#[derive(Debug)]
+pub struct Protocol {
+    pub name: &'static str,
+    /// As an address writes them.
+    pub transports: &'static [&'static str],
+    pub default_port: u16,
+    /// The roster keys that it takes, beyond those of every bot.
+    pub keys: &'static [&'static str],
+    /// Says why it cannot carry these rules, as the end of a sentence that starts with a bot's name.
+    pub supports: fn(Rules) -> Result<(), String>,
+    /// The board that `check` tries.
+    pub default_size: &'static str,
+    /// The bot is told the size of the board.
+    pub names_size: bool,
+    /// Its bots take k to be 3, since they are not told.
+    pub assumes_k: bool,
+    pub from_position: bool,
+    pub sees_history: bool,
+    /// It asks again after a bad move.
+    pub retries: bool,
+    /// A peer that plays a person is most likely a person too.
+    pub is_for_people: bool,
+    /// `None` for `apl`, whose messages are not lines and which has a session of its own.
+    pub lines: Option<Lines>,
+}
+
+#[derive(Debug)]
+pub struct Lines {
+    pub line_end: LineEnd,
+    pub reuse: Reuse,
+    /// Sent before the referee hangs up.
+    pub farewell: &'static str,
+    /// The referee's side of one game.
+    pub converse: fn(Seat) -> Box<dyn Conversation>,
+    /// The bot's side of one connection, if `serve` can take it.
+    pub respond: Option<fn() -> Box<dyn Responder>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LineEnd {
+    Lf,
+    CrLf,
+}
+
+/// What becomes of a connection, or a process, after a game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Never,
+    /// It is kept for as long as it accepts the greeting for a further game.
+    Greeted,
+    /// The bot keeps no state, so it may hang up or exit after any reply. A child is kept.
+    Stateless,
+}
+
+/// What a roster entry says about how to talk to a bot.
+#[derive(Debug, Clone, Default)]
+pub struct LineOptions {
+    pub coordinates: Coordinates,
+    /// For a guest of the lobby, which has been greeted already: the mark that it was told.
+    pub told_mark: Option<Mark>,
+}
+
+pub struct Seat {
+    pub mark: Mark,
+    pub rules: Rules,
+    pub options: Rc<LineOptions>,
+}
+
+/// The time that a bot has when it is asked for a move.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub turn: Option<Duration>,
+    /// What is left on the game clock, if there is one.
+    pub clock: Option<Duration>,
+}
+
+/// What a line from a bot means.
+pub enum Line {
+    Answer(Answer),
+    Ignored,
+    Bad(Failure),
+}
+
+/// The referee's side of one game. Each method writes to `out` what is to be sent, if anything.
+pub trait Conversation {
+    /// `is_reused`: the bot has played an earlier game on this connection.
+    fn greet(&self, _out: &mut Vec<u8>, _is_reused: bool) {}
+
+    /// Whether `line` is the answer to the greeting. Those before it are passed over.
+    fn accepts_greeting(&self, _line: &[u8]) -> Result<bool, Failure> {
+        Ok(true)
+    }
+
+    /// On the opponent's turn.
+    fn show(&mut self, _out: &mut Vec<u8>, _position: &Position) {}
+
+    /// `is_retry`: the last answer in this position was not accepted.
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, limits: Limits, is_retry: bool);
+
+    /// Called on either side's turn.
+    fn read(&mut self, line: &[u8]) -> Line;
+
+    /// After an answer on the bot's own turn.
+    fn confirm(&mut self, _out: &mut Vec<u8>) {}
+
+    fn conclude(&mut self, _out: &mut Vec<u8>, _position: &Position, _result: GameResult) {}
+}
+
+/// The bot's side of one connection.
+#[async_trait(?Send)]
+pub trait Responder {
+    async fn respond(&mut self, line: &[u8], bot: &mut dyn ServedBot) -> Reaction;
+
+    /// Whether the connection got as far as a game.
+    fn has_played(&self) -> bool;
+}
+
+pub enum Reaction {
+    /// One line, without its end.
+    Reply(String),
+    Wait,
+    /// The connection is done with, perhaps after a verdict to show.
+    End(Option<&'static str>),
+    /// The game cannot go on, perhaps for a reason that has yet to be shown.
+    GiveUp(Option<String>),
+}
+
+/// The bot behind a `Responder`.
+#[async_trait(?Send)]
+pub trait ServedBot {
+    fn name(&self) -> &str;
+
+    /// What `serve` was given, for a protocol that does not name the board.
+    fn default_rules(&self) -> Rules;
+
+    /// The same on another board, with `assumed_k` unless `--k` was given.
+    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, String>;
+
+    fn supports(&self, rules: Rules) -> Result<(), String>;
+
+    /// A legal move. What keeps the bot from making one is also shown as a warning.
+    async fn choose(&mut self, position: &Position) -> Result<Cell, String>;
+
+    /// Ends the game, at `last` if that follows from it.
+    async fn finish(&mut self, last: Option<&Position>);
+}
+
+impl PartialEq for Protocol {
+    fn eq(&self, other: &Protocol) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Protocol {
+    #[expect(non_upper_case_globals, reason = "the audit compares with it as with a variant")]
+    pub const Board: &Protocol = &super::board::PROTOCOL;
+
+    /// What a row starts from.
+    pub(super) const BASE: Protocol = Protocol {
+        name: "",
+        transports: &["tcp://", "listen://", "exec:", "stdio"],
+        default_port: 1276,
+        keys: &[],
+        supports: |_| Ok(()),
+        default_size: "3x3",
+        names_size: false,
+        assumes_k: false,
+        from_position: true,
+        sees_history: false,
+        retries: false,
+        is_for_people: false,
+        lines: None,
+    };
+
+    pub fn check_transport(&self, transport: &str) -> Result<(), String> {
+        if self.transports.contains(&transport) {
+            return Ok(());
+        }
+        let addresses: Vec<_> =
+            self.transports.iter().map(|t| format!("{}+{t}", self.name)).collect();
+        Err(format!("runs over {} only", addresses.join(" or ")))
+    }
+}
