@@ -162,6 +162,23 @@ fn https_needs_a_certificate_that_is_vouched_for_current_and_for_that_host() {
 }
 
 #[test]
+fn a_slow_handshake_is_not_charged_to_the_move() {
+    // It closes each connection, so the move has a handshake of its own.
+    let bot = Server::tcp(|mut peer| {
+        let Some(request) = peer.request() else { return };
+        let reply = String::from_utf8(reply_to(&request)).unwrap();
+        peer.send(reply.replacen("\r\n", "\r\nConnection: close\r\n", 1));
+    });
+    let route = Route::over_tls(&bot, std::time::Duration::from_millis(1800));
+    let summary = referee(&format!(
+        "--x builtin:first --o bot={} {} --size 2x2 --k 2 --timeout 1500ms",
+        route.url, route.options
+    ))
+    .json();
+    assert_eq!(results(&summary, "bot"), [0, 0, 1, 0], "{}", summary["faults"]);
+}
+
+#[test]
 fn plain_http_needs_no_root_certificates() {
     let bot = Server::board(play_first);
     assert_clean(

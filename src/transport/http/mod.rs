@@ -45,7 +45,7 @@ impl Exchange {
     }
 }
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the common one")]
+#[allow(clippy::large_enum_variant, reason = "the large one is the common one")]
 enum Connection {
     Direct(Wire),
     Reqwest(with_reqwest::Connection),

@@ -5,12 +5,16 @@ use crate::protocol::http::{Response, not_http};
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::text;
 use crate::transport::{Stopwatch, TracedStream, Tracer, hung_up, system, tcp};
+use futures_util::future::{Either, select};
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::header::{CONTENT_LENGTH, LOCATION};
 use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
+use std::pin::pin;
 use std::time::Duration;
+use tokio::sync::watch;
+use tower::util::MapFutureLayer;
 
 /// The proxy that the environment names for an origin.
 pub fn proxy_for(origin: &str) -> Option<hyper::Uri> {
@@ -20,16 +24,22 @@ pub fn proxy_for(origin: &str) -> Option<hyper::Uri> {
 /// A reqwest client that is given one request at a time, and so holds one connection at most.
 pub struct Connection {
     inner: reqwest::Client,
+    is_connecting: watch::Sender<bool>,
 }
 
 impl Connection {
     pub fn new(client: &Client) -> Result<Connection, Failure> {
         let needs_roots = client.is_https
             || client.proxy.as_ref().is_some_and(|proxy| proxy.scheme_str() == Some("https"));
+        let is_connecting = watch::Sender::new(false);
+        let flag = is_connecting.clone();
         let builder = reqwest::Client::builder()
             .tls_backend_preconfigured(
                 client.pool.trust.config(needs_roots).map_err(Failure::Referee)?,
             )
+            .connector_layer(MapFutureLayer::new(move |connecting| {
+                set_during(flag.clone(), connecting)
+            }))
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .dns_resolver(Resolver)
@@ -38,7 +48,7 @@ impl Connection {
         let inner = builder
             .build()
             .map_err(|error| Failure::Referee(format!("cannot set up HTTP: {error}")))?;
-        Ok(Connection { inner })
+        Ok(Connection { inner, is_connecting })
     }
 
     /// Any answer will do, or none: only a failure to connect says that the bot is not there.
@@ -53,7 +63,7 @@ impl Connection {
         &self,
         client: &Client,
         exchange: &mut Exchange,
-        _watch: &Stopwatch,
+        watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
         let request = &exchange.request;
@@ -67,7 +77,21 @@ impl Connection {
         if let Some(length) = request.content_length() {
             builder = builder.header(CONTENT_LENGTH, length).body(body);
         }
-        let mut response = builder.send().await.map_err(|error| failure(client, &error))?;
+        let mut sending = pin!(builder.send());
+        let sent = match select(&mut sending, pin!(self.until_connecting_is(true))).await {
+            Either::Left((sent, _)) => Some(sent),
+            Either::Right(_) => {
+                exchange.was_reused = false;
+                let connected = pin!(self.until_connecting_is(false));
+                match client.remote.connect_uncharged(watch, select(&mut sending, connected)).await
+                {
+                    Either::Left((sent, _)) => Some(sent),
+                    Either::Right(_) => None,
+                }
+            }
+        };
+        let sent = if let Some(sent) = sent { sent } else { sending.await };
+        let mut response = sent.map_err(|error| failure(client, &error))?;
         exchange.was_delivered = true;
         tracer.trace("->", format!("{:?} {}", response.version(), response.status()).as_bytes());
         let location = response.headers().get(LOCATION).map(|to| text::from_bytes(to.as_bytes()));
@@ -86,6 +110,18 @@ impl Connection {
         }
         Err(oversized())
     }
+
+    async fn until_connecting_is(&self, wanted: bool) {
+        let _ =
+            self.is_connecting.subscribe().wait_for(|&is_connecting| is_connecting == wanted).await;
+    }
+}
+
+async fn set_during<T>(flag: watch::Sender<bool>, work: impl Future<Output = T>) -> T {
+    flag.send_replace(true);
+    let outcome = work.await;
+    flag.send_replace(false);
+    outcome
 }
 
 /// Built from the root cause alone: reqwest's own message holds the URL, query and all.
