@@ -4,6 +4,7 @@ use crate::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// The bar that is on show, which any thread's lines must go above.
 fn shown_bar() -> MutexGuard<'static, Option<ProgressBar>> {
@@ -33,14 +34,17 @@ pub fn line(text: &str) {
 }
 
 /// A bar on stderr while it lives, if that is a terminal.
-pub struct Progress(Option<ProgressBar>);
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    shown_at: Instant,
+}
 
 impl Progress {
     pub fn new(noun: &str, done: u64, total: Option<u64>) -> Progress {
         let (bar, template) = match total {
             Some(total) => (
                 ProgressBar::new(total),
-                format!("{{bar:30}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left"),
+                format!("{{bar:30}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left  {{msg}}"),
             ),
             None => (ProgressBar::no_length(), format!("{{human_pos}} {noun}")),
         };
@@ -49,11 +53,21 @@ impl Progress {
             _ => None,
         };
         shown_bar().clone_from(&bar);
-        Progress(bar)
+        Progress { bar, shown_at: Instant::now() }
+    }
+
+    /// Says what is going on, as often as anyone could read it.
+    pub fn show(&mut self, detail: impl FnOnce() -> String) {
+        if let Some(bar) = &self.bar
+            && self.shown_at.elapsed() > Duration::from_millis(200)
+        {
+            bar.set_message(detail());
+            self.shown_at = Instant::now();
+        }
     }
 
     pub fn advance(&self) {
-        if let Some(bar) = &self.0 {
+        if let Some(bar) = &self.bar {
             bar.inc(1);
         }
     }

@@ -292,8 +292,6 @@ fn with_turn_of(seat: Mark, position: &Position) -> Option<Position> {
     if position.turn() == seat {
         return Some(position.clone());
     }
-    position.free_cells().find_map(|cell| {
-        let mut next = position.clone();
-        (next.play(cell).is_ok() && next.outcome().is_none()).then_some(next)
-    })
+    let mut nexts = position.legal_moves().into_iter().map(|cell| position.after(cell));
+    nexts.find(|next| next.outcome().is_none())
 }

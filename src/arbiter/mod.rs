@@ -1,10 +1,12 @@
 //! Plays one game and judges it. The arbiter knows no protocol.
 
 mod contestant;
+mod events;
 mod judge;
 mod solo;
 
 pub use contestant::{Contestant, Move, Player, Stop, Terms};
+pub use events::{Event, Events, Subscriber};
 pub use solo::Solo;
 
 use crate::bot::Game;
@@ -26,15 +28,20 @@ pub async fn play(
     opening: Position,
     terms: Terms,
     withdrawn: BySeat<bool>,
+    events: &Events,
 ) -> Result<Played> {
     let game = Rc::new(game);
     let seats = BySeat::from_fn(|seat| Contestant::new(players[seat], game.clone(), seat, terms));
     let forced = opening.moves().len();
     let mut playing =
         GameInProgress { seats, position: opening, times_us: Vec::new(), faults: Vec::new() };
+    events.emit(&Event::Started(&game, &playing.position))?;
     playing.begin(withdrawn).await?;
     while playing.faults.is_empty() && playing.position.outcome().is_none() {
         playing.play_move().await?;
+        if playing.faults.is_empty() {
+            events.emit(&Event::Moved(&game, &playing.position))?;
+        }
     }
     playing.check_the_winner_is_up().await?;
     playing.check_the_winner_can_move(forced).await?;

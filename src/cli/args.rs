@@ -3,7 +3,7 @@
 use super::audit::AuditArgs;
 use super::check::CheckArgs;
 use super::lobby::LobbyArgs;
-use super::play::{MatchArgs, TournamentArgs};
+use super::play_options::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
 use super::serve::ServeArgs;
 use clap::{CommandFactory, Parser, Subcommand};

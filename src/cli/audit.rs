@@ -14,7 +14,7 @@ use crate::run::audit::{Plan, walk};
 use crate::run::{Lineup, interruptible};
 use crate::score::audit::{Audit, AuditSummary, Baseline, History};
 use crate::score::summary::Verdict;
-use crate::spec::{Address, BotSpec, Protocol, Roster};
+use crate::spec::{Address, BotSpec, Roster};
 use crate::strategy::solver;
 use crate::text::shell_words;
 use crate::text_file;
@@ -124,7 +124,7 @@ impl AuditArgs {
         };
         let history = match spec.address {
             _ if !abilities.from_position => History::Known,
-            Address::Stream(protocol, _) if protocol != Protocol::Board => History::Shown,
+            Address::Stream(protocol, _) if protocol.keeps_state() => History::Shown,
             _ if abilities.sees_history => History::Known,
             _ => History::Unknown,
         };

@@ -4,8 +4,8 @@ use super::options::{BoardArgs, BotArgs, RetryArgs};
 use super::output::{OutputArgs, conclude};
 use crate::error::{Error, Result};
 use crate::protocol::{Coordinates, quiz};
-use crate::record::{Clock, Header, MOST_GAMES, RunKind, Seats};
-use crate::run::{Conditions, Ledger, Lineup, interruptible};
+use crate::record::{Clock, Header, MAX_GAMES, RunKind, Seats};
+use crate::run::{Conditions, Lineup, Outputs, interruptible};
 use crate::score::Gates;
 use crate::score::summary::Verdict;
 use crate::serve::lobby::{self, Settings};
@@ -24,7 +24,7 @@ pub struct LobbyArgs {
     #[arg(long, value_name = "ADDRESS", default_value = "listen://:1276")]
     on: String,
     /// Stop after this many games [default: at Ctrl-C]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: Option<u64>,
     /// A bot that plays anyone left waiting
     #[arg(long, value_name = "BOT")]
@@ -97,16 +97,16 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         retries: args.retries.retries(false),
         ..Header::new(RunKind::Lobby, rules, args.bots.seed())
     };
-    let files = args.output.files.open(args.record.iter().chain(&args.bots.roster))?;
-    let mut ledger = Ledger::new(&header, Gates::default(), files.html.is_some());
+    let files = args.output.files.open(&args.record)?;
+    let outputs = Outputs::new(&header, Gates::default(), files.html.is_some());
     if let Some(path) = &args.record {
-        ledger.record_to(path, &header)?;
+        outputs.record_to(path, &header)?;
     }
     let outcome = interruptible(async {
         house.start().await?;
-        lobby::host(&header, &settings, &mut ledger).await
+        lobby::host(&header, &settings, &outputs).await
     });
     let outcome = outcome.await;
     house.stop().await;
-    conclude(outcome, ledger, args.output.format, files)
+    conclude(outcome, outputs, args.output.format, files)
 }

@@ -11,6 +11,7 @@ mod output;
 mod output_file;
 mod plan;
 mod play;
+mod play_options;
 mod report;
 mod roster_options;
 mod serve;

@@ -4,7 +4,7 @@ use super::output_file::OutputFile;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::report::{self, Format};
-use crate::run::Ledger;
+use crate::run::Outputs;
 use crate::score::summary::{Summary, Verdict};
 use crate::text::reason;
 use clap::Args;
@@ -52,12 +52,12 @@ impl FileArgs {
 
 impl Files {
     /// `outcome` is how the run ended.
-    pub fn write(self, summary: &Summary, ledger: &Ledger, outcome: &Result<()>) -> Result<()> {
+    pub fn write(self, summary: &Summary, outputs: &Outputs, outcome: &Result<()>) -> Result<()> {
         let junit = self.junit.map_or(Ok(()), |file| file.write(&report::junit(summary, outcome)));
-        let page = self.html.zip(ledger.games.as_ref());
+        let page = self.html.zip(outputs.games.as_ref().map(|games| games.borrow()));
         junit.and(
             page.map_or(Ok(()), |(file, games)| {
-                file.write(&report::html::run_page(summary, games))
+                file.write(&report::html::run_page(summary, &games))
             }),
         )
     }
@@ -97,15 +97,15 @@ pub fn written(outcome: std::io::Result<()>) -> Result<()> {
 /// Closes the record and reports whatever was played, however the run ended.
 pub fn conclude(
     outcome: Result<()>,
-    mut ledger: Ledger,
+    outputs: Outputs,
     format: Format,
     files: Files,
 ) -> Result<Verdict> {
-    let outcome = ledger.close(outcome);
-    if ledger.tally.games() == 0 && !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
+    let outcome = outputs.close(outcome);
+    if outputs.tally.borrow().games() == 0 && !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
         return outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error));
     }
-    let summary = ledger.tally.summary();
-    let saved = files.write(&summary, &ledger, &outcome);
+    let summary = outputs.tally.borrow().summary();
+    let saved = files.write(&summary, &outputs, &outcome);
     outcome.and(print_summary(&summary, format)).and(saved).map(|()| summary.verdict())
 }

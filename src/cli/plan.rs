@@ -1,11 +1,11 @@
 //! Turns arguments into the header that defines a run, refusing what cannot be played.
 
 use super::options::{check_name, names};
-use super::play::{MatchArgs, RunArgs, TournamentArgs};
+use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Mark;
-use crate::record::{Header, MOST_GAMES, Openings, Reader, RunKind, Schedule, Seats, SprtSettings};
+use crate::record::{Header, MAX_GAMES, Openings, Reader, RunKind, Schedule, Seats, SprtSettings};
 use crate::run::{Lineup, openings};
 use crate::score::sprt;
 use crate::spec::openings::Source;
@@ -41,7 +41,9 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
         beta: args.test.beta,
         model: args.test.sprt_model,
     });
-    header.sprt.iter().try_for_each(sprt::check).map_err(Error::Usage)?;
+    if let Some(test) = &header.sprt {
+        sprt::check(test).map_err(Error::Usage)?;
+    }
     let one_pass = rounds_in_a_pass(&header) * Schedule::new(&header).round_length();
     header.games = args.games.or(header.sprt.as_ref().map(|_| GAMES_FOR_A_TEST)).or(Some(one_pass));
     Ok(header)
@@ -60,7 +62,9 @@ fn test_swaps(header: &Header, begun: Option<&Header>) -> bool {
 pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
     let begun = begun_record(&args.run)?;
     let mut header = begin(RunKind::Tournament, &args.run, lineup, begun.as_ref(), false)?;
-    args.gauntlet.iter().try_for_each(|name| check_name("--gauntlet", name, &names(lineup)))?;
+    if let Some(name) = &args.gauntlet {
+        check_name("--gauntlet", name, &names(lineup))?;
+    }
     header.gauntlet = args.gauntlet.clone();
     check_openings(&header, lineup)?;
     let mut left_out = Vec::new();
@@ -87,7 +91,7 @@ pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
         ));
     }
     let games = pairings * args.games.unwrap_or(rounds_in_a_pass(&header));
-    if games > MOST_GAMES {
+    if games > MAX_GAMES {
         return Err(Error::Usage(format!(
             "that is {games} games, past the limit of a billion; lower --games"
         )));
@@ -157,11 +161,11 @@ fn begun_record(args: &RunArgs) -> Result<Option<Header>> {
 
 fn check_openings(header: &Header, lineup: &Lineup) -> Result<()> {
     let unable = lineup.players.iter().position(|player| !player.abilities.from_position);
-    match unable.filter(|_| header.openings.is_some()) {
-        Some(index) => Err(Error::Usage(
+    match unable {
+        Some(index) if header.openings.is_some() => Err(Error::Usage(
             lineup.describe(index, "cannot start from a position; leave out --openings"),
         )),
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 

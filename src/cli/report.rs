@@ -6,7 +6,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::record::{GameRecord, Gates, Merge, Shard};
 use crate::report::{self, Format};
-use crate::run::Ledger;
+use crate::run::Outputs;
 use crate::score::sprt;
 use crate::score::summary::{Missing, Verdict};
 use crate::text::count;
@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-const MOST_RANGES: usize = 20;
+const MAX_RANGES: usize = 20;
 
 #[derive(Debug, Args)]
 pub struct ReportArgs {
@@ -66,7 +66,9 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     system::raise_descriptor_limit();
     let mut merge = Merge::open(&args.records)?;
     let header = merge.header.clone();
-    header.sprt.iter().try_for_each(sprt::check).map_err(Error::Usage)?;
+    if let Some(test) = &header.sprt {
+        sprt::check(test).map_err(Error::Usage)?;
+    }
     let size = header.rules.size;
     if args.format == ReportFormat::Sgf && !(size.is_flat() && size.rows().max(size.cols()) <= 52) {
         return Err(Error::Usage(format!(
@@ -75,7 +77,9 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     }
     let mut names: Vec<&str> = header.bots.iter().map(|bot| bot.name.as_str()).collect();
     // A lobby's players are not known until its games are read.
-    names.extend(args.gates.subject.as_deref().filter(|_| header.bots.is_empty()));
+    if header.bots.is_empty() {
+        names.extend(args.gates.subject.as_deref());
+    }
     let mut gates = args.gates.gates(header.rules, &names)?;
     // With no gate given, the run's own apply, so that it exits as the run did.
     if gates.is_empty() {
@@ -83,7 +87,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         gates = Gates { subject, ..header.gates.clone() };
     }
     let files = args.files.open(None)?;
-    let mut ledger = Ledger::new(&header, gates, files.html.is_some());
+    let outputs = Outputs::new(&header, gates, files.html.is_some());
 
     let write_game = |game: &GameRecord| match args.format {
         ReportFormat::Pgn => report::pgn(game),
@@ -93,7 +97,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     };
     let (mut listing, mut chosen) = (BufWriter::new(std::io::stdout()), None);
     while let Some(mut game) = merge.next_game()? {
-        ledger.add(&mut game)?;
+        outputs.add(&mut game)?;
         if args.game == Some(game.game) {
             chosen = Some(game);
         } else if args.game.is_none() && args.format.of_summary().is_none() {
@@ -111,7 +115,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         ));
     }
 
-    let mut summary = ledger.tally.summary();
+    let mut summary = outputs.tally.borrow().summary();
     if summary.is_unfinished {
         summary.missing = missing(&merge);
     }
@@ -134,14 +138,16 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         (None, Some(format)) => print_summary(&summary, format)?,
         (None, None) => {}
     }
-    if let Some(missing) = summary.missing.as_ref().filter(|_| args.format != ReportFormat::Table) {
+    if let Some(missing) = &summary.missing
+        && args.format != ReportFormat::Table
+    {
         console::warn(&format!(
             "missing from the schedule: {}, from game {}",
             count(missing.games, "game"),
             missing.ranges[0][0]
         ));
     }
-    files.write(&summary, &ledger, &Ok(()))?;
+    files.write(&summary, &outputs, &Ok(()))?;
     Ok(summary.verdict())
 }
 
@@ -149,7 +155,7 @@ fn missing(merge: &Merge) -> Option<Missing> {
     let mut missing = Missing::default();
     for game in (1..=merge.header.games?).filter(|&game| !merge.has_given(game)) {
         missing.games += 1;
-        let is_full = missing.ranges.len() == MOST_RANGES;
+        let is_full = missing.ranges.len() == MAX_RANGES;
         match missing.ranges.last_mut() {
             Some([_, last]) if *last + 1 == game => *last = game,
             _ if is_full => {}

@@ -165,9 +165,6 @@ impl PartialEq for Protocol {
 }
 
 impl Protocol {
-    #[expect(non_upper_case_globals, reason = "the audit compares with it as with a variant")]
-    pub const Board: &Protocol = &super::board::PROTOCOL;
-
     /// What a row starts from.
     pub(super) const BASE: Protocol = Protocol {
         name: "",
@@ -184,6 +181,11 @@ impl Protocol {
         is_for_people: false,
         lines: None,
     };
+
+    /// Whether its bots may remember the game that they are in.
+    pub fn keeps_state(&self) -> bool {
+        self.lines.as_ref().is_none_or(|lines| lines.reuse != Reuse::Stateless)
+    }
 
     pub fn check_transport(&self, transport: &str) -> Result<(), String> {
         if self.transports.contains(&transport) {

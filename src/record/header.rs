@@ -9,8 +9,8 @@ use std::fmt;
 
 /// The version of the record and of the JSON summary.
 pub const FORMAT: u32 = 1;
-pub const MOST_BOTS: usize = 1000;
-pub const MOST_GAMES: u64 = 1_000_000_000;
+pub const MAX_BOTS: usize = 1000;
+pub const MAX_GAMES: u64 = 1_000_000_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -180,14 +180,14 @@ impl Header {
         let names: HashSet<&String> = self.bots.iter().map(|bot| &bot.name).collect();
         let bots = match self.kind {
             RunKind::Match => 2..=2,
-            RunKind::Tournament => 2..=MOST_BOTS,
+            RunKind::Tournament => 2..=MAX_BOTS,
             RunKind::Lobby => 0..=0,
         };
         let is_scheduled = || self.games.is_some() && Schedule::new(self).round_length() > 0;
         let wrong = [
             ("format", self.format == FORMAT),
             ("bots", bots.contains(&self.bots.len()) && names.len() == self.bots.len()),
-            ("games", self.games.is_none_or(|games| games <= MOST_GAMES)),
+            ("games", self.games.is_none_or(|games| games <= MAX_GAMES)),
             ("openings", self.openings != Some(Openings::List(Vec::new()))),
             ("shard", self.shard.is_none_or(Shard::is_valid)),
             ("gates", self.gates.subject.as_ref().is_none_or(|subject| names.contains(subject))),

@@ -13,7 +13,7 @@ pub use fault::{Fault, FaultKind, Flaw};
 pub use game::{ChatLine, GameRecord, GameResult};
 pub use gates::Gates;
 pub use header::{
-    Clock, Entrant, FORMAT, Fingerprint, Header, MOST_BOTS, MOST_GAMES, Openings, RunKind, Seats,
+    Clock, Entrant, FORMAT, Fingerprint, Header, MAX_BOTS, MAX_GAMES, Openings, RunKind, Seats,
     Shard, SprtModel, SprtSettings,
 };
 pub use merge::{Conflicts, Merge};

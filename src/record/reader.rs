@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-const LONGEST_LINE: u64 = 64 * MIB;
+const MAX_LINE_BYTES: u64 = 64 * MIB;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Reader<R = BufReader<File>> {
@@ -85,7 +85,9 @@ impl<R: BufRead> Reader<R> {
         }
         let may_be_torn = self.text().starts_with(OPENING) || OPENING.starts_with(self.text());
         let header: Option<Header> = self.parse("a record's header", may_be_torn)?;
-        header.iter().try_for_each(Header::check).map_err(|problem| self.damaged(&problem))?;
+        if let Some(header) = &header {
+            header.check().map_err(|problem| self.damaged(&problem))?;
+        }
         Ok(header)
     }
 
@@ -127,7 +129,7 @@ impl<R: BufRead> Reader<R> {
         loop {
             self.line.clear();
             self.line_number += 1;
-            let read = (&mut self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
+            let read = (&mut self.input).take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line);
             let length = read
                 .map_err(|error| self.damaged(&format!("it cannot be read: {}", reason(&error))))?
                 as u64;
@@ -135,7 +137,7 @@ impl<R: BufRead> Reader<R> {
             if let Some(last) = self.line.iter().rposition(|&byte| byte != 0) {
                 self.written_end = self.line_start + last as u64 + 1;
             }
-            if length == LONGEST_LINE {
+            if length == MAX_LINE_BYTES {
                 return Err(self.damaged("it is longer than the limit of 64 MiB"));
             }
             if length == 0 || !self.text().is_empty() {

@@ -1,6 +1,6 @@
 //! Who plays whom, as a pure function of the game's number: all that resuming and sharding need.
 
-use super::{GameRecord, Header, MOST_GAMES, Openings, RunKind};
+use super::{GameRecord, Header, MAX_GAMES, Openings, RunKind};
 use crate::game::{BySeat, Mark};
 
 /// Every round plays each pairing once, in order, from one opening.
@@ -47,7 +47,7 @@ impl Schedule {
 
     /// Says how a game differs from the one that is scheduled under its number.
     pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), String> {
-        if !(1..=header.games.unwrap_or(MOST_GAMES)).contains(&game.game) {
+        if !(1..=header.games.unwrap_or(MAX_GAMES)).contains(&game.game) {
             return Err("the run has no game of that number".into());
         }
         if header.kind == RunKind::Lobby {

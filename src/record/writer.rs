@@ -36,7 +36,7 @@ impl Writer {
     pub fn resume(
         path: &Path,
         header: &Header,
-        mut played: impl FnMut(&GameRecord),
+        mut played: impl FnMut(&GameRecord) -> Result<()>,
     ) -> Result<(Writer, Header)> {
         let mut writer = Writer::open(path)?;
         let mut reader = Reader::open(path)?;
@@ -55,7 +55,7 @@ impl Writer {
         }
         let schedule = Schedule::new(header);
         while let Some(game) = reader.game(header, &schedule)? {
-            played(&game);
+            played(&game)?;
         }
         writer.cut_to(reader.sound_length())?;
         writer.end_last_line().map_err(|error| writer.failure(&error))?;

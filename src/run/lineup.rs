@@ -6,7 +6,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Rules;
 use crate::protocol::{Cause, Failure};
-use crate::record::{Entrant, Fingerprint, MOST_BOTS};
+use crate::record::{Entrant, Fingerprint, MAX_BOTS};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Transport, name_distinctly};
 use crate::transport::system;
@@ -35,7 +35,7 @@ pub struct Lineup {
 
 impl Lineup {
     pub fn new(mut specs: Vec<BotSpec>, conditions: &Conditions) -> Result<Lineup> {
-        if specs.len() > MOST_BOTS {
+        if specs.len() > MAX_BOTS {
             return Err(Error::Usage("a run may have at most 1,000 bots".into()));
         }
         name_distinctly(&mut specs).map_err(Error::Usage)?;

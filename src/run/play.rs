@@ -1,31 +1,27 @@
 //! Plays a schedule. A match is a tournament of two.
 
-use super::queue::Queue;
+use super::scheduler::{Next, ScheduledGame, Scheduler};
 use super::withdrawal::Withdrawals;
-use super::{Ledger, Lineup, openings};
-use crate::arbiter::{self, Played, Terms};
+use super::{Lineup, Outputs, openings};
+use crate::arbiter::{self, Event, Played, Subscriber, Terms};
 use crate::bot::Game;
 use crate::console::{self, Progress};
 use crate::error::{Error, Result};
 use crate::game::BySeat;
-use crate::record::{FaultKind, GameSet, Header, RunKind, Schedule};
+use crate::record::{FaultKind, Header, RunKind};
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
-/// Starts the bots and plays every game that is not `done`. Dropping it voids the games in flight.
+/// Starts the bots and plays every game that is left. Dropping it voids the games in flight.
 pub async fn play_schedule(
     header: &Header,
     lineup: &Lineup,
-    done: GameSet,
+    scheduler: &mut dyn Scheduler,
     concurrency: usize,
-    ledger: &mut Ledger,
+    outputs: &Outputs,
 ) -> Result<()> {
-    let schedule = Schedule::new(header);
-    let limits =
-        lineup.players.iter().map(|player| player.abilities.games_at_once.unwrap_or(usize::MAX));
-    let mut queue = Queue::new(header, &schedule, done, limits);
-    let is_due = queue.bots_due();
-    if !is_due.contains(&true) || ledger.tally.is_decided() {
+    let is_due = scheduler.begin();
+    if !is_due.contains(&true) || outputs.tally.borrow().is_decided() {
         return Ok(());
     }
     match header.kind {
@@ -33,44 +29,58 @@ pub async fn play_schedule(
         _ => lineup.start_those_that_can((0..is_due.len()).filter(|&bot| is_due[bot])).await?,
     }
 
-    let progress = (!lineup.has_person())
-        .then(|| Progress::new("games", ledger.tally.games(), header.games_due()));
+    let games = outputs.tally.borrow().games();
+    let _progress = (!lineup.has_person())
+        .then(|| outputs.events.subscribe(Progress::new("games", games, header.games_due())));
     let terms = Terms { retries: header.retries, clock: header.clock, tests_winner: true };
     let mut withdrawals = Withdrawals::new(lineup.players.len(), header.withdraw_after);
     let (mut in_flight, mut has_advised) = (JoinSet::new(), false);
-    while !ledger.tally.is_decided() {
-        while let Some(number) = (in_flight.len() < concurrency).then(|| queue.start()).flatten() {
-            let bots = schedule.bots(number);
+    while !outputs.tally.borrow().is_decided() {
+        while in_flight.len() < concurrency
+            && let Next::Play(ScheduledGame { number, bots, round }) = scheduler.next()
+        {
             let players = bots.map(|bot| lineup.players[bot].clone());
             let names = BySeat::from_fn(|seat| players[seat].name.clone());
             let game = Game::new(number, header.rules, header.seed, names);
-            let opening = openings::of_round(header, schedule.round(number))?;
-            let withdrawn = withdrawals.are_withdrawn(bots);
+            let opening = openings::of_round(header, round)?;
+            let (withdrawn, events) = (withdrawals.are_withdrawn(bots), outputs.events.clone());
             in_flight.spawn_local(async move {
                 let (players, started) = (BySeat::from_fn(|seat| &*players[seat]), Instant::now());
-                arbiter::play(players, game, opening, terms, withdrawn)
-                    .await
-                    .map(|played| (played, started.elapsed()))
+                let played = arbiter::play(players, game, opening, terms, withdrawn, &events).await;
+                played.map(|played| (played, bots, started.elapsed()))
             });
         }
         let Some(joined) = in_flight.join_next().await else { break };
-        let (mut played, length) = joined.map_err(Error::bug)??;
+        let (mut played, bots, length) = joined.map_err(Error::bug)??;
         let late = played.record.faults.iter().find(|fault| fault.kind == FaultKind::Timeout);
-        if let Some(fault) =
-            late.filter(|_| !in_flight.is_empty() && !std::mem::replace(&mut has_advised, true))
+        if let Some(fault) = late
+            && !in_flight.is_empty()
+            && !has_advised
         {
+            has_advised = true;
             let advice = "if it serves one game at a time, give it concurrency = 1 in a roster";
             console::warn(&format!(
                 "{} was late with several games in flight; {advice}",
                 fault.bot
             ));
         }
-        ledger.add(&mut played.record)?;
-        withdrawals.note(schedule.bots(played.record.game), &played);
-        queue.finish(played.record.game, time_taken(&played, length));
-        progress.iter().for_each(Progress::advance);
+        outputs.add(&mut played.record)?;
+        withdrawals.note(bots, &played);
+        scheduler.finish(&played.record, time_taken(&played, length));
     }
     Ok(())
+}
+
+impl Subscriber for Progress {
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Started(game, position) | Event::Moved(game, position) => {
+                self.show(|| format!("game {}, move {}", game.number, position.moves().len() + 1));
+            }
+            Event::Finished(_) => self.advance(),
+        }
+        Ok(())
+    }
 }
 
 /// The time that a forfeit took is in no move, so it is put down to the bot that forfeited.

@@ -18,7 +18,7 @@ pub struct MatchTally {
 
 impl MatchTally {
     /// `None` unless the run is a match. A test's own subject comes before `subject`.
-    pub fn new(header: &Header, subject: &str) -> Option<MatchTally> {
+    pub fn new(header: &Header, schedule: &Schedule, subject: &str) -> Option<MatchTally> {
         let (RunKind::Match, [first, second]) = (header.kind, &header.bots[..]) else {
             return None;
         };
@@ -30,7 +30,7 @@ impl MatchTally {
         Some(MatchTally {
             subject: subject.name.clone(),
             opponent: opponent.name.clone(),
-            samples: MatchSamples::new(is_whole && Schedule::new(header).round_length() == 2),
+            samples: MatchSamples::new(is_whole && schedule.round_length() == 2),
             test: (header.sprt.clone())
                 .map(|settings| SequentialTest::new(settings, header.openings.is_some())),
         })

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// At about 15 bytes each.
-const MOST_FINGERPRINTS: usize = 1_500_000;
+const MAX_FINGERPRINTS: usize = 1_500_000;
 
 pub fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -22,7 +22,7 @@ pub struct Distinct {
 
 impl Default for Distinct {
     fn default() -> Distinct {
-        Distinct { smallest: BTreeSet::new(), capacity: MOST_FINGERPRINTS, is_exact: true }
+        Distinct { smallest: BTreeSet::new(), capacity: MAX_FINGERPRINTS, is_exact: true }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Follows the subject of the gates through played games.
 
-use super::gates::{Conduct, Gates, Lapses};
+use super::gates::{Gates, Measurements, Occurrences};
 use super::summary::GateVerdict;
 use crate::game::{Mark, Position, Rules};
 use crate::record::{FaultKind, GameRecord};
@@ -14,7 +14,7 @@ pub struct GateTally {
     gates: Gates,
     subject: String,
     rules: Rules,
-    conduct: Conduct,
+    measurements: Measurements,
     games: u64,
     scored_games: u64,
     half_points: u64,
@@ -26,11 +26,11 @@ impl GateTally {
             // The longest search is done now, while no bot's clock is running.
             solver::best_moves(&Position::new(rules));
         }
-        let conduct = Conduct::default();
-        GateTally { gates, subject, rules, conduct, games: 0, scored_games: 0, half_points: 0 }
+        let measurements = Measurements::default();
+        GateTally { gates, subject, rules, measurements, games: 0, scored_games: 0, half_points: 0 }
     }
 
-    /// The subject's own lapses count in every game, even one that its opponent went on to forfeit.
+    /// The subject's own occurrences count in every game, even one that its opponent went on to forfeit.
     pub fn add(&mut self, game: &GameRecord) {
         let Some(seat) = Mark::BOTH.into_iter().find(|&seat| game.name(seat) == self.subject)
         else {
@@ -45,18 +45,18 @@ impl GateTally {
             self.half_points += u64::from(half_points);
         }
         let bad_moves = self.gates.max_blunders.map_or(0, |_| blunders(self.rules, game, seat));
-        let conduct = &mut self.conduct;
-        conduct.has_evidence |= is_counted;
-        conduct.walkovers += u64::from(!is_counted);
-        note(&mut conduct.losses, u64::from(half_points == 0), game);
-        note(&mut conduct.forfeits, u64::from(fault.is_some()), game);
-        note(&mut conduct.blunders, bad_moves + u64::from(fault.is_some()), game);
+        let measurements = &mut self.measurements;
+        measurements.has_evidence |= is_counted;
+        measurements.uncounted_games += u64::from(!is_counted);
+        note(&mut measurements.losses, u64::from(half_points == 0), game);
+        note(&mut measurements.forfeits, u64::from(fault.is_some()), game);
+        note(&mut measurements.blunders, bad_moves + u64::from(fault.is_some()), game);
         let timed_out = fault.is_some_and(|fault| fault.kind == FaultKind::Timeout);
-        note(&mut conduct.timeouts, u64::from(timed_out), game);
+        note(&mut measurements.timeouts, u64::from(timed_out), game);
         let time = game.times_of(seat).max().map(Duration::from_micros);
-        let holder = conduct.slowest_game.as_ref().map_or(0, |slowest| slowest.game);
-        if (time, Reverse(game.game)) > (conduct.slowest_move, Reverse(holder)) {
-            (conduct.slowest_move, conduct.slowest_game) = (time, Some(game.clone()));
+        let holder = measurements.slowest_game.as_ref().map_or(0, |slowest| slowest.game);
+        if (time, Reverse(game.game)) > (measurements.slowest_move, Reverse(holder)) {
+            (measurements.slowest_move, measurements.slowest_game) = (time, Some(game.clone()));
         }
     }
 
@@ -64,8 +64,8 @@ impl GateTally {
         let share = (self.scored_games > 0)
             .then(|| self.half_points as f64 / (2 * self.scored_games) as f64);
         let mut verdicts =
-            self.gates.judge(&self.subject, &Conduct { share, ..self.conduct.clone() });
-        let counted = self.games - self.conduct.walkovers;
+            self.gates.judge(&self.subject, &Measurements { share, ..self.measurements.clone() });
+        let counted = self.games - self.measurements.uncounted_games;
         if 2 * counted < self.games {
             for verdict in &mut verdicts {
                 let games = count(self.games, "game");
@@ -77,10 +77,10 @@ impl GateTally {
 }
 
 /// Keeps the lowest-numbered game as the example, so that the order of play does not show.
-fn note(lapses: &mut Lapses, count: u64, game: &GameRecord) {
-    lapses.count += count;
-    if count > 0 && lapses.example.as_ref().is_none_or(|example| game.game < example.game) {
-        lapses.example = Some(game.clone());
+fn note(occurrences: &mut Occurrences, count: u64, game: &GameRecord) {
+    occurrences.count += count;
+    if count > 0 && occurrences.example.as_ref().is_none_or(|example| game.game < example.game) {
+        occurrences.example = Some(game.clone());
     }
 }
 

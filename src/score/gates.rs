@@ -8,24 +8,24 @@ use std::time::Duration;
 
 /// How often something went wrong, and a game that shows it.
 #[derive(Debug, Clone, Default)]
-pub struct Lapses {
+pub struct Occurrences {
     pub count: u64,
     pub example: Option<GameRecord>,
 }
 
 /// What the gates are judged on, whether it comes from played games or from an audit.
 #[derive(Debug, Clone, Default)]
-pub struct Conduct {
+pub struct Measurements {
     /// Without evidence a gate can fail, but never pass.
     pub has_evidence: bool,
     /// Games that are no evidence, because the opponent forfeited them.
-    pub walkovers: u64,
+    pub uncounted_games: u64,
     /// Forfeits included.
-    pub losses: Lapses,
-    pub forfeits: Lapses,
+    pub losses: Occurrences,
+    pub forfeits: Occurrences,
     /// Forfeits included, or a bot that never moves would never blunder.
-    pub blunders: Lapses,
-    pub timeouts: Lapses,
+    pub blunders: Occurrences,
+    pub timeouts: Occurrences,
     pub share: Option<f64>,
     pub slowest_move: Option<Duration>,
     pub slowest_game: Option<GameRecord>,
@@ -43,13 +43,13 @@ struct Reading {
 }
 
 impl Gates {
-    pub fn judge(&self, subject: &str, conduct: &Conduct) -> Vec<GateVerdict> {
+    pub fn judge(&self, subject: &str, measurements: &Measurements) -> Vec<GateVerdict> {
         let verdict = |reading: Reading| {
             let Reading { gate, limit, measured, is_broken, message, example } = reading;
             let (verdict, measured, message) = if is_broken {
                 (Verdict::Failed, measured, message)
-            } else if conduct.has_evidence && measured.is_some() {
-                let caveat = match conduct.walkovers {
+            } else if measurements.has_evidence && measured.is_some() {
+                let caveat = match measurements.uncounted_games {
                     0 => String::new(),
                     games => format!(
                         ", leaving out {} that its opponent forfeited",
@@ -68,14 +68,14 @@ impl Gates {
                 measured,
                 verdict,
                 message: format!("{subject} {message}."),
-                example: example.filter(|_| is_broken),
+                example: if is_broken { example } else { None },
             }
         };
-        self.readings(conduct).map(verdict).collect()
+        self.readings(measurements).map(verdict).collect()
     }
 
-    fn readings(&self, conduct: &Conduct) -> impl Iterator<Item = Reading> {
-        let Conduct { losses, forfeits, blunders, .. } = conduct;
+    fn readings(&self, measurements: &Measurements) -> impl Iterator<Item = Reading> {
+        let Measurements { losses, forfeits, blunders, .. } = measurements;
         let with_forfeits = |text: String| match forfeits.count {
             0 => text,
             _ => format!("{text} (forfeits included)"),
@@ -87,43 +87,44 @@ impl Gates {
             self.max_losses.map(|limit| at_most("max-losses", limit, losses, &lost)),
             self.max_forfeits.map(|limit| at_most("max-forfeits", limit, forfeits, &forfeited)),
             self.max_blunders.map(|limit| at_most("max-blunders", limit, blunders, &blundered)),
-            self.min_score.map(|limit| min_score(limit, conduct)),
-            self.max_move_time_us.map(|limit| max_move_time(Duration::from_micros(limit), conduct)),
+            self.min_score.map(|limit| min_score(limit, measurements)),
+            self.max_move_time_us
+                .map(|limit| max_move_time(Duration::from_micros(limit), measurements)),
         ]
         .into_iter()
         .flatten()
     }
 }
 
-fn at_most(gate: &'static str, limit: u64, lapses: &Lapses, deed: &str) -> Reading {
-    let message = match lapses.count.saturating_sub(limit) {
+fn at_most(gate: &'static str, limit: u64, occurrences: &Occurrences, deed: &str) -> Reading {
+    let message = match occurrences.count.saturating_sub(limit) {
         0 => format!("{deed}, within the limit of {limit}"),
         excess => format!("{deed}, {excess} over the limit of {limit}"),
     };
     Reading {
         gate,
         limit: limit as f64,
-        measured: Some(lapses.count as f64),
-        is_broken: lapses.count > limit,
+        measured: Some(occurrences.count as f64),
+        is_broken: occurrences.count > limit,
         message,
-        example: lapses.example.clone(),
+        example: occurrences.example.clone(),
     }
 }
 
-fn min_score(limit: f64, conduct: &Conduct) -> Reading {
+fn min_score(limit: f64, measurements: &Measurements) -> Reading {
     /// Forgives the rounding in a limit such as `57%`, and nothing that games could show.
     const ROUNDING: f64 = 1e-12;
-    let share = conduct.share.unwrap_or(limit);
+    let share = measurements.share.unwrap_or(limit);
     let is_broken = share < limit - ROUNDING;
     let margin =
         if is_broken { format!("{} short of", percent(limit - share)) } else { "meeting".into() };
     Reading {
         gate: "min-score",
         limit,
-        measured: conduct.share,
+        measured: measurements.share,
         is_broken,
         message: format!("scored {}, {margin} the {} required", percent(share), percent(limit)),
-        example: conduct.losses.example.clone(),
+        example: measurements.losses.example.clone(),
     }
 }
 
@@ -134,16 +135,16 @@ fn percent(share: f64) -> String {
     format!("{}%", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
-fn max_move_time(limit: Duration, conduct: &Conduct) -> Reading {
+fn max_move_time(limit: Duration, measurements: &Measurements) -> Reading {
     let millis = |time: Duration| time.as_micros() as f64 / 1e3;
-    let (slowest, slowest_game) = (conduct.slowest_move, conduct.slowest_game.clone());
+    let (slowest, slowest_game) = (measurements.slowest_move, measurements.slowest_game.clone());
     let (time, allowed) = (slowest.unwrap_or_default(), duration(limit));
     let took = format!("took {} over its slowest move", duration(time));
     // Nobody knows how long a move that never came would have taken.
-    let (is_broken, message, example) = if conduct.timeouts.count > 0 {
-        let games = count(conduct.timeouts.count, "game");
+    let (is_broken, message, example) = if measurements.timeouts.count > 0 {
+        let games = count(measurements.timeouts.count, "game");
         let message = format!("ran out of time in {games}, so it missed the limit of {allowed}");
-        (true, message, conduct.timeouts.example.clone())
+        (true, message, measurements.timeouts.example.clone())
     } else if time > limit {
         let excess = duration(time - limit);
         (true, format!("{took}, {excess} over the limit of {allowed}"), slowest_game)

@@ -13,7 +13,7 @@ const PRIOR_VARIANCE: f64 =
     (PRIOR_DEVIATION_ELO / ELO_PER_LOGIT) * (PRIOR_DEVIATION_ELO / ELO_PER_LOGIT);
 
 /// The fit takes time cubic in the bots, and a lobby can see any number of names.
-const MOST_BOTS: usize = 1000;
+const MAX_BOTS: usize = 1000;
 
 /// The games between two bots in one seating.
 pub struct Encounter {
@@ -67,7 +67,7 @@ impl Ratings {
             .filter(|encounter| encounter.bots.x != encounter.bots.o && encounter.games() > 0.0)
             .map(|encounter| Encounter { bots: encounter.bots.map(&mut renumber), ..encounter })
             .collect();
-        if !(1..=MOST_BOTS).contains(&rated) {
+        if !(1..=MAX_BOTS).contains(&rated) {
             return Ratings::none(bots);
         }
         let independent: f64 = encounters.iter().map(|it| it.independent as f64).sum();
@@ -111,11 +111,11 @@ struct Model {
 impl Model {
     /// Newton's method, halving any step that overshoots. The function is strictly concave.
     fn maximize(&self) -> (Vec<f64>, Cholesky) {
-        const MOST_STEPS: usize = 100;
-        const MOST_HALVINGS: i32 = 30;
+        const MAX_STEPS: usize = 100;
+        const MAX_HALVINGS: i32 = 30;
         let mut point = vec![0.0; self.advantage + 1];
         let (mut gradient, mut curvature) = self.derivatives(&point);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let step = curvature.solve(&gradient);
             if dot(&step, &gradient) < 1e-12 {
                 break;
@@ -124,7 +124,7 @@ impl Model {
             let along = |halvings: i32| -> Vec<f64> {
                 point.iter().zip(&step).map(|(at, by)| at + by / 2f64.powi(halvings)).collect()
             };
-            match (0..MOST_HALVINGS).map(along).find(|next| self.log_posterior(next) > height) {
+            match (0..MAX_HALVINGS).map(along).find(|next| self.log_posterior(next) > height) {
                 Some(higher) => point = higher,
                 None => break,
             }

@@ -7,15 +7,15 @@ use crate::record::{SprtModel, SprtSettings};
 const RARE: f64 = 0.001;
 
 /// Beyond these, a hypothesis expects a score too close to 0 or 1 to be fitted.
-const MOST_LOGISTIC_ELO: f64 = 1000.0;
-const MOST_NORMALIZED_ELO: f64 = 200.0;
+const MAX_LOGISTIC_ELO: f64 = 1000.0;
+const MAX_NORMALIZED_ELO: f64 = 200.0;
 
 /// Refuses settings that cannot give a finite figure.
 pub fn check(settings: &SprtSettings) -> Result<(), String> {
     let SprtSettings { elo0, elo1, alpha, beta, model, .. } = *settings;
     let (most, name) = match model {
-        SprtModel::Logistic => (MOST_LOGISTIC_ELO, "logistic"),
-        SprtModel::Normalized => (MOST_NORMALIZED_ELO, "normalized"),
+        SprtModel::Logistic => (MAX_LOGISTIC_ELO, "logistic"),
+        SprtModel::Normalized => (MAX_NORMALIZED_ELO, "normalized"),
     };
     if ![elo0, elo1].iter().all(|elo| elo.abs() <= most) {
         return Err(format!(
@@ -67,11 +67,11 @@ fn fit_logistic(observed: &[f64], elo: f64) -> Vec<f64> {
 
 /// The likeliest distribution whose mean lies `elo`'s number of deviations above one half.
 fn fit_normalized(observed: &[f64], elo: f64) -> Vec<f64> {
-    const MOST_ROUNDS: usize = 100;
+    const MAX_ROUNDS: usize = 100;
     let outcomes = observed.len();
     let deviations = elo / NORMALIZED_ELO_PER_DEVIATION * elo::games_per_sample(outcomes).sqrt();
     let mut fitted = vec![1.0 / outcomes as f64; outcomes];
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let (mean, variance) = elo::moments(&fitted);
         let offset = |score: f64| {
             let spread = 1.0 + (score - mean).powi(2) / variance;
@@ -133,7 +133,7 @@ mod tests {
             &[9_999_999, 0, 0, 0, 0],
             &[9, 1, 0],
         ];
-        for (model, most) in [(Logistic, MOST_LOGISTIC_ELO), (Normalized, MOST_NORMALIZED_ELO)] {
+        for (model, most) in [(Logistic, MAX_LOGISTIC_ELO), (Normalized, MAX_NORMALIZED_ELO)] {
             for (elo0, elo1) in [(-most, most), (0.0, most), (most - 1.0, most), (0.0, 5.0)] {
                 let (settings, mirrored) =
                     (test_of(elo0, elo1, model), test_of(-elo1, -elo0, model));

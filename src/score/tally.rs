@@ -53,15 +53,16 @@ impl Tally {
     pub fn new(header: &Header, gates: Gates) -> Tally {
         let first_bot = || header.bots.first().map(|bot| bot.name.clone());
         let subject = gates.subject.clone().or_else(first_bot).unwrap_or_default();
+        let schedule = Schedule::new(header);
         let mut tally = Tally {
             header: header.clone(),
-            ranked_by: ranked_by(header),
+            ranked_by: ranked_by(&schedule, header.bots.len()),
             games: 0,
             distinct: Distinct::default(),
             bots: Vec::new(),
             index_of: HashMap::new(),
             pairings: BTreeMap::new(),
-            match_tally: MatchTally::new(header, &subject),
+            match_tally: MatchTally::new(header, &schedule, &subject),
             gate_tally: (!gates.is_empty()).then(|| GateTally::new(gates, subject, header.rules)),
             first_game: None,
         };
@@ -111,13 +112,23 @@ impl Tally {
     }
 
     pub fn summary(&self) -> Summary {
+        // A match has its comparison instead.
+        self.summarise(self.header.kind != RunKind::Match)
+    }
+
+    /// Much quicker with many bots.
+    pub fn summary_without_ratings(&self) -> Summary {
+        self.summarise(false)
+    }
+
+    fn summarise(&self, is_rated: bool) -> Summary {
         let (bots, pairings) = self.in_fixed_order();
         let never_moved: Vec<bool> = bots.iter().map(|bot| bot.never_moved()).collect();
         let rated =
             pairings.iter().filter(|(bots, _)| !never_moved[bots.x] && !never_moved[bots.o]);
-        let ratings = match self.header.kind {
-            RunKind::Match => Ratings::none(bots.len()),
-            _ => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| pairing.encounter(*bots))),
+        let ratings = match is_rated {
+            false => Ratings::none(bots.len()),
+            true => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| pairing.encounter(*bots))),
         };
         let results: Vec<BySeat<Results>> = bots.iter().map(|bot| bot.results()).collect();
         let totals: Vec<Results> = results.iter().map(|results| results.x + results.o).collect();
@@ -223,9 +234,8 @@ impl Tally {
 }
 
 /// By share if the schedule gives some of the bots that play more games than others.
-fn ranked_by(header: &Header) -> RankedBy {
-    let schedule = Schedule::new(header);
-    let mut games = vec![0; header.bots.len()];
+fn ranked_by(schedule: &Schedule, bots: usize) -> RankedBy {
+    let mut games = vec![0; bots];
     for bots in (1..=schedule.round_length()).map(|game| schedule.bots(game)) {
         games[bots.x] += 1;
         games[bots.o] += 1;

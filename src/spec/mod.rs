@@ -9,7 +9,6 @@ mod roster;
 pub mod values;
 mod web_address;
 
-pub use crate::protocol::Protocol;
 pub use address::{Address, Endpoint, Program, Transport};
 pub use names::name_distinctly;
 pub use roster::{Roster, RosterOption};

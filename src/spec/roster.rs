@@ -3,7 +3,7 @@
 use super::fields::Source;
 use super::{Address, BotSpec, entry, names};
 use crate::error::{Error, Result};
-use crate::record::MOST_BOTS;
+use crate::record::MAX_BOTS;
 use crate::secrets::Secrets;
 use crate::text::{quoted, suggestion};
 use crate::text_file;
@@ -41,7 +41,7 @@ impl Roster {
         let mut roster = Roster { folder, ..Roster::default() };
         for field in source.fields(&table) {
             match (field.name().as_str(), field.items()) {
-                ("bot", Some(entries)) if entries.len() > MOST_BOTS => {
+                ("bot", Some(entries)) if entries.len() > MAX_BOTS => {
                     return Err(field.error("a roster may hold at most 1,000 bots"));
                 }
                 ("bot", Some(entries)) => {

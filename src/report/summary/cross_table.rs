@@ -8,7 +8,7 @@ use crate::text::{printable, shorten};
 use std::collections::HashMap;
 
 /// As many as fit the page at two columns each.
-const MOST_BOTS: usize = 30;
+const MAX_BOTS: usize = 30;
 const ITSELF: &str = "\\";
 const NEVER_MET: &str = ".";
 
@@ -21,15 +21,15 @@ pub struct Score {
 
 pub fn document(summary: &Summary) -> Document {
     let mut document = Document::default();
-    let names: Vec<_> = summary.standings.iter().take(MOST_BOTS).map(|bot| &*bot.name).collect();
+    let names: Vec<_> = summary.standings.iter().take(MAX_BOTS).map(|bot| &*bot.name).collect();
     if names.len() < 3 || summary.games == 0 {
         return document;
     }
     let scores = scores(summary, &names);
     let table = in_points(&names, &scores);
     document.heading(Tone::Plain, "Cross table");
-    if summary.standings.len() > MOST_BOTS {
-        document.text(format!("Among the first {MOST_BOTS} of {} bots.", summary.standings.len()));
+    if summary.standings.len() > MAX_BOTS {
+        document.text(format!("Among the first {MAX_BOTS} of {} bots.", summary.standings.len()));
     }
     if table.fits_the_page() {
         document.hint("Points of the row's bot against the column's.");

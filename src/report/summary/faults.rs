@@ -9,7 +9,7 @@ use crate::score::summary::{FaultCount, Summary};
 use crate::text::count;
 
 /// Keeps the summary of a large tournament short enough to read and to post.
-const MOST_EXAMPLES: usize = 40;
+const MAX_EXAMPLES: usize = 40;
 pub const CHECK_HINT: &str = "To find out what is wrong with a bot, run `referee check BOT`.";
 
 pub fn document(summary: &Summary) -> Document {
@@ -29,10 +29,10 @@ pub fn document(summary: &Summary) -> Document {
                 .figures("First game", all.iter().map(|(faults, _)| faults.game)),
         );
     }
-    for (faults, outcome) in all.iter().take(MOST_EXAMPLES) {
+    for (faults, outcome) in all.iter().take(MAX_EXAMPLES) {
         document.append(example(faults, outcome, summary.rules.size));
     }
-    if all.len() > MOST_EXAMPLES {
+    if all.len() > MAX_EXAMPLES {
         document.hint("`--format json` holds the evidence for the rest.");
     }
     document.hint(CHECK_HINT);

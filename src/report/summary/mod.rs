@@ -27,7 +27,9 @@ pub fn document(summary: &Summary) -> Document {
         document.table(standings::by_seat(summary));
     }
     let is_shown_by_a_gate = summary.gates.iter().any(|gate| gate.example.is_some());
-    if let Some(record) = summary.only_game.as_ref().filter(|_| !is_shown_by_a_gate) {
+    if let Some(record) = &summary.only_game
+        && !is_shown_by_a_gate
+    {
         document.append(game::course(record, summary.rules));
     }
     document.append(faults::document(summary));

@@ -7,7 +7,7 @@ use crate::score::summary::{Comparison, LeftOut, Missing, RankedBy, Summary};
 use crate::strategy::solver;
 use crate::text::count;
 
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub fn document(summary: &Summary) -> Document {
     let mut document = Document::default();
@@ -67,7 +67,7 @@ pub fn conflicts(Conflicts { games, first }: &Conflicts) -> String {
 }
 
 fn names<'a>(names: impl Iterator<Item = &'a String> + Clone) -> String {
-    list(names.clone().take(MOST_LISTED).cloned(), names.count() > MOST_LISTED)
+    list(names.clone().take(MAX_LISTED).cloned(), names.count() > MAX_LISTED)
 }
 
 fn shortfall(summary: &Summary) -> Option<String> {
@@ -82,7 +82,7 @@ fn shortfall(summary: &Summary) -> Option<String> {
 }
 
 fn missing_games(missing: &Missing) -> String {
-    let ranges = &missing.ranges[..missing.ranges.len().min(MOST_LISTED)];
+    let ranges = &missing.ranges[..missing.ranges.len().min(MAX_LISTED)];
     let listed: u64 = ranges.iter().map(|[first, last]| last - first + 1).sum();
     let range = |&[first, last]: &[u64; 2]| {
         if first == last { first.to_string() } else { format!("{first}-{last}") }
@@ -90,8 +90,8 @@ fn missing_games(missing: &Missing) -> String {
     let games = list(ranges.iter().map(range), listed < missing.games);
     let mut sentence = format!("{} missing: {games}.", count(missing.games, "game"));
     if !missing.shards.is_empty() {
-        let shards = missing.shards.iter().take(MOST_LISTED).map(ToString::to_string);
-        let shards = list(shards, missing.shards.len() > MOST_LISTED);
+        let shards = missing.shards.iter().take(MAX_LISTED).map(ToString::to_string);
+        let shards = list(shards, missing.shards.len() > MAX_LISTED);
         sentence += &format!(" No record was given for shard {shards}.");
     }
     sentence

@@ -1,15 +1,13 @@
 //! Getting a bot's answers to one question: directly, or by playing games that lead there.
 
 use super::Plan;
-use crate::arbiter::{Contestant, Move, Player, Stop};
+use crate::arbiter::{Move, Player, Solo, Stop};
 use crate::bot::Game;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Cell, Dice, Position};
 use crate::record::FaultKind;
 use crate::score::audit::{OPPONENT, Reply};
 use crate::strategy::solver;
-use futures_util::FutureExt;
-use std::rc::Rc;
 
 /// A bot that varies can stray on the way to a position, so it gets this many games a sample.
 const TRIES_PER_SAMPLE: u32 = 2;
@@ -59,44 +57,32 @@ impl Question<'_> {
         // On a large board the rest of a game is long, and holds no question of the audit.
         let stops_at_target = is_direct
             || (self.player.abilities.from_position && !solver::can_solve(self.plan.rules));
-        let mut contestant = Contestant::new(self.player, self.game(number), seat, self.plan.terms);
+        let mut bot = Solo::new(self.player, self.game(number), seat, self.plan.terms);
         let mut position =
             if is_direct { self.target.clone() } else { Position::new(self.plan.rules) };
         let mut dice = Dice::new(self.plan.seed, &[number]);
-        // A fault on the opponent's turn is the bot's answer to the question that comes next.
-        let mut stop = contestant.begin(&position).await.err();
-        let mut faults = Vec::new();
         while position.outcome().is_none() {
             let cell = if position.turn() == seat {
-                let answer = match stop.take() {
-                    Some(stop) => Err(stop),
-                    None => contestant.ask(&position).await,
-                };
-                match answer {
+                match bot.ask(&position).await {
                     Ok(Move { cell, time }) => {
                         answers.push((position.clone(), Reply::Move(cell, time)));
                         cell
                     }
                     Err(Stop::Forfeit(fault)) => {
-                        faults.push((*fault).clone());
                         answers.push((position.clone(), Reply::Forfeit(fault)));
-                        break;
+                        return Ok(());
                     }
                     Err(Stop::Void(error)) => return Err(error),
                 }
             } else if stops_at_target && position.moves().len() > self.target.moves().len() {
                 break;
             } else {
-                if stop.is_none()
-                    && let Some(failure) = contestant.observe(&position).now_or_never()
-                {
-                    stop = Some(contestant.blame(failure, &position).await);
-                }
+                bot.show(&position).await;
                 self.opponents_move(&position, &mut dice)
             };
             position.play(cell).map_err(|error| Error::Run(error.to_string()))?;
         }
-        contestant.finish(&position, &faults).await;
+        bot.finish(&position).await;
         Ok(())
     }
 
@@ -114,12 +100,12 @@ impl Question<'_> {
         }
     }
 
-    fn game(&self, number: u64) -> Rc<Game> {
+    fn game(&self, number: u64) -> Game {
         let name = |seat| {
             if seat == self.target.turn() { self.player.name.clone() } else { OPPONENT.into() }
         };
         let Plan { rules, seed, .. } = *self.plan;
-        Rc::new(Game::new(number, rules, seed, BySeat::from_fn(name)))
+        Game::new(number, rules, seed, BySeat::from_fn(name))
     }
 }
 

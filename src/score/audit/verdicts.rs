@@ -11,7 +11,7 @@ use super::tree::Tree;
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark, Position, Size};
 use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult};
-use crate::score::gates::{Conduct, Gates, Lapses};
+use crate::score::gates::{Gates, Measurements, Occurrences};
 use crate::score::summary::{FaultCount, GateVerdict, Results, Verdict};
 use crate::strategy::solver;
 use crate::text::count;
@@ -52,7 +52,7 @@ impl Audit {
             is_finished: self.is_finished,
         };
         let totals = seats.iter().fold(Results::default(), |sum, (_, seat)| sum + seat.results);
-        let mut verdicts = gates.judge(&self.bot, &findings.conduct(totals, &conclusion));
+        let mut verdicts = gates.judge(&self.bot, &findings.measurements(totals, &conclusion));
         if let Some((_, worst)) = findings.blunders.first() {
             for gate in &mut verdicts {
                 name_blunder(gate, worst, scope.rules.size);
@@ -200,7 +200,7 @@ impl<'a> Findings<'a> {
         })
     }
 
-    fn conduct(&self, totals: Results, conclusion: &Conclusion) -> Conduct {
+    fn measurements(&self, totals: Results, conclusion: &Conclusion) -> Measurements {
         let first_game = |faults: &[(usize, &Fault)]| self.game_on(faults.first()?.0, None);
         let faults: Vec<_> = self.faults().collect();
         let timeouts: Vec<_> =
@@ -210,20 +210,20 @@ impl<'a> Findings<'a> {
         let forfeits = totals.forfeits + stray as u64;
         let worst_blunder = self.blunders.first();
         let slowest = self.analysis.tree.slowest;
-        Conduct {
-            walkovers: 0,
+        Measurements {
+            uncounted_games: 0,
             has_evidence: conclusion.answered() > 0,
-            losses: Lapses {
+            losses: Occurrences {
                 count: totals.losses + forfeits,
                 example: self.shortest_loss().or_else(|| first_game(&faults)),
             },
-            forfeits: Lapses { count: forfeits, example: first_game(&faults) },
-            blunders: Lapses {
+            forfeits: Occurrences { count: forfeits, example: first_game(&faults) },
+            blunders: Occurrences {
                 count: (self.legal_blunders().count() + faults.len()) as u64,
                 example: (worst_blunder.and_then(|(at, it)| self.game_on(*at, Some(it.played))))
                     .or_else(|| first_game(&faults)),
             },
-            timeouts: Lapses { count: timeouts.len() as u64, example: first_game(&timeouts) },
+            timeouts: Occurrences { count: timeouts.len() as u64, example: first_game(&timeouts) },
             // The games that a partial walk finishes are the short ones, which say little.
             share: if conclusion.certainty() == Certainty::Partial { None } else { totals.share() },
             slowest_move: slowest.map(|(time, _)| time),

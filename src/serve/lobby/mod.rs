@@ -1,30 +1,29 @@
 //! The Ruby Quiz server: bots and people dial in, and are paired as they come.
 
+mod announcer;
 mod greeter;
 mod names;
 mod waiting;
 
-use crate::arbiter::{self, Played, Player, Terms};
+use crate::arbiter::{self, Events, Played, Player, Terms};
 use crate::bot::{self, Game};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
 use crate::protocol::Coordinates;
-use crate::record::{GameRecord, Header};
-use crate::report;
-use crate::run::Ledger;
+use crate::record::Header;
+use crate::run::Outputs;
 use crate::spec::Endpoint;
 use crate::transport::tcp;
+use announcer::Announcer;
 use greeter::{Greeter, Guest};
 use names::Names;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tokio::task::JoinSet;
 use waiting::{Seating, WaitingRoom};
 
 const TICK: Duration = Duration::from_millis(100);
-const BETWEEN_TABLES: Duration = Duration::from_secs(2);
-const ROWS_IN_A_RUNNING_TABLE: usize = 20;
 
 pub struct Settings {
     pub endpoint: Endpoint,
@@ -40,6 +39,7 @@ pub struct Settings {
 struct Lobby<'a> {
     header: &'a Header,
     settings: &'a Settings,
+    events: &'a Events,
     names: Names,
     started: u64,
     /// Each with whether the house plays in it.
@@ -48,7 +48,7 @@ struct Lobby<'a> {
 }
 
 /// Hosts games until the header's number of them is played, or for ever.
-pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> Result<()> {
+pub async fn host(header: &Header, settings: &Settings, outputs: &Outputs) -> Result<()> {
     let (listener, at) = super::listen(&settings.endpoint).await?;
     console::note(&format!(
         "The lobby is open on {at} ({}); to play: nc {} {}",
@@ -57,13 +57,20 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
         at.port()
     ));
     let names = Names::new(settings.house.as_ref().map(|house| house.name.clone()));
-    let mut lobby =
-        Lobby { header, settings, names, started: 0, games: JoinSet::new(), house_games: 0 };
+    let (events, _announcer) = (&outputs.events, outputs.events.subscribe(Announcer::new(header)));
+    let mut lobby = Lobby {
+        header,
+        settings,
+        events,
+        names,
+        started: 0,
+        games: JoinSet::new(),
+        house_games: 0,
+    };
     let (mut greeter, mut room) =
         (Greeter::new(header.rules.size, settings), WaitingRoom::default());
     let mut ticks = tokio::time::interval(TICK);
-    let (mut shown_games, mut shown_at) = (0, None::<Instant>);
-    while header.games != Some(ledger.tally.games()) {
+    while header.games != Some(outputs.tally.borrow().games()) {
         let opens_at = greeter.opens_at();
         let caller = async {
             if let Some(time) = opens_at {
@@ -76,18 +83,10 @@ pub async fn host(header: &Header, settings: &Settings, ledger: &mut Ledger) -> 
             Some(joined) = lobby.games.join_next() => {
                 let (had_house, played) = joined.map_err(Error::bug)?;
                 lobby.house_games -= usize::from(had_house);
-                let mut record = played?.record;
-                ledger.add(&mut record)?;
-                console::note(&announcement(&record));
+                outputs.add(&mut played?.record)?;
             }
             guest = greeter.next_guest() => room.enter(guest),
-            _ = ticks.tick() => {
-                room.see_who_left();
-                if ledger.tally.games() > shown_games && shown_at.is_none_or(|at| at.elapsed() > BETWEEN_TABLES) {
-                    show_table(ledger);
-                    (shown_games, shown_at) = (ledger.tally.games(), Some(Instant::now()));
-                }
-            }
+            _ = ticks.tick() => room.see_who_left(),
             stream = caller, if lobby.has_games_left() => {
                 let inside = room.len() + 2 * lobby.games.len() - lobby.house_games;
                 greeter.admit(stream, room.wanted_mark(), inside);
@@ -139,10 +138,14 @@ impl Lobby<'_> {
             Game::new(self.started, rules, seed, names),
             Terms { retries, clock, tests_winner: false },
         );
+        let events = self.events.clone();
         self.games.spawn_local(async move {
             let (players, opening) =
                 (BySeat::from_fn(|seat| &*players[seat]), Position::new(rules));
-            (has_house, arbiter::play(players, game, opening, terms, BySeat::default()).await)
+            (
+                has_house,
+                arbiter::play(players, game, opening, terms, BySeat::default(), &events).await,
+            )
         });
     }
 
@@ -157,19 +160,4 @@ impl Lobby<'_> {
             timeout: Some(self.settings.timeout),
         })
     }
-}
-
-fn announcement(game: &GameRecord) -> String {
-    let result = match (game.faults.first(), game.result.winner()) {
-        (Some(fault), _) => fault.message.clone(),
-        (None, Some(seat)) => format!("{} wins.", game.name(seat)),
-        (None, None) => "A tie.".into(),
-    };
-    format!("Game {}, {} as X and {} as O: {result}", game.game, game.x, game.o)
-}
-
-fn show_table(ledger: &Ledger) {
-    let mut summary = ledger.tally.summary();
-    summary.standings.truncate(ROWS_IN_A_RUNNING_TABLE);
-    console::line(&format!("\n{}\n", report::standings(&summary).trim_end()));
 }

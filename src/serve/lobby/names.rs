@@ -1,14 +1,14 @@
 //! Names for guests. Those that give the same name share a row of the table.
 
 use crate::protocol::quiz::name_in_hello;
-use crate::record::MOST_BOTS;
+use crate::record::MAX_BOTS;
 use crate::text::shorten;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 const MAX_NAME: usize = 40;
 /// Leaves room in the table for the house and for the names that the rest share.
-const MAX_NAMES: usize = MOST_BOTS - 4;
+const MAX_NAMES: usize = MAX_BOTS - 4;
 
 pub struct Names {
     house: Option<Rc<str>>,

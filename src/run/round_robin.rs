@@ -1,10 +1,11 @@
-//! Chooses the next game to start.
+//! The scheduler of matches, round robins and gauntlets.
 //!
 //! Pairings take turns, so with one game at a time the order is the schedule's. With more, a
 //! pairing whose bots are already busy is passed over: a slow bot cannot come to hold every slot.
 
+use super::scheduler::{Next, ScheduledGame, Scheduler};
 use crate::game::{BySeat, Mark};
-use crate::record::{GameSet, Header, Schedule, Shard};
+use crate::record::{GameRecord, GameSet, Header, Schedule, Shard};
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -13,8 +14,8 @@ const LOOK_AHEAD: usize = 2000;
 /// Until a bot has finished a game it is taken to be slow, or a slow one would seem the quickest.
 const UNKNOWN_PACE: Duration = Duration::from_secs(3600);
 
-pub struct Queue<'a> {
-    schedule: &'a Schedule,
+pub struct RoundRobin {
+    schedule: Schedule,
     games: u64,
     shard: Option<Shard>,
     done: GameSet,
@@ -37,34 +38,21 @@ impl Workload {
     }
 }
 
-impl<'a> Queue<'a> {
-    pub fn new(
-        header: &Header,
-        schedule: &'a Schedule,
-        done: GameSet,
-        limits: impl Iterator<Item = usize>,
-    ) -> Queue<'a> {
-        let bots = limits.map(|limit| Workload { load: 0, limit, pace: UNKNOWN_PACE }).collect();
-        let (games, shard) = (header.games.unwrap_or(0), header.shard);
-        let mut queue = Queue { schedule, games, shard, done, waiting: VecDeque::new(), bots };
-        let mut first: Vec<u64> =
-            (1..=schedule.round_length()).filter_map(|game| queue.due_from(game)).collect();
-        first.sort_unstable();
-        queue.waiting = first.into();
-        queue
-    }
-
-    /// Whether each bot has a game left.
-    pub fn bots_due(&self) -> Vec<bool> {
-        let mut is_due = vec![false; self.bots.len()];
-        for bots in self.waiting.iter().map(|&game| self.schedule.bots(game)) {
-            (is_due[bots.x], is_due[bots.o]) = (true, true);
+impl RoundRobin {
+    /// `limits` gives the most games that each bot plays at once.
+    pub fn new(header: &Header, limits: impl Iterator<Item = usize>) -> RoundRobin {
+        RoundRobin {
+            schedule: Schedule::new(header),
+            games: header.games.unwrap_or(0),
+            shard: header.shard,
+            done: GameSet::default(),
+            waiting: VecDeque::new(),
+            bots: limits.map(|limit| Workload { load: 0, limit, pace: UNKNOWN_PACE }).collect(),
         }
-        is_due
     }
 
     /// Takes both seats of a game at once, or none: bots with limits cannot deadlock.
-    pub fn start(&mut self) -> Option<u64> {
+    fn start(&mut self) -> Option<u64> {
         let mut best: Option<(u64, usize)> = None;
         for (index, &game) in self.waiting.iter().enumerate() {
             let bots = self.schedule.bots(game).map(|bot| &self.bots[bot]);
@@ -87,19 +75,46 @@ impl<'a> Queue<'a> {
         Some(game)
     }
 
-    /// `taken` is the time that each side took.
-    pub fn finish(&mut self, game: u64, taken: BySeat<Duration>) {
-        for seat in Mark::BOTH {
-            let bot = &mut self.bots[self.schedule.bots(game)[seat]];
-            (bot.load, bot.pace) = (bot.load - 1, taken[seat]);
-        }
-    }
-
     /// The first game still to play among `game` and the later ones of its pairing.
     fn due_from(&self, game: u64) -> Option<u64> {
         (game..=self.games).step_by(self.schedule.round_length() as usize).find(|&game| {
             self.shard.is_none_or(|shard| shard.holds(game)) && !self.done.contains(game)
         })
+    }
+}
+
+impl Scheduler for RoundRobin {
+    fn replay(&mut self, game: &GameRecord) -> bool {
+        self.done.insert(game.game)
+    }
+
+    fn begin(&mut self) -> Vec<bool> {
+        let firsts = (1..=self.schedule.round_length()).filter_map(|game| self.due_from(game));
+        self.waiting = firsts.collect();
+        self.waiting.make_contiguous().sort_unstable();
+        let mut is_due = vec![false; self.bots.len()];
+        for bots in self.waiting.iter().map(|&game| self.schedule.bots(game)) {
+            (is_due[bots.x], is_due[bots.o]) = (true, true);
+        }
+        is_due
+    }
+
+    fn next(&mut self) -> Next {
+        match self.start() {
+            Some(number) => {
+                let (bots, round) = (self.schedule.bots(number), self.schedule.round(number));
+                Next::Play(ScheduledGame { number, bots, round })
+            }
+            None if self.waiting.is_empty() => Next::Done,
+            None => Next::Wait,
+        }
+    }
+
+    fn finish(&mut self, game: &GameRecord, taken: BySeat<Duration>) {
+        for seat in Mark::BOTH {
+            let bot = &mut self.bots[self.schedule.bots(game.game)[seat]];
+            (bot.load, bot.pace) = (bot.load - 1, taken[seat]);
+        }
     }
 }
 
@@ -128,8 +143,8 @@ mod tests {
     fn a_slow_bot_does_not_hold_up_the_others() {
         const SLOW_GAME: u64 = 1000;
         let (header, schedule) = tournament(3, 100);
-        let mut queue =
-            Queue::new(&header, &schedule, GameSet::default(), [usize::MAX; 3].into_iter());
+        let mut queue = RoundRobin::new(&header, [usize::MAX; 3].into_iter());
+        queue.begin();
         let taken = |game: u64| schedule.bots(game).map(|bot| if bot == 0 { SLOW_GAME } else { 1 });
         let (mut running, mut now, mut quick_games) = (Vec::new(), 0, 0);
         while quick_games < 200 {
@@ -139,7 +154,10 @@ mod tests {
             }
             running.sort_unstable();
             let (end, game) = running.remove(0);
-            queue.finish(game, taken(game).map(Duration::from_millis));
+            queue.finish(
+                &GameRecord { game, ..GameRecord::default() },
+                taken(game).map(Duration::from_millis),
+            );
             quick_games += u64::from(taken(game) == BySeat { x: 1, o: 1 });
             now = end;
         }
@@ -149,8 +167,8 @@ mod tests {
     #[test]
     fn every_game_starts_once_and_within_the_limits() {
         let (header, schedule) = tournament(5, 3);
-        let mut queue =
-            Queue::new(&header, &schedule, GameSet::default(), [1, 1, 2, 9, 9].into_iter());
+        let mut queue = RoundRobin::new(&header, [1, 1, 2, 9, 9].into_iter());
+        queue.begin();
         let (mut running, mut started) = (VecDeque::new(), Vec::new());
         loop {
             running.extend(std::iter::from_fn(|| queue.start()));
@@ -160,7 +178,7 @@ mod tests {
                 assert!(running.iter().filter(plays).count() <= limit);
             }
             let Some(game) = running.pop_front() else { break };
-            queue.finish(game, BySeat::default());
+            queue.finish(&GameRecord { game, ..GameRecord::default() }, BySeat::default());
             started.push(game);
         }
         started.sort_unstable();

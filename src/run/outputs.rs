@@ -1,0 +1,108 @@
+//! The subscribers that every run has: the record first, then the scores and the page's games.
+
+use super::Scheduler;
+use crate::arbiter::{Event, Events, Subscriber};
+use crate::console;
+use crate::error::{Error, Result};
+use crate::game::Mark;
+use crate::record::{GameRecord, Gates, Header, Writer};
+use crate::report::html::GameSample;
+use crate::score::Tally;
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+pub struct Outputs {
+    pub events: Events,
+    /// First, so that a game which cannot be recorded is not scored either.
+    writer: Rc<RefCell<Option<Writer>>>,
+    pub tally: Rc<RefCell<Tally>>,
+    pub games: Option<Rc<RefCell<GameSample>>>,
+    /// The bots that are no longer the ones that the record began with.
+    changed_bots: Vec<String>,
+}
+
+impl Outputs {
+    pub fn new(header: &Header, gates: Gates, wants_page: bool) -> Outputs {
+        let events = Events::default();
+        Outputs {
+            writer: events.subscribe(None),
+            tally: events.subscribe(Tally::new(header, gates)),
+            games: wants_page.then(|| events.subscribe(GameSample::new(header.seed))),
+            events,
+            changed_bots: Vec::new(),
+        }
+    }
+
+    pub fn record_to(&self, path: &Path, header: &Header) -> Result<()> {
+        self.writer.replace(Some(Writer::create(path, header)?));
+        Ok(())
+    }
+
+    /// Replays the games that the record already holds, and then records to it.
+    pub fn resume(
+        &mut self,
+        path: &Path,
+        header: &Header,
+        scheduler: &mut dyn Scheduler,
+    ) -> Result<()> {
+        let (writer, begun) = Writer::resume(path, header, |game| match scheduler.replay(game) {
+            true => self.events.emit(&Event::Finished(game)),
+            false => Ok(()),
+        })?;
+        for (bot, what) in begun.changed_bots(header) {
+            console::warn(&format!("{bot} has changed since {} was begun: {what}", path.display()));
+            self.changed_bots.push(bot);
+        }
+        if begun.gates != header.gates {
+            console::note("the record keeps the gates that it began with, for `referee report`");
+        }
+        self.writer.replace(Some(writer));
+        Ok(())
+    }
+
+    pub fn add(&self, game: &mut GameRecord) -> Result<()> {
+        for seat in Mark::BOTH {
+            if self.changed_bots.iter().any(|bot| bot == game.name(seat)) {
+                game.changed.push(seat);
+            }
+        }
+        self.events.emit(&Event::Finished(game))
+    }
+
+    /// Closes the record of a run that ended with `outcome`.
+    pub fn close(&self, outcome: Result<()>) -> Result<()> {
+        let Some(writer) = self.writer.take() else { return outcome };
+        if matches!(outcome, Err(Error::Run(_) | Error::Usage(_))) {
+            writer.discard_if_unused();
+        }
+        outcome.and(writer.close())
+    }
+}
+
+impl Subscriber for Option<Writer> {
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        match (self, event) {
+            (Some(writer), Event::Finished(game)) => writer.append(game),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Subscriber for Tally {
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        if let Event::Finished(game) = event {
+            self.add(game);
+        }
+        Ok(())
+    }
+}
+
+impl Subscriber for GameSample {
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        if let Event::Finished(game) = event {
+            self.add(game);
+        }
+        Ok(())
+    }
+}
