@@ -106,6 +106,7 @@ impl FromStr for Size {
         let sides: Result<Vec<usize>, _> =
             text.split(['x', 'X', '×']).map(|side| side.trim().parse()).collect();
         match sides.as_deref() {
+            Ok(&[side]) => Size::new(1, side, side),
             Ok(&[rows, cols]) => Size::new(1, rows, cols),
             Ok(&[layers, rows, cols]) => Size::new(layers, rows, cols),
             _ => Err(format!(

@@ -52,6 +52,9 @@ pub struct Entrant {
     pub address: String,
     pub seats: Seats,
     pub timeout_us: Option<u64>,
+    /// Its own, in place of the run's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clock: Option<Clock>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
 }

@@ -82,6 +82,7 @@ impl Lineup {
             address: player.address.clone(),
             seats: player.abilities.seats,
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
+            clock: None,
             fingerprint: None,
         };
         self.players.iter().map(entrant).collect()

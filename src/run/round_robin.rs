@@ -130,6 +130,7 @@ mod tests {
             address: String::new(),
             seats: Seats::Both,
             timeout_us: None,
+            clock: None,
             fingerprint: None,
         };
         let mut header = Header::new(RunKind::Tournament, Rules::CLASSIC, 0);

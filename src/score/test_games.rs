@@ -14,6 +14,7 @@ pub fn header(names: &[&str]) -> Header {
         address: "builtin:first".into(),
         seats: Seats::Both,
         timeout_us: None,
+        clock: None,
         fingerprint: None,
     };
     let kind = if names.len() == 2 { RunKind::Match } else { RunKind::Tournament };
