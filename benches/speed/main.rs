@@ -5,18 +5,22 @@
 
 mod bare;
 mod fairness;
+#[path = "../../tests/real_servers/launch.rs"]
+mod launch;
 mod measure;
 #[allow(dead_code, reason = "the tests use more of it")]
 #[path = "../../tests/e2e/support/mock.rs"]
 mod mock;
 mod scale;
+mod servers;
 mod throughput;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 10] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
     ("fairness", fairness::fairness),
+    ("servers", servers::servers),
     ("games", scale::games),
     ("bots", scale::bots),
     ("cells", scale::cells),

@@ -1,14 +1,14 @@
 //! One bot in one game: asks it, times it, and turns what goes wrong into faults with evidence.
 
+use super::Health;
 use super::judge::{judge, named_cell};
+use super::timing::Timing;
 use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
 use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
-use crate::protocol::stream::Limits;
 use crate::protocol::{Answer, Cause, Failure};
 use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult};
-use crate::text::duration;
 use crate::transport::Stopwatch;
 use std::rc::Rc;
 use std::time::Duration;
@@ -23,6 +23,10 @@ pub struct Player {
     pub abilities: Abilities,
     /// For one move.
     pub timeout: Option<Duration>,
+    pub margin: Option<Duration>,
+    /// Its own, in place of the run's.
+    pub clock: Option<Clock>,
+    pub health: Health,
 }
 
 impl Player {
@@ -58,11 +62,12 @@ pub enum Stop {
 }
 
 pub struct Contestant<'a> {
-    player: &'a Player,
+    pub player: &'a Player,
+    pub timing: Timing,
     seat: Mark,
     session: Box<dyn Session>,
     terms: Terms,
-    clock: Option<Duration>,
+    was_late: bool,
     has_answered: bool,
     rejected_answer: Option<Answer>,
     cause: Option<Cause>,
@@ -72,13 +77,13 @@ pub struct Contestant<'a> {
 impl<'a> Contestant<'a> {
     pub fn new(player: &'a Player, game: Rc<Game>, seat: Mark, terms: Terms) -> Contestant<'a> {
         let session = player.bot.clone().session(game, seat);
-        let clock = terms.clock.map(|clock| Duration::from_micros(clock.base_us));
         Contestant {
             player,
             seat,
             session,
             terms,
-            clock,
+            timing: Timing::new(player, terms.clock),
+            was_late: false,
             has_answered: false,
             rejected_answer: None,
             cause: None,
@@ -88,6 +93,9 @@ impl<'a> Contestant<'a> {
 
     /// Connects and greets. Call it once, before the first `ask`.
     pub async fn begin(&mut self, position: &Position) -> Result<(), Stop> {
+        if self.player.health.is_down() {
+            Box::pin(self.player.await_recovery()).await;
+        }
         match self.session.begin().await {
             Ok(()) => Ok(()),
             Err(failure) => Err(self.blame(failure, position).await),
@@ -96,30 +104,45 @@ impl<'a> Contestant<'a> {
 
     /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
     pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
-        let limits = [self.player.timeout, self.clock].into_iter().flatten();
-        let limit = if self.player.abilities.is_timed { limits.min() } else { None };
-        let watch = Stopwatch::start();
+        let Player { abilities, health, .. } = self.player;
+        let mut may_ask_anew = abilities.is_stateless;
+        if abilities.is_stateless && health.is_down() {
+            Box::pin(self.player.await_recovery()).await;
+        }
+        let (mut watch, timeouts) = (Stopwatch::start(), health.timeouts());
         let mut rejected = None;
-        let mut retries_left = if self.player.abilities.retries { self.terms.retries } else { 0 };
+        let mut retries_left = if abilities.retries { self.terms.retries } else { 0 };
         loop {
             let turn = Turn {
                 position,
                 watch: &watch,
-                limits: Limits { turn: limit, clock: self.clock },
+                limits: &self.timing.limits,
                 rejected: rejected.as_ref(),
             };
-            let (flaw, answer) = match watch.within(limit, self.session.play(&turn)).await {
-                Some(Ok(answer)) => match judge(position, &answer) {
-                    Ok(cell) => return Ok(self.accept(cell, watch.elapsed())),
-                    Err(flaw) => (flaw, Some(answer)),
-                },
-                Some(Err(Failure::Bot(flaw, cause))) => {
-                    self.cause = cause;
-                    (flaw, None)
-                }
-                Some(Err(failure)) => return Err(self.blame(failure, position).await),
-                None => (self.lateness(limit.unwrap_or_default()), None),
-            };
+            let (flaw, answer) =
+                match watch.within(self.timing.deadline(), self.session.play(&turn)).await {
+                    Some(Ok(answer)) => match judge(position, &answer) {
+                        Ok(cell) => return Ok(self.accept(position, cell, watch.elapsed())),
+                        Err(flaw) => (self.explain_order(flaw, &answer), Some(answer)),
+                    },
+                    Some(Err(Failure::Bot(flaw, cause))) => {
+                        self.cause = cause;
+                        (flaw, None)
+                    }
+                    Some(Err(failure)) => return Err(self.blame(failure, position).await),
+                    // It may have been queued behind a question that has already cost the bot a game.
+                    None if may_ask_anew && health.timeouts() > timeouts => {
+                        Box::pin(self.begin(position)).await?;
+                        (watch, may_ask_anew) = (Stopwatch::start(), false);
+                        continue;
+                    }
+                    None => {
+                        self.was_late = true;
+                        let flaw = self.lateness();
+                        return Err(self.blame(flaw.into(), position).await);
+                    }
+                };
+            self.player.note_fault(flaw.kind);
             self.has_answered |= !flaw.kind.is_silence();
             let is_slip = matches!(
                 flaw.kind,
@@ -154,7 +177,8 @@ impl<'a> Contestant<'a> {
             result,
             forfeits: fault.map(|fault| fault.map(|fault| fault.message.as_str())),
             is_at_fault: own.is_some(),
-            is_stuck: matches!(own, Some(FaultKind::Timeout | FaultKind::Oversized)),
+            is_stuck: self.was_late
+                || matches!(own, Some(FaultKind::Timeout | FaultKind::Oversized)),
         };
         self.session.finish(&ending).await;
     }
@@ -162,6 +186,7 @@ impl<'a> Contestant<'a> {
     pub async fn blame(&mut self, failure: Failure, position: &Position) -> Stop {
         match failure {
             Failure::Bot(flaw, _) => {
+                self.player.note_fault(flaw.kind);
                 let evidence = self.session.evidence().await;
                 Stop::Forfeit(self.fault(&flaw, None, evidence, position).into())
             }
@@ -193,9 +218,9 @@ impl<'a> Contestant<'a> {
 
     /// Asks for one move that is not scored, after the opponent has forfeited in `position`.
     pub(super) async fn show_that_it_can_move(&mut self, position: &Position) -> Result<(), Stop> {
-        let Player { abilities, timeout, name, .. } = self.player;
-        let has_limit = timeout.is_some() || self.clock.is_some();
-        if !self.terms.tests_winner || abilities.is_person || !abilities.is_timed || !has_limit {
+        let Player { abilities, name, .. } = self.player;
+        let has_limit = self.timing.deadline().is_some();
+        if !self.terms.tests_winner || abilities.is_person || !has_limit {
             return Ok(());
         }
         let Some(asked) = with_turn_of(self.seat, position) else { return Ok(()) };
@@ -229,16 +254,34 @@ impl<'a> Contestant<'a> {
         self.has_answered
     }
 
+    pub(super) fn take_message(&mut self) -> Option<String> {
+        self.session.take_message()
+    }
+
+    pub(super) fn waits(&self) -> u32 {
+        self.session.waits()
+    }
+
     pub(super) fn take_retries(&mut self) -> Vec<Fault> {
         std::mem::take(&mut self.retries)
     }
 
-    fn accept(&mut self, cell: Cell, time: Duration) -> Move {
+    fn accept(&mut self, position: &Position, cell: Cell, time: Duration) -> Move {
         self.has_answered = true;
-        if let (Some(left), Some(clock)) = (&mut self.clock, self.terms.clock) {
-            *left = left.saturating_sub(time) + Duration::from_micros(clock.increment_us);
-        }
+        self.player.note_move(position);
+        self.timing.charge(time);
         Move { cell, time }
+    }
+
+    /// A fault gives the row first, which the author of this bot would misread.
+    fn explain_order(&self, mut flaw: Flaw, answer: &Answer) -> Flaw {
+        if let Answer::Point([_, row, col]) = answer
+            && self.player.abilities.is_column_first
+        {
+            flaw.message +=
+                &format!("; that is row {row} and column {col}, which it wrote column first");
+        }
+        flaw
     }
 
     /// Later retries keep their sentence but not their bytes, so that a game's record stays small.
@@ -250,12 +293,12 @@ impl<'a> Contestant<'a> {
         self.retries.push(fault);
     }
 
-    fn lateness(&self, limit: Duration) -> Flaw {
-        FaultKind::Timeout.because(if self.player.timeout == Some(limit) {
-            format!("did not answer within {}", duration(limit))
-        } else {
-            format!("did not answer within the {} left on its clock", duration(limit))
-        })
+    fn lateness(&mut self) -> Flaw {
+        let miss = self.timing.describe_miss(&self.player.name);
+        match self.session.give_up() {
+            Some(flaw) => flaw.kind.because(format!("{}, and no move {miss}", flaw.message)),
+            None => FaultKind::Timeout.because(format!("did not answer {miss}")),
+        }
     }
 
     fn fault(
@@ -288,7 +331,7 @@ impl<'a> Contestant<'a> {
 }
 
 /// The position, or if the opponent is to move, the first after it in which play goes on.
-fn with_turn_of(seat: Mark, position: &Position) -> Option<Position> {
+pub fn with_turn_of(seat: Mark, position: &Position) -> Option<Position> {
     if position.turn() == seat {
         return Some(position.clone());
     }

@@ -2,11 +2,14 @@
 
 mod contestant;
 mod events;
+mod health;
 mod judge;
 mod solo;
+mod timing;
 
-pub use contestant::{Contestant, Move, Player, Stop, Terms};
+pub use contestant::{Contestant, Move, Player, Stop, Terms, with_turn_of};
 pub use events::{Event, Events, Subscriber};
+pub use health::Health;
 pub use solo::Solo;
 
 use crate::bot::Game;
@@ -17,6 +20,8 @@ use std::rc::Rc;
 
 pub struct Played {
     pub record: GameRecord,
+    /// Where the game ended.
+    pub position: Position,
     /// Whether each bot answered at all, well or badly.
     pub answered: BySeat<bool>,
 }
@@ -33,8 +38,13 @@ pub async fn play(
     let game = Rc::new(game);
     let seats = BySeat::from_fn(|seat| Contestant::new(players[seat], game.clone(), seat, terms));
     let forced = opening.moves().len();
-    let mut playing =
-        GameInProgress { seats, position: opening, times_us: Vec::new(), faults: Vec::new() };
+    let mut playing = GameInProgress {
+        seats,
+        position: opening,
+        times_us: Vec::new(),
+        messages: Vec::new(),
+        faults: Vec::new(),
+    };
     events.emit(&Event::Started(&game, &playing.position))?;
     playing.begin(withdrawn).await?;
     while playing.faults.is_empty() && playing.position.outcome().is_none() {
@@ -46,7 +56,7 @@ pub async fn play(
     playing.check_the_winner_is_up().await?;
     playing.check_the_winner_can_move(forced).await?;
 
-    let GameInProgress { mut seats, position, times_us, mut faults } = playing;
+    let GameInProgress { mut seats, position, times_us, messages, mut faults } = playing;
     faults.sort_by_key(|fault| fault.seat);
     let result = GameResult::of(&position, &faults)
         .ok_or_else(|| Error::bug(format!("game {} ended without a result", game.number)))?;
@@ -63,18 +73,21 @@ pub async fn play(
         result,
         forced,
         times_us,
+        messages,
+        waits: BySeat::from_fn(|seat| seats[seat].waits()),
         faults,
         retries,
         chat: game.chat.lines(),
         changed: Vec::new(),
     };
-    Ok(Played { record, answered })
+    Ok(Played { record, position, answered })
 }
 
 struct GameInProgress<'a> {
     seats: BySeat<Contestant<'a>>,
     position: Position,
     times_us: Vec<u64>,
+    messages: Vec<String>,
     faults: Vec<Fault>,
 }
 
@@ -103,6 +116,10 @@ impl GameInProgress<'_> {
         };
         match moved {
             Ok(Move { cell, time }) => {
+                if let Some(message) = self.seats[self.position.turn()].take_message() {
+                    self.messages.resize(self.times_us.len(), String::new());
+                    self.messages.push(message);
+                }
                 self.times_us.push(time.as_micros() as u64);
                 self.position.play(cell).map_err(Error::bug)
             }

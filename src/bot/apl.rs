@@ -34,7 +34,7 @@ impl AplBot {
 #[async_trait(?Send)]
 impl Bot for AplBot {
     fn abilities(&self) -> Abilities {
-        Abilities { seats: self.seats, ..Abilities::of(&apl::PROTOCOL, self.link.games_at_once()) }
+        Abilities { seats: self.seats, ..Abilities::of(&apl::PROTOCOL, &self.link) }
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
@@ -112,7 +112,10 @@ impl AplSession {
                 }
                 message = next_message(wire, self.game.rules.size, watch) => match message? {
                     Message::Move(cell) => return Ok(cell),
-                    Message::Chat(words) => chat.say(self.seat, &wire.received.tracer.hide(&words), false),
+                    Message::Chat(words) => {
+                        wire.acknowledge();
+                        chat.say(self.seat, &wire.received.tracer.hide(&words), false);
+                    }
                 },
             }
         }

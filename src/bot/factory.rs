@@ -12,9 +12,11 @@ use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, quiz};
 use crate::secrets::Redactor;
-use crate::spec::{Address, BotSpec, Transport};
+use crate::spec::{Address, BotSpec, Endpoint, Transport};
 use crate::transport::http::{Pool, Trust};
-use crate::transport::{Tracer, Wire};
+use crate::transport::{Occupancy, Tracer, Wire};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -26,16 +28,35 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct BotOptions {
     pub wait: Option<Duration>,
+    pub grace: Duration,
     pub redactor: Rc<Redactor>,
     trace: bool,
     pool: Rc<Pool>,
     terminal: Rc<Terminal>,
+    servers: Rc<RefCell<Servers>>,
 }
 
+/// By host and port, since several bots may share a server.
+type Servers = HashMap<(String, u16), Rc<Occupancy>>;
+
 impl BotOptions {
-    pub fn new(wait: Option<Duration>, trace: bool, trust: Trust) -> BotOptions {
-        let (redactor, terminal) = Default::default();
-        BotOptions { wait, redactor, trace, pool: Pool::new(trust).into(), terminal }
+    pub fn new(wait: Option<Duration>, grace: Duration, trace: bool, trust: Trust) -> BotOptions {
+        let (redactor, terminal, servers) = Default::default();
+        BotOptions {
+            wait,
+            grace,
+            servers,
+            redactor,
+            trace,
+            pool: Pool::new(trust).into(),
+            terminal,
+        }
+    }
+
+    fn occupancy(&self, endpoint: &Endpoint) -> Rc<Occupancy> {
+        let Some(port) = endpoint.port else { return Rc::default() };
+        let host = if endpoint.is_loopback() { "localhost" } else { &endpoint.host };
+        self.servers.borrow_mut().entry((host.into(), port)).or_default().clone()
     }
 }
 
@@ -57,19 +78,26 @@ pub fn make(
         Address::Human => return Ok(Rc::new(Human(options.terminal.clone()))),
         Address::Browser => return Ok(Rc::new(Browser::new(&spec.name))),
         Address::Web(web) => {
-            let dialer = Dialer::new(&web.endpoint, launcher, startup);
+            let dialer =
+                Dialer::new(&web.endpoint, launcher, startup, options.occupancy(&web.endpoint));
             return Ok(Rc::new(WebBot::new(
                 web,
                 spec.coordinates,
                 dialer,
                 options.pool.clone(),
+                options.grace,
                 tracer,
             )));
         }
         Address::Stream(protocol, transport) => (*protocol, transport),
     };
     let route = match transport {
-        Transport::Dial(endpoint) => Route::Dial(Dialer::new(endpoint, launcher, startup.clone())),
+        Transport::Dial(endpoint) => Route::Dial(Dialer::new(
+            endpoint,
+            launcher,
+            startup.clone(),
+            options.occupancy(endpoint),
+        )),
         Transport::Listen(endpoint) => {
             Route::Listen(Listener::new(&spec.name, endpoint, launcher, startup.clone()))
         }
@@ -81,7 +109,12 @@ pub fn make(
     (protocol.check_transport(transport.prefix()))
         .map_err(|problem| format!("speaks {}, which {problem}", protocol.name))?;
     let link = Link::new(route, startup, tracer);
-    let options = LineOptions { coordinates: spec.coordinates, told_mark: None };
+    let options = LineOptions {
+        coordinates: spec.coordinates,
+        line_end: spec.line_end,
+        info: spec.info.clone(),
+        told_mark: None,
+    };
     Ok(match &protocol.lines {
         Some(lines) => Rc::new(LineBot::new(protocol, lines, options, link)),
         None => Rc::new(AplBot::new(link, transport)),
@@ -90,6 +123,6 @@ pub fn make(
 
 /// A guest of the lobby, already greeted and `told` a mark, for one game.
 pub fn make_guest(wire: Wire, told: Mark, coordinates: Coordinates) -> Rc<dyn Bot> {
-    let options = LineOptions { coordinates, told_mark: Some(told) };
+    let options = LineOptions { coordinates, told_mark: Some(told), ..LineOptions::default() };
     Rc::new(LineBot::new(&quiz::PROTOCOL, &quiz::LINES, options, Link::connected(wire)))
 }

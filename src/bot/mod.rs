@@ -18,7 +18,7 @@ pub use chat::{Chat, Said};
 pub use factory::{BotOptions, DEFAULT_TIMEOUT, make, make_guest};
 
 use crate::game::{BySeat, Mark, Position, Rules};
-use crate::protocol::stream::Limits;
+use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{Flaw, GameResult, Seats};
 use crate::transport::Stopwatch;
@@ -40,6 +40,12 @@ pub struct Abilities {
     pub is_person: bool,
     /// False for the built-in players: their time is the referee's own.
     pub is_timed: bool,
+    /// It is a server, which may be down for a while.
+    pub is_dialled: bool,
+    /// It can be asked the same question again.
+    pub is_stateless: bool,
+    pub is_told_limit: bool,
+    pub is_column_first: bool,
 }
 
 impl Default for Abilities {
@@ -52,14 +58,31 @@ impl Default for Abilities {
             games_at_once: None,
             is_person: false,
             is_timed: true,
+            is_dialled: false,
+            is_stateless: false,
+            is_told_limit: false,
+            is_column_first: false,
         }
     }
 }
 
 impl Abilities {
-    fn of(protocol: &Protocol, games_at_once: Option<usize>) -> Abilities {
+    fn of(protocol: &Protocol, link: &link::Link) -> Abilities {
         let Protocol { from_position, sees_history, retries, .. } = *protocol;
-        Abilities { from_position, sees_history, retries, games_at_once, ..Abilities::default() }
+        Abilities {
+            from_position,
+            sees_history,
+            retries,
+            games_at_once: link.games_at_once(),
+            is_told_limit: protocol.tells_limit,
+            is_column_first: protocol.is_column_first,
+            is_dialled: link.occupancy().is_some(),
+            is_stateless: protocol
+                .lines
+                .as_ref()
+                .is_some_and(|lines| lines.reuse == Reuse::Stateless),
+            ..Abilities::default()
+        }
     }
 }
 
@@ -85,7 +108,7 @@ pub struct Turn<'a> {
     pub position: &'a Position,
     /// Running since the move was first asked for.
     pub watch: &'a Stopwatch,
-    pub limits: Limits,
+    pub limits: &'a Limits,
     /// Why the last answer to this same request was not accepted.
     pub rejected: Option<&'a Flaw>,
 }
@@ -153,6 +176,21 @@ pub trait Session {
 
     /// Asks for a move. The arbiter drops the future at the deadline, and never asks again.
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure>;
+
+    /// What it had to say about the move that it has just made.
+    fn take_message(&mut self) -> Option<String> {
+        None
+    }
+
+    /// Called at the deadline. Returns what it sent in place of a move, if that was its answer.
+    fn give_up(&mut self) -> Option<Flaw> {
+        None
+    }
+
+    /// How often it has had a question wait in this game.
+    fn waits(&self) -> u32 {
+        0
+    }
 
     /// What was last sent and received, and how a launched bot died.
     async fn evidence(&mut self) -> Evidence {

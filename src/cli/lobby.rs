@@ -83,6 +83,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
     let settings = Settings {
         endpoint,
         timeout,
+        margin: args.bots.margin,
         hello_timeout: args.hello_timeout,
         // Half of the descriptors are left for the house and the record.
         max_connections: usize::from(args.max_connections).min(system::descriptor_limit() / 2),

@@ -22,9 +22,15 @@ pub struct BotArgs {
     /// The limit for one move, from request to last byte [default: 5s]
     #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
     pub timeout: Option<Duration>,
+    /// How far past its limit a move may come [default: for a bot that is told its limit, a tenth of it, from 50ms to 1s; else 0s]
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    pub margin: Option<Duration>,
     /// Time to come up [default: 30s for a bot that is launched or dials in, else 0s]
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     pub wait: Option<Duration>,
+    /// How long a bot that has answered before is waited for, in each outage or rate limit
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = values::duration)]
+    pub grace: Duration,
     /// Makes the run's randomness repeatable [default: random, and printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -39,8 +45,8 @@ pub struct BotArgs {
 impl BotArgs {
     pub fn conditions(&self) -> Result<Conditions> {
         let trust = self.ca_cert.as_deref().map(Trust::with_file).transpose()?.unwrap_or_default();
-        let options = BotOptions::new(self.wait, self.trace, trust);
-        Ok(Conditions { timeout: self.timeout, has_clock: false, options })
+        let options = BotOptions::new(self.wait, self.grace, self.trace, trust);
+        Ok(Conditions { timeout: self.timeout, margin: self.margin, has_clock: false, options })
     }
 
     /// A random one is short enough to type, and to survive any JSON reader.

@@ -108,6 +108,9 @@ fn begin(
     is_test: bool,
 ) -> Result<Header> {
     let rules = args.board.rules(lineup.speaks_quiz())?;
+    // A record that was begun with our default k keeps to it.
+    let keeps_k = args.board.k.is_some() || begun.is_some_and(|begun| begun.rules == rules);
+    let rules = if keeps_k { rules } else { lineup.with_own_k(rules) };
     let gates = args.gates.gates(rules, &names(lineup))?;
     let mut openings = match (&args.opening, &args.openings) {
         (Some(moves), _) => Some(openings::prepare_one(moves, rules)?),

@@ -53,6 +53,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let rules = args
         .board
         .rules(lineup.speaks_quiz() || on.protocol().is_some_and(|protocol| protocol.assumes_k))?;
+    let rules = if args.board.k.is_some() { rules } else { lineup.with_own_k(rules) };
     check_address(&on, &player, rules).map_err(Error::Usage)?;
     // Where the other side names the board, the default one says nothing about what will be played.
     if args.board.size.is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {

@@ -80,7 +80,7 @@ fn unwrap(reply: &str) -> Cow<'_, str> {
 struct Asker(Size);
 
 impl Conversation for Asker {
-    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: Limits, _: bool) {
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: &Limits, _: bool) {
         out.extend(write(position.cells()).as_bytes());
         out.push(b'\n');
     }

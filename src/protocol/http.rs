@@ -1,9 +1,12 @@
 //! HTTP/1.1 framing for the direct client: `httparse` reads the head, this finds the body.
 
 use super::{Failure, MAX_REPLY, malformed, oversized};
+use flate2::bufread::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use httparse::Status;
+use std::io::Read;
 use std::mem::MaybeUninit;
 use std::rc::Rc;
+use std::time::{Duration, SystemTime};
 
 /// The head, the body and the framing of its chunks together.
 const MAX_MESSAGE: usize = 8 * MAX_REPLY;
@@ -18,6 +21,8 @@ pub struct Request {
     pub body: Option<String>,
     /// Sending it twice does no harm.
     pub is_repeatable: bool,
+    /// Some header is the user's own.
+    pub has_own_headers: bool,
 }
 
 impl Request {
@@ -32,7 +37,54 @@ impl Request {
 pub struct Response {
     pub status: u16,
     pub location: Option<String>,
+    pub retry_after: Option<Duration>,
+    /// The Content-Encoding that `body` is still in.
+    pub encoding: Option<String>,
     pub body: Vec<u8>,
+}
+
+impl Response {
+    /// `header` gives the value of a header, by its name in lower case.
+    pub fn new(status: u16, header: impl Fn(&str) -> Option<String>, body: Vec<u8>) -> Response {
+        let date = |text: &str| httpdate::parse_http_date(text).ok();
+        let retry_after = header("retry-after").and_then(|text| match text.parse() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+            Err(_) => {
+                // The server's clock may differ from ours.
+                let now = header("date").and_then(|now| date(&now)).unwrap_or(SystemTime::now());
+                Some(date(&text)?.duration_since(now).unwrap_or_default())
+            }
+        });
+        let (location, encoding) = (header("location"), header("content-encoding"));
+        Response { status, location, retry_after, encoding, body }
+    }
+
+    /// The limit on a reply's size holds for what it expands to.
+    pub fn decompress(&mut self) -> Result<(), Failure> {
+        let Some(encoding) = self.encoding.take() else { return Ok(()) };
+        let (packed, mut body) = (&self.body[..], Vec::new());
+        let is_zlib =
+            matches!(*packed, [a, b, ..] if a & 15 == 8 && u16::from_be_bytes([a, b]) % 31 == 0);
+        let reader: Box<dyn Read> = match encoding.to_lowercase().as_str() {
+            _ if packed.is_empty() => return Ok(()),
+            "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(packed)),
+            "deflate" if is_zlib => Box::new(ZlibDecoder::new(packed)),
+            "deflate" => Box::new(DeflateDecoder::new(packed)),
+            "br" => Box::new(brotli_decompressor::Decompressor::new(packed, 4096)),
+            "zstd" | "compress" => {
+                return Err(malformed(
+                    "sent a reply in a compression other than gzip, deflate or br",
+                ));
+            }
+            // Some servers name a character set here.
+            _ => return Ok(()),
+        };
+        let read = reader.take(MAX_REPLY as u64 + 1).read_to_end(&mut body);
+        read.map_err(|_| malformed("sent a compressed reply that is damaged"))?;
+        within_limit(body.len() as u128)?;
+        self.body = body;
+        Ok(())
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -97,13 +149,10 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
         let length = within_limit(rest.len() as u128)?;
         ended.then(|| (rest.to_vec(), length))
     };
-    Ok(body.map(|(body, length)| {
-        let location = header("location").map(Into::into);
-        Framed {
-            response: Response { status, location, body },
-            length: head_length + length,
-            keep_alive,
-        }
+    Ok(body.map(|(body, length)| Framed {
+        response: Response::new(status, |name| header(name).map(Into::into), body),
+        length: head_length + length,
+        keep_alive,
     }))
 }
 
@@ -154,7 +203,7 @@ mod tests {
         ] {
             let bytes = message.as_bytes();
             assert!((0..bytes.len()).all(|cut| read(&bytes[..cut], true) == Ok(None)), "{message}");
-            let response = Response { status: 200, location: None, body: b"abc".into() };
+            let response = Response { status: 200, body: b"abc".into(), ..Response::default() };
             assert_eq!(
                 read(bytes, false),
                 Ok(Some(Framed { response, length: bytes.len(), keep_alive }))

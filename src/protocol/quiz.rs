@@ -57,7 +57,7 @@ impl Conversation for Server {
         out.push(b'\n');
     }
 
-    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: Limits, is_retry: bool) {
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: &Limits, is_retry: bool) {
         if !is_retry {
             self.show(out, position);
         }

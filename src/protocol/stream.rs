@@ -1,4 +1,4 @@
-//! What a protocol on a stream has to say about itself. `bot/lines.rs` and `serve/streams.rs` do
+//! What a protocol on a stream has to say about itself. `bot/lines/` and `serve/streams.rs` do
 //! the rest: connecting, timing, launching again, evidence and closing.
 //!
 //! A protocol ends the lines that it writes with LF; they go out with its `line_end`.
@@ -27,6 +27,9 @@ pub struct Protocol {
     pub names_size: bool,
     /// Its bots take k to be 3, since they are not told.
     pub assumes_k: bool,
+    /// The bot is told its time, and may use all of it.
+    pub tells_limit: bool,
+    pub is_column_first: bool,
     pub from_position: bool,
     pub sees_history: bool,
     /// It asks again after a bad move.
@@ -69,6 +72,9 @@ pub enum Reuse {
 #[derive(Debug, Clone, Default)]
 pub struct LineOptions {
     pub coordinates: Coordinates,
+    pub line_end: Option<LineEnd>,
+    /// Settings for an engine.
+    pub info: Vec<(String, String)>,
     /// For a guest of the lobby, which has been greeted already: the mark that it was told.
     pub told_mark: Option<Mark>,
 }
@@ -79,18 +85,30 @@ pub struct Seat {
     pub options: Rc<LineOptions>,
 }
 
-/// The time that a bot has when it is asked for a move.
-#[derive(Debug, Clone, Copy)]
+/// What a bot has when it is asked for a move. None of it includes the margin.
+#[derive(Debug, Clone, Default)]
 pub struct Limits {
-    pub turn: Option<Duration>,
-    /// What is left on the game clock, if there is one.
-    pub clock: Option<Duration>,
+    /// For each move.
+    pub per_move: Option<Duration>,
+    /// The game clock as it started, and what is left on it.
+    pub per_game: Option<Duration>,
+    pub left: Option<Duration>,
+    /// Further limits, which the manager of a served bot has set.
+    pub info: Vec<(String, String)>,
+}
+
+impl Limits {
+    pub fn for_this_move(&self) -> Option<Duration> {
+        self.per_move.into_iter().chain(self.left).min()
+    }
 }
 
 /// What a line from a bot means.
 pub enum Line {
     Answer(Answer),
     Ignored,
+    /// Passed over, but it is the fault if no move follows.
+    Stray(Failure),
     Bad(Failure),
 }
 
@@ -99,7 +117,8 @@ pub trait Conversation {
     /// `is_reused`: the bot has played an earlier game on this connection.
     fn greet(&self, _out: &mut Vec<u8>, _is_reused: bool) {}
 
-    /// Whether `line` is the answer to the greeting. Those before it are passed over.
+    /// Whether `line` is the answer to the greeting. Those before it are passed over, and so is a
+    /// refusal that the answer follows at once.
     fn accepts_greeting(&self, _line: &[u8]) -> Result<bool, Failure> {
         Ok(true)
     }
@@ -108,13 +127,18 @@ pub trait Conversation {
     fn show(&mut self, _out: &mut Vec<u8>, _position: &Position) {}
 
     /// `is_retry`: the last answer in this position was not accepted.
-    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, limits: Limits, is_retry: bool);
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, limits: &Limits, is_retry: bool);
 
     /// Called on either side's turn.
     fn read(&mut self, line: &[u8]) -> Line;
 
     /// After an answer on the bot's own turn.
     fn confirm(&mut self, _out: &mut Vec<u8>) {}
+
+    /// What the bot had to say about the move that it has just made.
+    fn take_message(&mut self) -> Option<Vec<u8>> {
+        None
+    }
 
     fn conclude(&mut self, _out: &mut Vec<u8>, _position: &Position, _result: GameResult) {}
 }
@@ -151,6 +175,9 @@ pub trait ServedBot {
 
     fn supports(&self, rules: Rules) -> Result<(), String>;
 
+    /// In place of its own, from now on.
+    fn set_limits(&mut self, limits: Limits);
+
     /// A legal move. What keeps the bot from making one is also shown as a warning.
     async fn choose(&mut self, position: &Position) -> Result<Cell, String>;
 
@@ -175,6 +202,8 @@ impl Protocol {
         default_size: "3x3",
         names_size: false,
         assumes_k: false,
+        tells_limit: false,
+        is_column_first: false,
         from_position: true,
         sees_history: false,
         retries: false,

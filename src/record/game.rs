@@ -2,7 +2,7 @@
 
 use super::Fault;
 use crate::game::notation::board_text;
-use crate::game::{Cell, Mark, Outcome, Position, Rules};
+use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -65,6 +65,12 @@ pub struct GameRecord {
     /// Microseconds taken over each move after the forced ones.
     #[serde(default)]
     pub times_us: Vec<u64>,
+    /// What the bot said about each of those moves, up to the last that it said something about.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<String>,
+    /// How often each bot's server had a question wait.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub waits: BySeat<u32>,
     /// What forfeited the game: one fault, or one a seat.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<Fault>,
@@ -78,8 +84,8 @@ pub struct GameRecord {
     pub changed: Vec<Mark>,
 }
 
-fn is_zero(number: &usize) -> bool {
-    *number == 0
+fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+    *number == T::default()
 }
 
 impl GameRecord {

@@ -1,11 +1,11 @@
 //! The bots of a run: made, checked against each other and the board, started and stopped.
 
-use crate::arbiter::Player;
+use crate::arbiter::{Health, Player};
 use crate::bot::{self, BotOptions, DEFAULT_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Rules;
-use crate::protocol::{Cause, Failure};
+use crate::protocol::{Cause, Coordinates, Failure};
 use crate::record::{Entrant, Fingerprint, MAX_BOTS};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Transport, name_distinctly};
@@ -23,6 +23,7 @@ const PERSONS_WAIT: Duration = Duration::from_secs(3600);
 #[derive(Clone)]
 pub struct Conditions {
     pub timeout: Option<Duration>,
+    pub margin: Option<Duration>,
     /// A game clock takes the place of the default timeout.
     pub has_clock: bool,
     pub options: BotOptions,
@@ -72,6 +73,15 @@ impl Lineup {
             .any(|protocol| protocol.assumes_k)
     }
 
+    /// `rules`, with the k that some bot's protocol has for this board. For when `--k` is not given.
+    pub fn with_own_k(&self, rules: Rules) -> Rules {
+        let own_k = |spec: &BotSpec| match &spec.address {
+            Address::Web(web) => web.preset.own_k(rules.size),
+            _ => None,
+        };
+        Rules { k: self.specs.iter().find_map(own_k).unwrap_or(rules.k), ..rules }
+    }
+
     pub fn has_person(&self) -> bool {
         self.specs.iter().any(is_person)
     }
@@ -82,7 +92,7 @@ impl Lineup {
             address: player.address.clone(),
             seats: player.abilities.seats,
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
-            clock: None,
+            clock: player.clock,
             fingerprint: None,
         };
         self.players.iter().map(entrant).collect()
@@ -165,7 +175,8 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     let is_remote_person = has_person
         && spec.start.is_none()
         && spec.address.protocol().is_some_and(|protocol| protocol.is_for_people);
-    let has_default = !(conditions.has_clock || is_person(spec) || is_remote_person);
+    let has_default =
+        !(conditions.has_clock || spec.clock.is_some() || is_person(spec) || is_remote_person);
     let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(DEFAULT_TIMEOUT));
     let mut options = conditions.options.clone();
     if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
@@ -178,7 +189,11 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     abilities.games_at_once = abilities.games_at_once.into_iter().chain(spec.concurrency).min();
     abilities.from_position &= spec.from_position;
     abilities.sees_history |= !spec.from_position;
+    abilities.is_column_first |= spec.coordinates == Coordinates::ColRow;
     Ok(Player {
+        margin: spec.margin.or(conditions.margin),
+        clock: spec.clock,
+        health: Health::new(options.grace),
         name: spec.name.as_str().into(),
         address: spec.public_address.clone(),
         bot,

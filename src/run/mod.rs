@@ -12,6 +12,7 @@ mod play;
 mod round_robin;
 mod runtime;
 mod scheduler;
+mod unsettled;
 mod withdrawal;
 
 pub use lineup::{Conditions, Lineup};

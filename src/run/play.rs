@@ -1,6 +1,7 @@
 //! Plays a schedule. A match is a tournament of two.
 
 use super::scheduler::{Next, ScheduledGame, Scheduler};
+use super::unsettled::Unsettled;
 use super::withdrawal::Withdrawals;
 use super::{Lineup, Outputs, openings};
 use crate::arbiter::{self, Event, Played, Subscriber, Terms};
@@ -33,12 +34,18 @@ pub async fn play_schedule(
     let _progress = (!lineup.has_person())
         .then(|| outputs.events.subscribe(Progress::new("games", games, header.games_due())));
     let terms = Terms { retries: header.retries, clock: header.clock, tests_winner: true };
-    let mut withdrawals = Withdrawals::new(lineup.players.len(), header.withdraw_after);
+    let mut withdrawals = Withdrawals::new(&lineup.players, header.withdraw_after);
     let (mut in_flight, mut has_advised) = (JoinSet::new(), false);
+    let (mut unsettled, mut is_all_started) = (Unsettled::default(), false);
     while !outputs.tally.borrow().is_decided() {
-        while in_flight.len() < concurrency
-            && let Next::Play(ScheduledGame { number, bots, round }) = scheduler.next()
-        {
+        if let Some(mut played) = unsettled.pop_settled() {
+            outputs.add(&mut played.record)?;
+            continue;
+        }
+        while in_flight.len() < concurrency {
+            let next = scheduler.next(&|bot| withdrawals.is_waited_for(bot));
+            is_all_started = matches!(next, Next::Done);
+            let Next::Play(ScheduledGame { number, bots, round }) = next else { break };
             let players = bots.map(|bot| lineup.players[bot].clone());
             let names = BySeat::from_fn(|seat| players[seat].name.clone());
             let game = Game::new(number, header.rules, header.seed, names);
@@ -50,8 +57,14 @@ pub async fn play_schedule(
                 played.map(|played| (played, bots, started.elapsed()))
             });
         }
-        let Some(joined) = in_flight.join_next().await else { break };
-        let (mut played, bots, length) = joined.map_err(Error::bug)??;
+        let joined = tokio::select! {
+            biased;
+            Some(joined) = in_flight.join_next() => joined,
+            Some(()) = unsettled.settling() => continue,
+            Some(()) = withdrawals.end_of_wait(), if !is_all_started => continue,
+            else => break,
+        };
+        let (played, bots, length) = joined.map_err(Error::bug)??;
         let late = played.record.faults.iter().find(|fault| fault.kind == FaultKind::Timeout);
         if let Some(fault) = late
             && !in_flight.is_empty()
@@ -64,9 +77,9 @@ pub async fn play_schedule(
                 fault.bot
             ));
         }
-        outputs.add(&mut played.record)?;
         withdrawals.note(bots, &played);
         scheduler.finish(&played.record, time_taken(&played, length));
+        unsettled.push(played);
     }
     Ok(())
 }

@@ -52,11 +52,13 @@ impl RoundRobin {
     }
 
     /// Takes both seats of a game at once, or none: bots with limits cannot deadlock.
-    fn start(&mut self) -> Option<u64> {
+    fn start(&mut self, is_held: &dyn Fn(usize) -> bool) -> Option<u64> {
         let mut best: Option<(u64, usize)> = None;
         for (index, &game) in self.waiting.iter().enumerate() {
-            let bots = self.schedule.bots(game).map(|bot| &self.bots[bot]);
-            if bots.x.load < bots.x.limit && bots.o.load < bots.o.limit {
+            let seated = self.schedule.bots(game);
+            let is_free = |bot: usize| self.bots[bot].load < self.bots[bot].limit && !is_held(bot);
+            if is_free(seated.x) && is_free(seated.o) {
+                let bots = seated.map(|bot| &self.bots[bot]);
                 let candidate = (bots.x.backlog() + bots.o.backlog(), index);
                 best = Some(best.map_or(candidate, |best| best.min(candidate)));
             }
@@ -99,8 +101,8 @@ impl Scheduler for RoundRobin {
         is_due
     }
 
-    fn next(&mut self) -> Next {
-        match self.start() {
+    fn next(&mut self, is_held: &dyn Fn(usize) -> bool) -> Next {
+        match self.start(is_held) {
             Some(number) => {
                 let (bots, round) = (self.schedule.bots(number), self.schedule.round(number));
                 Next::Play(ScheduledGame { number, bots, round })
@@ -150,7 +152,7 @@ mod tests {
         let (mut running, mut now, mut quick_games) = (Vec::new(), 0, 0);
         while quick_games < 200 {
             while running.len() < 2 {
-                let game = queue.start().unwrap();
+                let game = queue.start(&|_| false).unwrap();
                 running.push((now + taken(game).x + taken(game).o, game));
             }
             running.sort_unstable();
@@ -172,7 +174,7 @@ mod tests {
         queue.begin();
         let (mut running, mut started) = (VecDeque::new(), Vec::new());
         loop {
-            running.extend(std::iter::from_fn(|| queue.start()));
+            running.extend(std::iter::from_fn(|| queue.start(&|_| false)));
             for (bot, limit) in [1, 1, 2].into_iter().enumerate() {
                 let plays =
                     |game: &&u64| [schedule.bots(**game).x, schedule.bots(**game).o].contains(&bot);

@@ -35,7 +35,7 @@ pub fn block_on<T: 'static>(work: impl Future<Output = Result<T>> + 'static) -> 
     outcome
 }
 
-/// Drops `work` at the first INT, TERM or HUP. Until the first call, those end the referee at once.
+/// Drops `work` at the first INT, TERM, QUIT or HUP. Until the first call, those end the referee at once.
 pub async fn interruptible<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let interruption = match INTERRUPTION.with(|known| known.get().cloned()) {
         Some(interruption) => interruption,

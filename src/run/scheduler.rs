@@ -14,7 +14,7 @@ pub struct ScheduledGame {
 
 pub enum Next {
     Play(ScheduledGame),
-    /// Nothing can start until a game in flight has finished.
+    /// Nothing can start until a game in flight, or a wait for a bot, has finished.
     Wait,
     /// Every game has been started.
     Done,
@@ -27,7 +27,8 @@ pub trait Scheduler {
     /// Called once, after the record has been replayed. Says whether each bot has games left.
     fn begin(&mut self) -> Vec<bool>;
 
-    fn next(&mut self) -> Next;
+    /// A bot that `is_held` is being waited for, and gets no game.
+    fn next(&mut self, is_held: &dyn Fn(usize) -> bool) -> Next;
 
     /// `taken` is the time that each side took.
     fn finish(&mut self, game: &GameRecord, taken: BySeat<Duration>);

@@ -4,7 +4,7 @@ use crate::arbiter::{Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::console;
 use crate::game::{Cell, Position, Rules, Size};
-use crate::protocol::stream::ServedBot;
+use crate::protocol::stream::{Limits, ServedBot};
 use crate::transport::Tracer;
 use async_trait::async_trait;
 use std::cell::Cell as Counter;
@@ -44,6 +44,7 @@ impl Host {
 pub struct HostedBot<'a> {
     host: &'a Host,
     game: Option<HostedGame<'a>>,
+    limits: Option<Limits>,
 }
 
 struct HostedGame<'a> {
@@ -71,6 +72,10 @@ impl ServedBot for HostedBot<'_> {
         self.host.player.bot.supports(rules).map_err(|problem| format!("{} {problem}", self.name()))
     }
 
+    fn set_limits(&mut self, limits: Limits) {
+        self.limits = Some(limits);
+    }
+
     async fn choose(&mut self, position: &Position) -> Result<Cell, String> {
         self.ask(position).await.inspect_err(|problem| console::warn(problem))
     }
@@ -87,7 +92,7 @@ impl ServedBot for HostedBot<'_> {
 
 impl<'a> HostedBot<'a> {
     pub fn new(host: &'a Host) -> HostedBot<'a> {
-        HostedBot { host, game: None }
+        HostedBot { host, game: None, limits: None }
     }
 
     async fn ask(&mut self, position: &Position) -> Result<Cell, String> {
@@ -102,6 +107,9 @@ impl<'a> HostedBot<'a> {
             Some(game) => game,
             None => self.new_game(position).await?,
         };
+        if let Some(limits) = &self.limits {
+            game.solo.contestant.timing.impose(limits);
+        }
         let chosen = game.solo.ask(&game.position).await.map_err(|stop| match stop {
             Stop::Forfeit(fault) => fault.message,
             Stop::Void(error) => error.to_string(),

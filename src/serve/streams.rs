@@ -6,7 +6,7 @@ use crate::console;
 use crate::game::{Mark, Position};
 use crate::protocol::Protocol;
 use crate::protocol::apl::Message;
-use crate::protocol::stream::{Lines, Reaction, Responder, ServedBot};
+use crate::protocol::stream::{LineEnd, Lines, Reaction, Responder, ServedBot};
 use crate::transport::{Stopwatch, Stream, Wire};
 
 /// Plays until the connection is done with, and returns whether it got as far as a game.
@@ -14,7 +14,7 @@ pub async fn talk(host: &Host, protocol: &Protocol, stream: Stream, dialled: boo
     let (mut bot, mut wire) = (HostedBot::new(host), Wire::new(stream, host.tracer.clone()));
     let has_played = match protocol.lines {
         Some(Lines { respond: Some(respond), line_end, .. }) => {
-            wire.line_end = line_end;
+            (wire.line_end, wire.cr_ends_line) = (line_end, line_end == LineEnd::CrLf);
             answer_lines(&mut *respond(), &mut bot, &mut wire).await
         }
         Some(_) => give_up(&format!("{} cannot be served", protocol.name)),

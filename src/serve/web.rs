@@ -47,7 +47,7 @@ fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, String
     let k = query_value(request, "k").map(|k| number(&k)).transpose()?;
     Rules::new(
         size,
-        k.or(host.k),
+        k.or(host.k).or(preset.own_k(size)),
         query_value(request, "exact").map_or(host.rules.exact, |exact| exact == "1"),
     )
 }

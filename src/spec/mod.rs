@@ -15,7 +15,8 @@ pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
 use crate::protocol::Coordinates;
-use crate::record::Seats;
+use crate::protocol::stream::LineEnd;
+use crate::record::{Clock, Seats};
 use crate::secrets::{Redactor, Secrets, public_address};
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,6 +34,10 @@ pub struct BotSpec {
     pub defined_at: Option<String>,
     pub start: Option<Program>,
     pub timeout: Option<Duration>,
+    pub margin: Option<Duration>,
+    pub clock: Option<Clock>,
+    pub info: Vec<(String, String)>,
+    pub line_end: Option<LineEnd>,
     pub seats: Seats,
     pub concurrency: Option<usize>,
     pub from_position: bool,
@@ -64,6 +69,10 @@ impl BotSpec {
             defined_at: None,
             start: None,
             timeout: None,
+            margin: None,
+            clock: None,
+            info: Vec::new(),
+            line_end: None,
             seats: Seats::Both,
             concurrency: None,
             from_position: true,

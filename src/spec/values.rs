@@ -28,13 +28,18 @@ pub fn time_limit(text: &str) -> Result<Duration, String> {
     }
 }
 
-/// `10s` or `10s+100ms`.
+/// `10s` or `10s+100ms`; or in seconds with no unit, as other managers write it: `10+0.1`.
 pub fn clock(text: &str) -> Result<Clock, String> {
     let (base, increment) = text.split_once('+').unwrap_or((text, "0s"));
     let micros = |time: Result<Duration, String>| match time {
         Ok(time) => Ok(time.as_micros() as u64),
         Err(problem) => Err(format!("{problem}; a clock is written 10s or 10s+100ms")),
     };
+    let with_unit = |time: &str| match time.trim().parse::<f64>() {
+        Ok(seconds) => format!("{seconds:.6}s"),
+        Err(_) => time.into(),
+    };
+    let (base, increment) = (&with_unit(base), &with_unit(increment));
     Ok(Clock { base_us: micros(time_limit(base))?, increment_us: micros(duration(increment))? })
 }
 

@@ -1,6 +1,8 @@
 //! Moving bytes: HTTP, TCP and child processes, all bounded in size and time.
 
 pub mod http;
+pub mod load;
+mod occupancy;
 mod port;
 pub mod process;
 pub mod server;
@@ -10,6 +12,7 @@ pub mod tcp;
 mod tracer;
 mod wire;
 
+pub use occupancy::{Counted, Occupancy};
 pub use port::ReservedPort;
 pub use stopwatch::{Stopwatch, heartbeat, poll_after_quick_replies};
 pub use tracer::{TracedStream, Tracer};

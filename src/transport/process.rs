@@ -32,6 +32,8 @@ thread_local! {
 
 #[derive(Debug, Default)]
 struct GroupState {
+    /// The name of its bot.
+    owner: Rc<str>,
     exit: Cell<Option<Exit>>,
     is_gone: Cell<bool>,
     changed: Notify,
@@ -52,6 +54,8 @@ pub struct Process {
     /// A server's stdin is held open, since some stop when it ends.
     held_stdin: Option<PipeWriter>,
     is_retired: Cell<bool>,
+    /// It has answered a question.
+    pub is_ready: Cell<bool>,
     /// The games in flight that rely on it.
     games: Cell<usize>,
 }
@@ -89,7 +93,7 @@ impl Process {
                 FaultKind::Unreachable.because(message).into()
             })
         })?;
-        let state = Rc::<GroupState>::default();
+        let state = Rc::new(GroupState { owner: tracer.name.clone(), ..GroupState::default() });
         GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
         let mut process = Process {
             group,
@@ -97,6 +101,7 @@ impl Process {
             drains: Vec::new(),
             held_stdin: None,
             is_retired: Cell::new(false),
+            is_ready: Cell::new(false),
             games: Cell::new(0),
         };
         process.drain(stderr, tracer);
@@ -192,6 +197,12 @@ impl InUse {
     pub fn new(process: Rc<Process>) -> InUse {
         process.games.set(process.games.get() + 1);
         InUse(process)
+    }
+}
+
+impl Clone for InUse {
+    fn clone(&self) -> InUse {
+        InUse::new(self.0.clone())
     }
 }
 
@@ -300,6 +311,11 @@ fn reap() {
         }
         groups.retain(|&group, state| state.enforce(group));
     });
+}
+
+/// The bot that a process group was launched for.
+pub(super) fn owner_of(group: Group) -> Option<Rc<str>> {
+    GROUPS.with_borrow(|groups| Some(groups.get(&group)?.owner.clone()))
 }
 
 /// Ends every process that the referee started, and on Linux those that left their group.

@@ -100,6 +100,11 @@ impl Stopwatch {
         wait.await
     }
 
+    /// Goes back to what it read earlier.
+    pub fn rewind_to(&self, elapsed: Duration) {
+        self.started.set(self.started.get() + self.elapsed().saturating_sub(elapsed));
+    }
+
     /// The result of `work`, unless it takes the watch past `limit`.
     pub async fn within<T>(
         &self,

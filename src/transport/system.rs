@@ -7,8 +7,10 @@ use rustix::io::Errno;
 use rustix::net::RecvFlags;
 use rustix::process::{self as os, Pid, Resource, Rlimit, Signal, WaitOptions};
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::net::SocketAddr;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
@@ -55,10 +57,11 @@ pub fn survive_file_size_limit() -> io::Result<()> {
     signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
 }
 
-/// Listens from now on; the future ends at the first INT, TERM or HUP.
+/// Listens from now on; the future ends at the first INT, TERM, QUIT or HUP.
 pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    let mut quit = signal(SignalKind::quit())?;
     let mut hang_up = if is_under_nohup() {
         signal(SignalKind::terminate())
     } else {
@@ -68,6 +71,7 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            _ = quit.recv() => {}
             _ = hang_up.recv() => {}
         }
     })
@@ -183,13 +187,52 @@ pub fn reap() -> Option<(Group, Exit)> {
 /// The referee's children as Linux lists them, adopted ones included. Elsewhere, none.
 pub fn children() -> Vec<i32> {
     let is_child = |pid: &i32| {
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
-        let stat = String::from_utf8_lossy(&stat);
-        let parent = stat.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(1));
-        parent.and_then(|parent| parent.parse().ok()) == Some(std::process::id())
+        Status::read(format!("/proc/{pid}"))
+            .is_some_and(|status| status.parent == std::process::id())
     };
+    processes().filter(is_child).collect()
+}
+
+/// The threads on the whole machine that are running or waiting for a core, as Linux counts them.
+pub fn running_threads() -> usize {
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    load.split([' ', '/']).nth(3).and_then(|count| count.parse().ok()).unwrap_or(0)
+}
+
+/// For each process of a `wanted` group, its threads that are running or waiting for a core.
+pub fn running_threads_by_group(wanted: impl Fn(Group) -> bool) -> Vec<(Group, usize)> {
+    let running = |pid: i32| {
+        let group = Status::read(format!("/proc/{pid}"))
+            .map(|status| status.group)
+            .filter(|&group| wanted(group))?;
+        let threads = std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten();
+        let statuses = threads.filter_map(|thread| Status::read(thread.path()));
+        Some((group, statuses.filter(|status| status.is_running).count()))
+    };
+    processes().filter_map(running).collect()
+}
+
+fn processes() -> impl Iterator<Item = i32> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_child).collect()
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// Of a process or a thread.
+struct Status {
+    is_running: bool,
+    parent: u32,
+    group: Group,
+}
+
+impl Status {
+    fn read(folder: impl AsRef<Path>) -> Option<Status> {
+        let stat = std::fs::read(folder.as_ref().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let mut fields = stat.rsplit(')').next()?.split_whitespace();
+        let (is_running, parent) = (fields.next()? == "R", fields.next()?.parse().ok()?);
+        let group = Pid::from_raw(fields.next()?.parse::<i32>().ok()?.max(0))?;
+        Some(Status { is_running, parent, group: Group(group) })
+    }
 }
 
 pub fn kill(child: i32) {
@@ -212,6 +255,35 @@ pub fn has_unconfirmed(socket: impl AsFd) -> bool {
     // SAFETY: the descriptor is open, and the request writes one `int`.
     let status = unsafe { libc::ioctl(socket.as_fd().as_raw_fd(), libc::TIOCOUTQ, &raw mut bytes) };
     status == 0 && bytes > 0
+}
+
+/// Confirms what has arrived now, where the system would wait 40 ms. A server that writes a reply
+/// in parts holds each back until the one before is confirmed.
+pub fn acknowledge(_socket: impl AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::net::sockopt::set_tcp_quickack(_socket, true);
+}
+
+/// A socket that a library owns and does not hand out.
+#[derive(Debug, Clone, Copy)]
+pub struct ForeignSocket(RawFd);
+
+impl ForeignSocket {
+    pub fn find(local: SocketAddr, remote: SocketAddr) -> Option<ForeignSocket> {
+        (0..descriptor_limit().min(65_536) as RawFd).map(ForeignSocket).find(|socket| {
+            rustix::net::getsockname(socket).is_ok_and(|name| name == local.into())
+                && rustix::net::getpeername(socket).is_ok_and(|name| name == Some(remote.into()))
+        })
+    }
+}
+
+impl AsFd for ForeignSocket {
+    #[allow(unsafe_code, reason = "reqwest gives no access to its sockets")]
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        // SAFETY: it is only asked for its addresses and told to acknowledge, which fails or does
+        // no harm on a descriptor that is closed or has been given to something else.
+        unsafe { BorrowedFd::borrow_raw(self.0) }
+    }
 }
 
 /// Whether the other end has yet to read what was written to a pipe, where the system tells.

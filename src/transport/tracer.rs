@@ -9,6 +9,7 @@ const MAX_EXCERPT: usize = 2048;
 
 #[derive(Debug, Clone, Default)]
 pub struct Tracer {
+    pub name: Rc<str>,
     /// What trace lines start with, when tracing is on.
     label: Option<Rc<str>>,
     redactor: Rc<Redactor>,
@@ -16,13 +17,13 @@ pub struct Tracer {
 
 impl Tracer {
     pub fn new(name: &str, trace: bool, redactor: Rc<Redactor>) -> Tracer {
-        Tracer { label: trace.then(|| printable(name).into()), redactor }
+        Tracer { name: name.into(), label: trace.then(|| printable(name).into()), redactor }
     }
 
     /// The same tracer, labelled with a game's number.
     pub fn in_game(&self, game: u64) -> Tracer {
         let label = self.label.as_ref().map(|name| format!("game {game} {name}").into());
-        Tracer { label, redactor: self.redactor.clone() }
+        Tracer { name: self.name.clone(), label, redactor: self.redactor.clone() }
     }
 
     /// A whole message. `direction` is `<-` to the bot, `->` from it, or `!` for its stderr.

@@ -29,8 +29,10 @@ pub enum Stream {
 pub struct Wire {
     stream: Stream,
     pub received: TracedStream,
-    /// With CRLF, a lone CR ends a line that is read, too.
+    /// For the lines that are sent.
     pub line_end: LineEnd,
+    /// A lone CR ends a line that is read, too.
+    pub cr_ends_line: bool,
     outbox: Vec<u8>,
     written: usize,
     inbox: Vec<u8>,
@@ -50,6 +52,7 @@ impl Wire {
             stream,
             received: TracedStream::new(tracer, "->"),
             line_end: LineEnd::Lf,
+            cr_ends_line: false,
             outbox: Vec::new(),
             written: 0,
             inbox: Vec::new(),
@@ -140,6 +143,9 @@ impl Wire {
         }
         // Twice as much, so that a secret which the evidence cuts in two is still found.
         self.forget(self.cursor.saturating_sub(2 * KEPT));
+        if !self.unread().is_empty() {
+            self.acknowledge();
+        }
         self.inbox.reserve(READ_SIZE);
         let read = self.stream.read(&mut self.inbox).await;
         self.has_failed |= read.is_err();
@@ -148,6 +154,13 @@ impl Wire {
         self.reads = self.reads.saturating_add(1);
         self.has_ended = length == 0;
         !self.has_ended
+    }
+
+    /// Call it when what has been read is not the whole reply.
+    pub fn acknowledge(&self) {
+        if let Stream::Tcp(socket) = &self.stream {
+            system::acknowledge(socket);
+        }
     }
 
     /// Whether the stream is known to have ended, or to hold bytes that nobody asked for.
@@ -194,8 +207,7 @@ impl Wire {
 
     async fn find_line(&mut self) -> Result<(Range<usize>, usize), Failure> {
         loop {
-            let ends_line =
-                |&byte: &u8| byte == b'\n' || (byte == b'\r' && self.line_end == LineEnd::CrLf);
+            let ends_line = |&byte: &u8| byte == b'\n' || (byte == b'\r' && self.cr_ends_line);
             let found = self.inbox[self.scanned..].iter().position(ends_line);
             self.scanned = found.map_or(self.inbox.len(), |at| self.scanned + at);
             let ends_in_cr = self.inbox[self.cursor..self.scanned].ends_with(b"\r");

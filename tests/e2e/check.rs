@@ -76,7 +76,7 @@ fn the_usual_mistakes_are_named() {
         (mock("quiz", "quirk=swapped"), "swapped rows and columns"),
         (mock("quiz", "quirk=from-one"), "count from 1"),
         (mock("quiz", "quirk=unflushed") + " --wait 300ms --timeout 300ms", "never be flushed"),
-        (mock("board", "quirk=unflushed") + " --timeout 300ms", "never be flushed"),
+        (mock("board", "quirk=unflushed") + " --wait 300ms --timeout 300ms", "never be flushed"),
         (trims.url(), "trimmed spaces"),
         (only_o.url(), "one mark only"),
         (format!("localhost:{}", free_port()), "FAILED: connects"),

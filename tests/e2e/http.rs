@@ -1,5 +1,9 @@
 //! HTTP as small servers, proxies and TLS really speak it.
 
+mod readiness;
+mod real_servers;
+mod servers;
+
 use crate::support::*;
 use std::io::{BufReader, Write};
 use std::sync::{Arc, Mutex};

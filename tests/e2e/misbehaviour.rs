@@ -57,7 +57,12 @@ fn everywhere_but(excepted: &[&str]) -> Vec<&'static str> {
 }
 
 fn assert_verdict(places: &[&str], quirk: &str, kind: &str) {
-    let timeout = if kind == "timeout" { "300ms" } else { "1m" };
+    let timeout = match kind {
+        "timeout" => "300ms --wait 5s",
+        // A brain's stray lines are judged when its time is up.
+        "malformed" => "3s",
+        _ => "1m",
+    };
     in_parallel(places, |place| {
         let summary = play(place, &format!("quirk={quirk}"), &format!("--timeout {timeout}"));
         let expected: Vec<_> =
@@ -168,8 +173,9 @@ fn no_descendant_outlives_the_run_or_holds_it_up() {
 
 #[test]
 fn no_descendant_outlives_a_signal() {
-    let cases = ["http+http", "quiz+listen", "gomocup+exec"]
-        .map(|place| [Signal::INT, Signal::TERM, Signal::HUP].map(|signal| (place, signal)));
+    let cases = ["http+http", "quiz+listen", "gomocup+exec"].map(|place| {
+        [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT].map(|signal| (place, signal))
+    });
     in_parallel(cases.into_iter().flatten(), |(place, signal)| {
         let folder = Folder::new();
         let running =
@@ -222,8 +228,9 @@ fn a_server_that_is_stuck_on_one_game_is_replaced_for_the_next() {
         // With `games`, the mock serves one connection at a time. It sticks only as O.
         let roster = folder.write("r.toml", mock_entry("m", place, "quirk=stuck from=7 games=99"));
         let openings = folder.write("o.txt", "0 1 2 4 3 5 7\n0\n");
-        let arguments =
-            format!("--roster {roster} --x builtin:first --o m --openings {openings} --timeout 2s");
+        let arguments = format!(
+            "--roster {roster} --x builtin:first --o m --openings {openings} --timeout 2s --wait 5s"
+        );
         assert_eq!(results(&referee(&arguments).json(), "m"), [0, 0, 1, 1], "{place}");
     });
 }
@@ -231,4 +238,27 @@ fn a_server_that_is_stuck_on_one_game_is_replaced_for_the_next() {
 #[test]
 fn a_server_that_stops_listening_but_is_slow_to_exit_is_started_again() {
     assert_eq!(faults(&play("quiz+tcp", "games=1 quirk=ignore-end", "--timeout 1m")), [""; 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_timeout_names_the_bots_that_filled_the_machine() {
+    for (opponent, is_named) in [("quirk=spin", true), ("", false)] {
+        let folder = Folder::new();
+        let entries = mock_entry("hog", "quiz+exec", opponent)
+            + &mock_entry("m", "quiz+exec", "quirk=silent")
+            + "timeout = '200ms'";
+        let summary = referee(&format!(
+            "--roster {} --x hog --o m --timeout 1m",
+            folder.write("r.toml", entries)
+        ))
+        .json();
+        let message = summary["faults"][0]["example"]["message"].as_str().unwrap();
+        assert!(message.starts_with("m did not answer within 200ms"), "{message}");
+        assert_eq!(
+            message.contains("other bots filled this machine") && message.contains("hog with"),
+            is_named,
+            "{message}"
+        );
+    }
 }

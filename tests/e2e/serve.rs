@@ -127,3 +127,41 @@ fn what_cannot_be_served_is_refused() {
     let taken = Server::board(play_first);
     referee(&format!("serve builtin:first --on {}", taken.url())).run().expect(3).says(&["in use"]);
 }
+
+#[test]
+fn a_served_brain_gets_its_managers_limits_and_goes_by_its_own_name() {
+    let mut brain =
+        referee(&format!("serve ada={} --on gomocup+stdio --trace", mock("gomocup", ""))).spawn();
+    brain.type_in("ABOUT\nstart 15 15\nINFO timeout_turn 20000\nINFO timeout_match 90000\nINFO max_memory 7\nINFO time_left 80000\nBEGIN\n");
+    brain.type_in(
+        "INFO time_left 70000\nTURN 5,5\nRESTART\nINFO rule 4\nBEGIN\nINFO rule 1\nBEGIN\nEND\n",
+    );
+    let output = brain.finish().expect(0).says(&[
+        r#"ada <- "INFO timeout_turn 20000\r\nINFO timeout_match 90000\r\nINFO rule 0\r\nINFO max_memory 7\r\nINFO time_left 80000\r\nBEGIN"#,
+        r#"ada <- "INFO time_left 70000\r\nTURN 5,5"#,
+    ]);
+    let lines: Vec<_> = output.stdout.lines().collect();
+    assert!(
+        lines[0].starts_with("name=\"ada\", ")
+            && lines[5].starts_with("ERROR ada does not play rule 4"),
+        "{lines:?}"
+    );
+    assert_eq!([&lines[1..5], &lines[6..]].concat(), ["OK", "0,0", "1,0", "OK", "0,0"]);
+}
+
+#[test]
+fn tttm_wins_with_four_on_its_larger_boards() {
+    let (_server, port) = serve("builtin:greedy", "tttm+http://127.0.0.1:0");
+    for size in [5, 7] {
+        let three_in_a_row =
+            format!("/move?size={size}&playing=X&moves=X-0-0_O-4-4_X-0-1_O-2-3_X-0-2_O-3-0");
+        assert_eq!(get(port, &three_in_a_row).1, "Move:X-0-3");
+        let play = |k: &str| {
+            referee(&format!(
+                "--x tttm+http://127.0.0.1:{port} --o builtin:first --size {size}x{size} {k}"
+            ))
+            .json()
+        };
+        assert_eq!([&play("")["k"], &play("--k 3")["k"]], [4, 3]);
+    }
+}

@@ -85,7 +85,7 @@ fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
     // 25 bots make 530 pairings, since three of them have one seat.
     let arguments = format!(
         "tournament --roster {roster} --games {} --size 6x6 --k 5 --seed 1 --concurrency 16 --timeout 1m \
-        --retries 0 --withdraw-after 0 --format json",
+        --retries 0 --wait 10s --withdraw-after 0 --format json",
         wanted.div_ceil(530)
     );
     let mut running = limited("-d 64000", &arguments).spawn();

@@ -5,7 +5,7 @@
 //! - protocols: `board`, `quiz`, `gomocup`, `apl`, `http`
 //! - transports: `stdio`, `listen:PORT` (prints the port), `dial:PORT`
 //! - `random`: plays at random, not the lowest free cell
-//! - `sleep=MS`, `slow-start=MS`; `cells=N`: the size of an `apl` board
+//! - `sleep=MS`, `slow-start=MS`, `slow-first=MS` (its first move); `cells=N`: the size of an `apl` board
 //! - `games=N`: exits after that many connections, or over `http` and `board` replies
 //! - `pids=FILE`: adds the id of each process that it is or starts to the file
 //! - `quirk=NAME`: misbehaves; see `conduct.rs`. `from=N`: only once N marks are on the board

@@ -15,6 +15,7 @@ pub struct Conduct {
     quirk: String,
     from: usize,
     pause: Option<usize>,
+    first_pause: AtomicUsize,
     is_random: bool,
     dice: AtomicU64,
     replies_left: AtomicUsize,
@@ -27,6 +28,7 @@ impl Conduct {
             quirk: String::new(),
             from: 0,
             pause: None,
+            first_pause: AtomicUsize::new(0),
             is_random: options.iter().any(|option| option == "random"),
             dice: AtomicU64::new(std::process::id().into()),
             replies_left: AtomicUsize::new(0),
@@ -34,6 +36,7 @@ impl Conduct {
         conduct.quirk = conduct.value("quirk").unwrap_or_default().into();
         conduct.from = conduct.number("from").unwrap_or(0);
         conduct.pause = conduct.number("sleep");
+        conduct.first_pause = conduct.number("slow-first").unwrap_or(0).into();
         conduct.replies_left = conduct.number("games").unwrap_or(usize::MAX).into();
         conduct
     }
@@ -63,6 +66,15 @@ impl Conduct {
         if let Some(path) = self.value("pids") {
             let lines: String = pids.iter().map(|pid| format!("{pid}\n")).collect();
             File::options().append(true).create(true).open(path)?.write_all(lines.as_bytes())?;
+        }
+        if self.has("spin") {
+            for _ in 0..2 * std::thread::available_parallelism()?.get() {
+                std::thread::spawn(|| {
+                    loop {
+                        std::thread::yield_now()
+                    }
+                });
+            }
         }
         if self.has("crash-at-start") {
             eprintln!("cannot find my model");
@@ -106,6 +118,9 @@ impl Conduct {
     /// The cell to play on a board of spaces and marks.
     pub fn choose(&self, board: &[u8]) -> usize {
         pause(self.pause);
+        if self.first_pause.load(Relaxed) > 0 {
+            pause(Some(self.first_pause.swap(0, Relaxed)));
+        }
         let is_free = |cell: &usize| board[*cell] == b' ';
         let start = if self.is_random { self.roll() % board.len() } else { 0 };
         let mut cells = (start..board.len()).chain(0..start);
@@ -144,6 +159,10 @@ impl Conduct {
                 out.write_all(&[noise.as_bytes()[0]; 4096])?;
             },
             "garbage" => out.write_all(b"\x1b[2Jwhat?\r\n\r\n"),
+            "stray" => out.write_all(
+                &[b"[0, 0, 0]\nERROR Unknown command\nMESSAGE a\nMESSAGE depth 3\n", reply]
+                    .concat(),
+            ),
             "twice" => out.write_all(&reply.repeat(2)),
             "hang-up" => Err(io::ErrorKind::ConnectionAborted.into()),
             "half-close" => socket.map_or(Ok(()), |socket| socket.shutdown(Shutdown::Write)),

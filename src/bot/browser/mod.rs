@@ -76,7 +76,8 @@ impl Session for Seat {
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         self.room.show(&self.game, self.seat, turn.position);
-        let time_left = turn.limits.turn.map(|limit| limit.saturating_sub(turn.watch.elapsed()));
+        let time_left =
+            turn.limits.for_this_move().map(|limit| limit.saturating_sub(turn.watch.elapsed()));
         tokio::select! {
             cell = self.room.ask(turn.rejected.map(person::rejection), time_left) => {
                 cell.map(|cell| Answer::Cell(cell.into())).ok_or(Failure::Quit)

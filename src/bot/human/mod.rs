@@ -147,7 +147,8 @@ impl Seat {
         let last = turn.position.moves().last().map(|&cell| {
             format!("{} played {}. ", self.seat.other(), cell_text(turn.position.size(), cell))
         });
-        let limit = turn.limits.turn.map(|limit| format!(", within {}", duration(limit)));
+        let limit =
+            turn.limits.for_this_move().map(|limit| format!(", within {}", duration(limit)));
         format!(
             "{}Your move as {}{}:",
             last.unwrap_or_default(),

@@ -5,9 +5,9 @@ use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
-use crate::transport::ReservedPort;
 use crate::transport::process::Process;
 use crate::transport::tcp::Remote;
+use crate::transport::{Occupancy, ReservedPort};
 use std::cell::Cell;
 use std::rc::Rc;
 use tokio::net::TcpStream;
@@ -15,6 +15,7 @@ use tokio::sync::Mutex;
 
 pub struct Dialer {
     pub remote: Rc<Remote>,
+    pub occupancy: Rc<Occupancy>,
     pub startup: Rc<StartupLimit>,
     launcher: Option<Launcher>,
     has_fixed_port: bool,
@@ -28,10 +29,12 @@ impl Dialer {
         endpoint: &Endpoint,
         launcher: Option<Launcher>,
         startup: Rc<StartupLimit>,
+        occupancy: Rc<Occupancy>,
     ) -> Dialer {
         let remote = Rc::new(Remote::new(&endpoint.host, endpoint.port.unwrap_or(0)));
         Dialer {
             remote,
+            occupancy,
             startup,
             launcher,
             has_fixed_port: endpoint.port.is_some(),

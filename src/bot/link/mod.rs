@@ -8,7 +8,7 @@ mod startup;
 pub use dialer::Dialer;
 pub use launcher::{Launcher, add_process_evidence};
 pub use listener::Listener;
-pub use startup::StartupLimit;
+pub use startup::{Purpose, StartupLimit};
 
 use super::Evidence;
 use crate::protocol::Failure;
@@ -16,7 +16,7 @@ use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text::duration;
 use crate::transport::process::{InUse, Process};
-use crate::transport::{Stopwatch, Stream, Tracer, Wire, hung_up};
+use crate::transport::{Occupancy, Stopwatch, Stream, Tracer, Wire, hung_up};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -62,6 +62,11 @@ impl Link {
     /// Whether each connection is a child process of its own.
     pub fn is_exec(&self) -> bool {
         matches!(self.route, Route::Exec(..))
+    }
+
+    /// For a bot that the referee dials.
+    pub fn occupancy(&self) -> Option<&Occupancy> {
+        if let Route::Dial(dialer) = &self.route { Some(&dialer.occupancy) } else { None }
     }
 
     /// One launched process that dials in is one game at a time.
@@ -136,15 +141,20 @@ impl Link {
         game: u64,
         greet: &impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let wire = &mut slot.insert(self.connect(game).await?).wire;
+        let Connection { wire, process } = slot.insert(self.connect(game).await?);
         let startup = &self.startup;
-        // Only a child is still starting once it is connected.
-        let limit = if self.is_exec() { startup.limit() } else { startup.timeout };
+        // A child is still starting once it is connected, and so may a server be that has yet to answer.
+        let first_answer = startup.for_first_answer(process.as_deref());
+        let limit =
+            if self.is_exec() { startup.limit() } else { first_answer.unwrap_or(startup.timeout) };
         let watch = Stopwatch::start();
         let greeted = watch.within(Some(limit), greet(wire, &watch)).await;
         // A protocol without a greeting has learnt nothing yet.
-        if self.is_exec() && wire.has_sent() {
+        if wire.has_sent() && self.is_exec() {
             startup.note(greeted.is_some());
+        } else if wire.has_sent() && first_answer.is_some() {
+            startup
+                .note_first_answer(process.as_deref(), greeted.is_some().then(|| watch.elapsed()));
         }
         let late = || {
             FaultKind::Timeout

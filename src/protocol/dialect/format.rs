@@ -1,6 +1,7 @@
 //! How an HTTP bot is asked and how its reply is read. The presets are values of this one type.
 
 use super::template::{Placeholder, Template};
+use crate::game::Size;
 use regex::Regex;
 use serde_json::Value;
 use std::fmt;
@@ -181,6 +182,23 @@ pub enum Preset {
 impl Preset {
     pub const NAMED: [(&str, Preset); 3] =
         [("board", Preset::Board), ("plain", Preset::Plain), ("tttm", Preset::Tttm)];
+
+    /// What an address in this preset starts with.
+    pub fn prefix(self) -> String {
+        Preset::NAMED[1..]
+            .iter()
+            .filter(|named| named.1 == self)
+            .map(|named| format!("{}+", named.0))
+            .collect()
+    }
+
+    /// Its own rule for a board, where that is not ours.
+    pub fn own_k(self, size: Size) -> Option<usize> {
+        (self == Preset::Tttm
+            && size.is_flat()
+            && matches!((size.rows(), size.cols()), (5, 5) | (7, 7)))
+        .then_some(4)
+    }
 
     pub fn default_path(self) -> &'static str {
         if self == Preset::Tttm { "/move" } else { "/" }

@@ -82,6 +82,7 @@ impl Requests {
                 .unwrap_or_else(|| self.headers.iter().map(header).collect()),
             body,
             is_repeatable: true,
+            has_own_headers: !self.dialect.headers.is_empty(),
         }
     }
 

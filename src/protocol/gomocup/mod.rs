@@ -7,6 +7,7 @@ use super::{Answer, Failure, Protocol, decode, malformed};
 use crate::game::notation::parse_integer;
 use crate::game::{Point, Position, Rules};
 use crate::record::FaultKind;
+use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
@@ -14,18 +15,25 @@ pub const PROTOCOL: Protocol = Protocol {
     name: "gomocup",
     supports,
     default_size: "15x15",
+    keys: &["info", "line_end"],
     names_size: true,
+    tells_limit: true,
+    is_column_first: true,
     sees_history: true,
     lines: Some(Lines {
         line_end: LineEnd::CrLf,
         reuse: Reuse::Greeted,
         farewell: "END\n",
-        converse: |seat| Box::new(Manager { seat, known: 0, told_limit: None, suggested: None }),
+        converse: |seat| {
+            Box::new(Manager { seat, known: 0, told: None, message: None, suggested: None })
+        },
         respond: Some(|| Box::<served::Brain>::default()),
     }),
     ..Protocol::BASE
 };
 
+/// The `INFO` keys that the referee sends by itself.
+pub const OWN_INFO: [&str; 4] = ["timeout_turn", "timeout_match", "time_left", "rule"];
 const K: usize = 5;
 /// What stands for "no limit" in milliseconds.
 const UNLIMITED: u128 = i32::MAX as u128;
@@ -43,7 +51,9 @@ struct Manager {
     seat: Seat,
     /// How many of the game's moves the brain knows.
     known: usize,
-    told_limit: Option<u128>,
+    told: Option<Limits>,
+    /// The last `MESSAGE` since it was asked.
+    message: Option<Vec<u8>>,
     /// Some brains answer `PLAY` with the move again, and some do not.
     suggested: Option<Point>,
 }
@@ -51,7 +61,8 @@ struct Manager {
 impl Conversation for Manager {
     fn greet(&self, out: &mut Vec<u8>, is_reused: bool) {
         let _ = match (self.seat.rules.size.cols(), self.seat.rules.size.rows()) {
-            _ if is_reused => writeln!(out, "RESTART"),
+            // As in `ask`, the first line is there to be lost.
+            _ if is_reused => writeln!(out, "INFO time_left {UNLIMITED}\nRESTART"),
             (cols, rows) if cols == rows => writeln!(out, "START {rows}"),
             (cols, rows) => writeln!(out, "RECTSTART {cols},{rows}"),
         };
@@ -66,26 +77,38 @@ impl Conversation for Manager {
         }
     }
 
-    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, limits: Limits, _: bool) {
-        let (limit, clock) = (millis(limits.turn), millis(limits.clock));
-        let told_limit = self.told_limit.replace(limit);
-        if told_limit != Some(limit) {
-            write_info(out, "timeout_turn", limit);
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, limits: &Limits, _: bool) {
+        // Rapfi drops a word that comes just after its move, so each request starts with this line.
+        if self.told.is_some() {
+            write_info(out, "time_left", millis(limits.left));
         }
-        if told_limit.is_none() {
-            write_info(out, "timeout_match", if limits.clock.is_some() { clock } else { 0 });
-            write_info(out, "rule", self.seat.rules.exact.into());
-        }
-        if told_limit.is_none() || limits.clock.is_some() {
-            write_info(out, "time_left", clock);
+        let per_move = limits.per_move.or(limits.per_game);
+        let told = self.told.as_ref().map(|told| (told.per_move, told.per_game, &told.info));
+        if told != Some((limits.per_move, limits.per_game, &limits.info)) {
+            write_info(out, "timeout_turn", millis(per_move));
+            write_info(out, "timeout_match", limits.per_game.map_or(0, |time| millis(Some(time))));
+            write_info(out, "rule", u8::from(self.seat.rules.exact));
+            for (key, value) in self.seat.options.info.iter().chain(&limits.info) {
+                write_info(out, key, value);
+            }
+            write_info(out, "time_left", millis(limits.left));
+            self.told = Some(limits.clone());
         }
         write_request(out, position, self.known);
-        self.known = position.moves().len() + 1;
+        (self.known, self.message) = (position.moves().len() + 1, None);
+    }
+
+    fn take_message(&mut self) -> Option<Vec<u8>> {
+        self.message.take()
     }
 
     fn read(&mut self, line: &[u8]) -> Line {
         match read_brain_line(line) {
             BrainLine::Noise | BrainLine::Ok => Line::Ignored,
+            BrainLine::Message(text) => {
+                self.message = Some(text.into());
+                Line::Ignored
+            }
             BrainLine::Move(point) => {
                 let is_echo = self.suggested == Some(point);
                 self.suggested = None;
@@ -96,10 +119,10 @@ impl Conversation for Manager {
                 Line::Answer(Answer::Point(point))
             }
             BrainLine::Refusal => {
-                Line::Bad(FaultKind::Refused.because("sent an error instead of a move").into())
+                Line::Stray(FaultKind::Refused.because("sent an error instead of a move").into())
             }
             BrainLine::Other => {
-                Line::Bad(malformed("sent something that is not a move of the form x,y"))
+                Line::Stray(malformed("sent something that is not a move of the form x,y"))
             }
         }
     }
@@ -116,7 +139,7 @@ fn millis(limit: Option<Duration>) -> u128 {
     limit.map_or(UNLIMITED, |limit| limit.as_millis().clamp(1, UNLIMITED))
 }
 
-fn write_info(out: &mut Vec<u8>, key: &str, value: u128) {
+fn write_info(out: &mut Vec<u8>, key: &str, value: impl Display) {
     let _ = writeln!(out, "INFO {key} {value}");
 }
 
@@ -143,9 +166,10 @@ pub fn write_point(out: &mut Vec<u8>, before: &str, [_, row, col]: Point, after:
 
 /// A line from a brain.
 #[derive(Debug, PartialEq, Eq)]
-pub enum BrainLine {
-    /// Blank, `MESSAGE` or `DEBUG`.
+pub enum BrainLine<'a> {
+    /// Blank, or `DEBUG`.
     Noise,
+    Message(&'a [u8]),
     Ok,
     /// `ERROR` or `UNKNOWN`.
     Refusal,
@@ -154,13 +178,16 @@ pub enum BrainLine {
     Other,
 }
 
-pub fn read_brain_line(line: &[u8]) -> BrainLine {
+pub fn read_brain_line(line: &[u8]) -> BrainLine<'_> {
     // Messages come in any encoding, so only the first word has to be text.
     let (word, rest) = split_word(line);
     let is = |known: &str| word.eq_ignore_ascii_case(known.as_bytes());
     match read_point(line) {
         Some(point) => BrainLine::Move(point),
-        None if is("") || is("MESSAGE") || is("DEBUG") => BrainLine::Noise,
+        None if is("MESSAGE") => {
+            BrainLine::Message(rest.strip_prefix(b":").unwrap_or(rest).trim_ascii())
+        }
+        None if is("") || is("DEBUG") => BrainLine::Noise,
         None if is("OK") => BrainLine::Ok,
         None if is("ERROR") || is("UNKNOWN") => BrainLine::Refusal,
         None if is("SUGGEST") => read_point(rest).map_or(BrainLine::Other, BrainLine::Suggest),

@@ -1,22 +1,26 @@
 //! The brain's side of `gomocup`.
 
-use super::{K, read_point, split_word};
+use super::{K, OWN_INFO, UNLIMITED, read_point, split_word};
 use crate::game::notation::parse_integer;
 use crate::game::{Mark, Point, Position, Rules, Size};
 use crate::protocol::decode;
-use crate::protocol::stream::{Reaction, Responder, ServedBot};
-use crate::text::printable;
+use crate::protocol::stream::{Limits, Reaction, Responder, ServedBot};
+use crate::text::{from_bytes, printable};
 use async_trait::async_trait;
+use std::time::Duration;
+
+const MAX_INFO_KEYS: usize = 64;
 
 /// A line from a manager.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command {
     Start(Result<Size, String>),
     Restart,
-    /// Whether exactly five win.
-    Rule {
-        exact: bool,
-    },
+    Rule(i64),
+    /// A key of `OWN_INFO`, with its milliseconds.
+    Time(&'static str, u64),
+    /// Any other `INFO`.
+    Info(String, String),
     Begin,
     Turn(Point),
     Board,
@@ -46,15 +50,25 @@ pub fn read_command(line: &[u8]) -> Command {
     };
     let command = match word.to_ascii_uppercase().as_slice() {
         b"" => Some(Command::Ignored),
-        b"START" => number(rest).map(|side| start([0, side, side])),
+        // Yixin's board gives two sides.
+        b"START" => {
+            let (cols, rows) = split_word(rest);
+            number(cols).map(|cols| start([0, number(rows).unwrap_or(cols), cols]))
+        }
         b"RECTSTART" => read_point(rest).map(start),
         b"RESTART" => Some(Command::Restart),
-        b"INFO" => match split_word(rest) {
-            (key, value) if key.eq_ignore_ascii_case(b"rule") => {
-                number(value).map(|flags| Command::Rule { exact: flags & 1 == 1 })
+        b"INFO" => {
+            let (key, value) = split_word(rest);
+            let key = from_bytes(key).to_lowercase();
+            match OWN_INFO.into_iter().find(|own| *own == key) {
+                Some("rule") => number(value).map(Command::Rule),
+                Some(key) => Some(
+                    number(value)
+                        .map_or(Command::Ignored, |time| Command::Time(key, time.max(0) as u64)),
+                ),
+                None => Some(Command::Info(key, printable(&from_bytes(value.trim_ascii())).into())),
             }
-            _ => Some(Command::Ignored),
-        },
+        }
         b"BEGIN" => Some(Command::Begin),
         b"TURN" => read_point(rest).map(Command::Turn),
         b"BOARD" => Some(Command::Board),
@@ -71,7 +85,8 @@ pub fn read_command(line: &[u8]) -> Command {
 #[derive(Default)]
 pub struct Brain {
     rules: Option<Rules>,
-    exact: bool,
+    rule: i64,
+    limits: Limits,
     stones: Vec<Option<Mark>>,
 }
 
@@ -110,14 +125,27 @@ impl Brain {
                 return reply("OK");
             }
             Command::About => {
-                return reply(concat!(
-                    "name=\"referee\", version=\"",
-                    env!("CARGO_PKG_VERSION"),
-                    "\""
-                ));
+                let (name, version) =
+                    (printable(bot.name()).replace('"', "'"), env!("CARGO_PKG_VERSION"));
+                return reply(&format!("name=\"{name}\", version=\"{version}\""));
             }
             Command::Unknown => return reply("UNKNOWN command"),
-            Command::Rule { exact } => self.exact = exact,
+            Command::Rule(rule) => self.rule = rule,
+            Command::Time(key, millis) => {
+                let time = (u128::from(millis) < UNLIMITED).then(|| Duration::from_millis(millis));
+                match key {
+                    "timeout_turn" => self.limits.per_move = time,
+                    "timeout_match" => self.limits.per_game = time.filter(|time| !time.is_zero()),
+                    _ => self.limits.left = time,
+                }
+            }
+            Command::Info(key, value) => {
+                let info = &mut self.limits.info;
+                info.retain(|(known, _)| *known != key);
+                if info.len() < MAX_INFO_KEYS && !key.is_empty() {
+                    info.push((key, value));
+                }
+            }
             Command::Board => self.stones.fill(None),
             Command::Stone { point, own } => {
                 *self.stone(point)? = Some(if own { Mark::X } else { Mark::O })
@@ -143,7 +171,15 @@ impl Brain {
     }
 
     async fn play(&mut self, bot: &mut dyn ServedBot) -> Result<Reaction, String> {
-        let rules = Rules { exact: self.exact, ..self.rules.ok_or("send START first")? };
+        if !matches!(self.rule, 0 | 1) {
+            return Err(format!(
+                "{} does not play rule {}, only 0 (five or more) and 1 (exactly five)",
+                bot.name(),
+                self.rule
+            ));
+        }
+        bot.set_limits(self.limits.clone());
+        let rules = Rules { exact: self.rule == 1, ..self.rules.ok_or("send START first")? };
         let cell = bot.choose(&Position::from_sides(rules, &self.stones, Mark::X)?).await?;
         self.stones[cell] = Some(Mark::X);
         let [_, row, col] = rules.size.point(cell);

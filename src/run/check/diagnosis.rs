@@ -16,9 +16,11 @@ pub fn of_fault(
     is_on_stream: bool,
 ) -> Option<String> {
     let advice = match fault.kind {
-        FaultKind::OutOfRange | FaultKind::Overwrite => {
-            misreading(contestant.rejected_answer()?, position)?
-        }
+        FaultKind::OutOfRange | FaultKind::Overwrite => misreading(
+            contestant.rejected_answer()?,
+            position,
+            contestant.player.abilities.is_column_first,
+        )?,
         FaultKind::WrongMark => ONE_MARK,
         FaultKind::Malformed if contestant.cause() == Some(Cause::TrimmedBoard) => {
             "It seems to have trimmed spaces, which are empty cells. Keep the bars around the board, or write `_` for empty."
@@ -47,7 +49,7 @@ pub fn of_seats(as_x: &Step, as_o: &Step) -> Option<String> {
     (is_one_sided(as_x, as_o) || is_one_sided(as_o, as_x)).then(|| ONE_MARK.into())
 }
 
-fn misreading(answer: &Answer, position: &Position) -> Option<&'static str> {
+fn misreading(answer: &Answer, position: &Position, is_column_first: bool) -> Option<&'static str> {
     let size = position.size();
     let is_free =
         |point: Point| size.cell(point).is_some_and(|cell| position.cells()[cell].is_none());
@@ -56,7 +58,7 @@ fn misreading(answer: &Answer, position: &Position) -> Option<&'static str> {
             ([layer, row, col], [layer - i64::from(!size.is_flat()), row - 1, col - 1])
         }
         Answer::Cell(cell @ 1..) => (size.point(cell as usize), size.point(cell as usize - 1)),
-        Answer::Marked(_, ref placed) => return misreading(placed, position),
+        Answer::Marked(_, ref placed) => return misreading(placed, position, is_column_first),
         _ => return None,
     };
     // With most cells free, any wrong move could be read as either mistake.
@@ -64,6 +66,9 @@ fn misreading(answer: &Answer, position: &Position) -> Option<&'static str> {
         2 * position.moves().len() > size.cells() || size.cell([layer, row, col]).is_none();
     match (is_free([layer, col, row]), is_free(counted_from_zero)) {
         _ if !is_telling => None,
+        (true, _) if is_column_first => {
+            Some("It seems to have swapped rows and columns. Send the column first.")
+        }
         (true, _) => Some(
             "It seems to have swapped rows and columns. Send the row first, or in a roster set coordinates = \"col,row\".",
         ),

@@ -5,8 +5,8 @@ mod greeter;
 mod names;
 mod waiting;
 
-use crate::arbiter::{self, Events, Played, Player, Terms};
-use crate::bot::{self, Game};
+use crate::arbiter::{self, Events, Health, Played, Player, Terms};
+use crate::bot::{self, Abilities, Game};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
@@ -28,6 +28,7 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Settings {
     pub endpoint: Endpoint,
     pub timeout: Duration,
+    pub margin: Option<Duration>,
     pub hello_timeout: Duration,
     pub max_connections: usize,
     pub coordinates: Coordinates,
@@ -155,9 +156,15 @@ impl Lobby<'_> {
         Rc::new(Player {
             name,
             address: String::new(),
-            abilities: bot.abilities(),
+            abilities: Abilities {
+                is_column_first: self.settings.coordinates == Coordinates::ColRow,
+                ..bot.abilities()
+            },
             bot,
             timeout: Some(self.settings.timeout),
+            margin: self.settings.margin,
+            clock: None,
+            health: Health::default(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! One `[[bot]]` of a roster.
 
+mod engine;
 mod http;
 
 use super::fields::{Field, Fields};
@@ -8,12 +9,14 @@ use crate::secrets::{Secrets, public_address};
 use std::path::Path;
 use std::sync::Arc;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 11] = [
     "name",
     "address",
     "start",
     "dir",
     "timeout",
+    "margin",
+    "clock",
     "seats",
     "concurrency",
     "coordinates",
@@ -23,7 +26,7 @@ const KEYS: [&str; 9] = [
 /// `folder` is the roster's own, which paths are relative to.
 pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     let hint = " (options for the whole run go above the first [[bot]])";
-    let table = entry.table_with_hint(&[&KEYS[..], &http::KEYS].concat(), hint)?;
+    let table = entry.table_with_hint(&[&KEYS[..], &engine::KEYS, &http::KEYS].concat(), hint)?;
     let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
     let mut spec = address.parse(read_address)?;
     spec.defined_at = Some(entry.place());
@@ -31,6 +34,8 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
         (spec.name, spec.is_named) = (name, true);
     }
     spec.timeout = table.parse("timeout", values::time_limit)?;
+    spec.margin = table.parse("margin", values::duration)?;
+    spec.clock = table.parse("clock", values::clock)?;
     spec.seats = table.parse("seats", values::seats)?.unwrap_or(spec.seats);
     spec.concurrency = table.parse("concurrency", |text| {
         text.parse().ok().filter(|&games| games > 0).ok_or("write a number from 1".into())
@@ -44,6 +49,7 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
         }
         spec.coordinates = field.parse(values::coordinates)?;
     }
+    engine::read(&table, &mut spec)?;
     read_launch(&table, folder, &mut spec)?;
     match &mut spec.address {
         Address::Web(web) => http::read(&table, web, Arc::make_mut(&mut spec.secrets))?,

@@ -1,25 +1,29 @@
-//! The HTTP client. What to send, on which connection, and when to send it again is decided here.
-//! Below it, plain HTTP goes straight down a socket, and HTTPS and proxies go through reqwest.
+//! The HTTP client. Waiting, redirects, compression and what is sent again are decided here and in
+//! `origin.rs`. Below them, plain HTTP goes straight down a socket, and HTTPS and proxies go
+//! through reqwest.
 
 mod direct;
+mod origin;
 mod pool;
+mod redirects;
+mod throttle;
 mod trust;
 mod with_reqwest;
 
+pub use origin::Origin;
 pub use pool::Pool;
 pub use trust::Trust;
 
-use super::tcp::Remote;
-use super::{Stopwatch, Stream, Tracer, Wire, hung_up};
+use super::{Stopwatch, Tracer, Wire};
 use crate::protocol::Failure;
 use crate::protocol::http::{Request, Response};
-use crate::record::FaultKind;
-use crate::spec::WebAddress;
+use redirects::Redirects;
 use std::rc::Rc;
 use std::time::Duration;
-use tokio::net::TcpStream;
+use throttle::Throttle;
+use url::Url;
 
-const REQUEST_TIMEOUT: u16 = 408;
+const MAX_REDIRECTS: usize = 5;
 
 /// One request and what came of it. The caller owns it, so that it outlives a timeout.
 pub struct Exchange {
@@ -27,6 +31,10 @@ pub struct Exchange {
     pub response: Response,
     /// The server took the request, whatever it did next.
     pub was_delivered: bool,
+    /// How often the server had the request wait.
+    pub waits: u32,
+    /// The redirect that was not followed, and why.
+    pub unfollowed: Option<(Url, Unfollowed)>,
     /// It went out on a connection that had been kept.
     was_reused: bool,
     /// The socket of a request that has no whole reply.
@@ -36,7 +44,15 @@ pub struct Exchange {
 impl Exchange {
     pub fn new(request: Request) -> Exchange {
         let response = Response::default();
-        Exchange { request, response, was_delivered: false, was_reused: false, wire: None }
+        Exchange {
+            request,
+            response,
+            was_delivered: false,
+            waits: 0,
+            unfollowed: None,
+            was_reused: false,
+            wire: None,
+        }
     }
 
     /// The reply's body, or as much as came of a reply that is not whole.
@@ -45,128 +61,49 @@ impl Exchange {
     }
 }
 
-#[allow(clippy::large_enum_variant, reason = "the large one is the common one")]
-enum Connection {
-    Direct(Wire),
-    Reqwest(with_reqwest::Connection),
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unfollowed {
+    /// To another host, from HTTPS to HTTP, or with credentials to another origin.
+    Elsewhere,
+    TooMany,
 }
 
+/// For one bot.
 pub struct Client {
-    is_https: bool,
-    remote: Rc<Remote>,
-    proxy: Option<hyper::Uri>,
-    pool: Rc<Pool>,
+    pub home: Rc<Origin>,
+    redirects: Redirects,
+    throttle: Throttle,
 }
 
 impl Client {
-    pub fn new(web: &WebAddress, remote: Rc<Remote>, pool: Rc<Pool>) -> Client {
-        let mut client = Client { is_https: web.is_https, remote, proxy: None, pool };
-        if !web.endpoint.is_loopback() {
-            client.proxy = with_reqwest::proxy_for(&client.origin());
-        }
-        client
+    pub fn new(home: Origin) -> Client {
+        Client { home: home.into(), redirects: Redirects::default(), throttle: Throttle::default() }
     }
 
-    /// Whether a plain connection to the bot's port is the way to reach it.
-    pub fn dials_itself(&self) -> bool {
-        self.proxy.is_none()
-    }
-
-    /// Takes over a connection that was made to see that the bot is up. One is enough: a server
-    /// that takes one connection at a time would never get to a second.
-    pub fn adopt(&self, stream: TcpStream, tracer: &Tracer) {
-        if self.is_direct() {
-            let new = || Connection::Direct(Wire::new(Stream::Tcp(stream), tracer.clone()));
-            self.pool.keep(self, self.pool.take(self).unwrap_or_else(new));
-        }
-    }
-
-    /// Checks that the bot can be reached, its certificate included, without asking for a move.
-    pub async fn probe(&self, limit: Duration, tracer: &Tracer) -> Result<(), Failure> {
-        match self.pool.take(self) {
-            Some(idle @ Connection::Direct(_)) => self.pool.keep(self, idle),
-            _ if self.is_direct() => self.adopt(self.remote.dial_within(limit).await?, tracer),
-            _ => {
-                let connection = with_reqwest::Connection::new(self)?;
-                connection.probe(self, limit).await?;
-                self.pool.keep(self, Connection::Reqwest(connection));
-            }
-        }
-        Ok(())
-    }
-
-    /// Has no deadline. Connecting is taken off `watch`.
+    /// Has no deadline. Connecting is taken off `watch`, and so is waiting for a busy server, which
+    /// may take `max_wait`. A status other than 2xx is left for the caller to judge.
     pub async fn call(
         &self,
         exchange: &mut Exchange,
+        max_wait: Duration,
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
-        // A server may close a kept connection just as it is reused, and then the request goes again.
-        if exchange.request.is_repeatable
-            && let Some(idle) = self.pool.take(self)
-        {
-            let sent = self.send(Some(idle), exchange, watch, tracer).await;
-            let is_unanswered = exchange.response.status == 0 && exchange.received().is_empty();
-            let was_closed = match &sent {
-                Ok(()) => exchange.response.status == REQUEST_TIMEOUT,
-                Err(failure) => is_unanswered && failure.kind() == Some(FaultKind::Disconnected),
-            };
-            if !(was_closed && exchange.was_reused) {
-                return sent;
+        let mut origin = self.redirects.recall(&self.home, &mut exchange.request, tracer);
+        let (mut attempts, mut redirects) = (self.throttle.attempts(max_wait), 0);
+        loop {
+            attempts.await_turn(watch).await;
+            let charged = watch.elapsed();
+            origin.call(exchange, watch, tracer).await?;
+            let is_to_repeat = attempts.note_response(exchange);
+            if is_to_repeat {
+                watch.rewind_to(charged);
+                continue;
+            }
+            match self.redirects.follow(&origin, exchange, redirects < MAX_REDIRECTS, tracer) {
+                Some(next) => (origin, redirects) = (next, redirects + 1),
+                None => return exchange.response.decompress(),
             }
         }
-        match self.send(None, exchange, watch, tracer).await {
-            // It took the request and is now gone: it died over it.
-            Err(failure)
-                if exchange.was_delivered && failure.kind() == Some(FaultKind::Unreachable) =>
-            {
-                Err(hung_up())
-            }
-            sent => sent,
-        }
-    }
-
-    /// Sends the request once.
-    async fn send(
-        &self,
-        idle: Option<Connection>,
-        exchange: &mut Exchange,
-        watch: &Stopwatch,
-        tracer: &Tracer,
-    ) -> Result<(), Failure> {
-        (exchange.was_reused, exchange.wire, exchange.response) =
-            (idle.is_some(), None, Response::default());
-        let connection = match idle {
-            Some(idle) => idle,
-            None if self.is_direct() => Connection::Direct(Wire::new(
-                Stream::Tcp(self.remote.dial(watch).await?),
-                tracer.clone(),
-            )),
-            None => Connection::Reqwest(with_reqwest::Connection::new(self)?),
-        };
-        let open = match connection {
-            Connection::Direct(mut wire) => {
-                wire.received.tracer = tracer.clone();
-                direct::send(wire, &self.remote, exchange, watch).await?.map(Connection::Direct)
-            }
-            Connection::Reqwest(connection) => {
-                // Boxed, so that the plain path does not carry its large future.
-                Box::pin(connection.send(self, exchange, watch, tracer)).await?;
-                Some(Connection::Reqwest(connection))
-            }
-        };
-        if let Some(connection) = open {
-            self.pool.keep(self, connection);
-        }
-        Ok(())
-    }
-
-    fn is_direct(&self) -> bool {
-        !self.is_https && self.proxy.is_none()
-    }
-
-    fn origin(&self) -> String {
-        format!("{}://{}", if self.is_https { "https" } else { "http" }, self.remote)
     }
 }

@@ -44,7 +44,9 @@ impl Trust {
         } else {
             builder.with_root_certificates(RootCertStore::empty())
         };
-        Ok(builder.with_no_client_auth())
+        let mut config = builder.with_no_client_auth();
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        Ok(config)
     }
 
     fn load(&self) -> Result<Arc<Verifier>, String> {

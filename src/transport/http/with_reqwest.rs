@@ -1,13 +1,17 @@
 //! HTTPS and proxied HTTP, through reqwest, with its defaults that would skew a verdict turned off.
 
-use super::{Client, Exchange};
+use super::{Exchange, Origin};
 use crate::protocol::http::{Response, not_http};
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::text;
+use crate::transport::system::ForeignSocket;
 use crate::transport::{Stopwatch, TracedStream, Tracer, hung_up, system, tcp};
 use futures_util::future::{Either, select};
+use hyper::http::Extensions;
+use hyper_util::client::legacy::connect::{self, HttpInfo};
 use hyper_util::client::proxy::matcher::Matcher;
-use reqwest::header::{CONTENT_LENGTH, LOCATION};
+use reqwest::Version;
+use reqwest::header::CONTENT_LENGTH;
 use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
@@ -24,51 +28,57 @@ pub fn proxy_for(origin: &str) -> Option<hyper::Uri> {
 /// A reqwest client that is given one request at a time, and so holds one connection at most.
 pub struct Connection {
     inner: reqwest::Client,
-    is_connecting: watch::Sender<bool>,
+    state: watch::Sender<State>,
+}
+
+#[derive(Default)]
+struct State {
+    is_connecting: bool,
+    socket: Option<ForeignSocket>,
 }
 
 impl Connection {
-    pub fn new(client: &Client) -> Result<Connection, Failure> {
-        let needs_roots = client.is_https
-            || client.proxy.as_ref().is_some_and(|proxy| proxy.scheme_str() == Some("https"));
-        let is_connecting = watch::Sender::new(false);
-        let flag = is_connecting.clone();
+    pub fn new(origin: &Origin) -> Result<Connection, Failure> {
+        let needs_roots = origin.is_https
+            || origin.proxy.as_ref().is_some_and(|proxy| proxy.scheme_str() == Some("https"));
+        let state = watch::Sender::new(State::default());
+        let reported = state.clone();
         let builder = reqwest::Client::builder()
             .tls_backend_preconfigured(
-                client.pool.trust.config(needs_roots).map_err(Failure::Referee)?,
+                origin.pool.trust.config(needs_roots).map_err(Failure::Referee)?,
             )
             .connector_layer(MapFutureLayer::new(move |connecting| {
-                set_during(flag.clone(), connecting)
+                report_to(reported.clone(), connecting)
             }))
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .dns_resolver(Resolver)
             .http1_title_case_headers();
-        let builder = if client.proxy.is_some() { builder } else { builder.no_proxy() };
+        let builder = if origin.proxy.is_some() { builder } else { builder.no_proxy() };
         let inner = builder
             .build()
             .map_err(|error| Failure::Referee(format!("cannot set up HTTP: {error}")))?;
-        Ok(Connection { inner, is_connecting })
+        Ok(Connection { inner, state })
     }
 
     /// Any answer will do, or none: only a failure to connect says that the bot is not there.
-    pub async fn probe(&self, client: &Client, limit: Duration) -> Result<(), Failure> {
-        match self.inner.head(client.origin()).timeout(limit).send().await {
-            Err(error) if error.is_connect() => Err(failure(client, &error)),
+    pub async fn probe(&self, origin: &Origin, limit: Duration) -> Result<(), Failure> {
+        match self.inner.head(origin.url()).timeout(limit).send().await {
+            Err(error) if error.is_connect() => Err(failure(origin, &error)),
             _ => Ok(()),
         }
     }
 
     pub async fn send(
         &self,
-        client: &Client,
+        origin: &Origin,
         exchange: &mut Exchange,
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
         let request = &exchange.request;
         let (url, body) =
-            (client.origin() + &request.target, request.body.clone().unwrap_or_default());
+            (origin.url() + &request.target, request.body.clone().unwrap_or_default());
         tracer.trace("<-", format!("{} {url}\r\n\r\n{body}", request.method).as_bytes());
         let mut builder = self.inner.request(request.method.parse().unwrap_or_default(), url);
         for (name, value) in request.headers.iter() {
@@ -78,54 +88,83 @@ impl Connection {
             builder = builder.header(CONTENT_LENGTH, length).body(body);
         }
         let mut sending = pin!(builder.send());
-        let sent = match select(&mut sending, pin!(self.until_connecting_is(true))).await {
-            Either::Left((sent, _)) => Some(sent),
-            Either::Right(_) => {
-                exchange.was_reused = false;
-                let connected = pin!(self.until_connecting_is(false));
-                match client.remote.connect_uncharged(watch, select(&mut sending, connected)).await
-                {
-                    Either::Left((sent, _)) => Some(sent),
-                    Either::Right(_) => None,
-                }
-            }
-        };
+        let mut sent = race(&mut sending, self.until_connecting_is(true)).await;
+        if sent.is_none() {
+            exchange.was_reused = false;
+            let connecting = race(&mut sending, self.until_connecting_is(false));
+            sent = origin.remote.connect_uncharged(watch, connecting).await;
+        }
+        if sent.is_none() {
+            // By then the request is out, and writing it has switched quick acknowledgements off.
+            sent = race(&mut sending, tokio::time::sleep(Duration::from_millis(1))).await;
+            self.acknowledge();
+        }
         let sent = if let Some(sent) = sent { sent } else { sending.await };
-        let mut response = sent.map_err(|error| failure(client, &error))?;
+        let mut response = sent.map_err(|error| failure(origin, &error))?;
         exchange.was_delivered = true;
         tracer.trace("->", format!("{:?} {}", response.version(), response.status()).as_bytes());
-        let location = response.headers().get(LOCATION).map(|to| text::from_bytes(to.as_bytes()));
-        exchange.response =
-            Response { status: response.status().as_u16(), location, body: Vec::new() };
+        let header = |name: &str| Some(text::from_bytes(response.headers().get(name)?.as_bytes()));
+        exchange.response = Response::new(response.status().as_u16(), header, Vec::new());
         let (body, mut traced) =
             (&mut exchange.response.body, TracedStream::new(tracer.clone(), "->"));
-        let announced = response.content_length().unwrap_or(0);
-        while announced.max(body.len() as u64) <= MAX_REPLY as u64 {
-            let Some(chunk) = response.chunk().await.map_err(|error| failure(client, &error))?
-            else {
-                return Ok(());
-            };
-            traced.push(&chunk);
-            body.extend(&chunk);
+        let announced = response.content_length();
+        let ends_with_stream = announced.is_none()
+            && header("transfer-encoding").is_none()
+            && response.version() < Version::HTTP_2;
+        while announced.unwrap_or(0).max(body.len() as u64) <= MAX_REPLY as u64 {
+            self.acknowledge();
+            match response.chunk().await {
+                Ok(Some(chunk)) => {
+                    traced.push(&chunk);
+                    body.extend(&chunk);
+                }
+                Ok(None) => return Ok(()),
+                // Small servers hang up without ending TLS first.
+                Err(_) if ends_with_stream => return Ok(()),
+                Err(error) => return Err(failure(origin, &error)),
+            }
         }
         Err(oversized())
     }
 
+    fn acknowledge(&self) {
+        if let Some(socket) = self.state.borrow().socket {
+            system::acknowledge(socket);
+        }
+    }
+
     async fn until_connecting_is(&self, wanted: bool) {
-        let _ =
-            self.is_connecting.subscribe().wait_for(|&is_connecting| is_connecting == wanted).await;
+        let _ = self.state.subscribe().wait_for(|state| state.is_connecting == wanted).await;
     }
 }
 
-async fn set_during<T>(flag: watch::Sender<bool>, work: impl Future<Output = T>) -> T {
-    flag.send_replace(true);
-    let outcome = work.await;
-    flag.send_replace(false);
+/// The result of `work`, unless `rival` ends first.
+async fn race<T>(work: impl Future<Output = T> + Unpin, rival: impl Future) -> Option<T> {
+    match select(work, pin!(rival)).await {
+        Either::Left((outcome, _)) => Some(outcome),
+        Either::Right(_) => None,
+    }
+}
+
+async fn report_to<T: connect::Connection, E>(
+    state: watch::Sender<State>,
+    connecting: impl Future<Output = Result<T, E>>,
+) -> Result<T, E> {
+    state.send_replace(State { is_connecting: true, socket: None });
+    let outcome = connecting.await;
+    let mut extras = Extensions::new();
+    if let Ok(connection) = &outcome {
+        connection.connected().get_extras(&mut extras);
+    }
+    let socket = extras
+        .get::<HttpInfo>()
+        .and_then(|ends| ForeignSocket::find(ends.local_addr(), ends.remote_addr()));
+    state.send_replace(State { is_connecting: false, socket });
     outcome
 }
 
 /// Built from the root cause alone: reqwest's own message holds the URL, query and all.
-fn failure(client: &Client, error: &reqwest::Error) -> Failure {
+fn failure(origin: &Origin, error: &reqwest::Error) -> Failure {
     let io_error = cause::<io::Error>(error);
     if let Some(failure) = io_error.and_then(system::own_failure) {
         return failure;
@@ -135,17 +174,17 @@ fn failure(client: &Client, error: &reqwest::Error) -> Failure {
         .or(causes(error).last().map(ToString::to_string))
         .unwrap_or_default();
     let is_refused = io_error.is_some_and(|error| error.kind() == io::ErrorKind::ConnectionRefused);
-    match (&client.proxy, cause::<hyper::Error>(error), cause(error)) {
-        (Some(proxy), ..) if error.is_connect() && (is_refused || !client.is_https) => {
+    match (&origin.proxy, cause::<hyper::Error>(error), cause(error)) {
+        (Some(proxy), ..) if error.is_connect() && (is_refused || !origin.is_https) => {
             Failure::Referee(format!(
                 "the proxy at {} cannot be reached: {reason}; mend or unset the proxy variables",
                 proxy.host().unwrap_or_default()
             ))
         }
         (.., Some(rustls::Error::InvalidCertificate(_))) => {
-            client.remote.unreachable(&format!("{reason}; to trust it, give --ca-cert FILE"), None)
+            origin.remote.unreachable(&format!("{reason}; to trust it, give --ca-cert FILE"), None)
         }
-        _ if error.is_connect() => client.remote.unreachable(&reason, io_error),
+        _ if error.is_connect() => origin.remote.unreachable(&reason, io_error),
         (_, Some(error), _) if error.is_parse_too_large() => oversized(),
         (_, Some(error), _) if error.is_parse() => not_http(),
         _ => hung_up(),

@@ -116,3 +116,11 @@ pub fn untimed(mut games: Vec<Value>) -> Vec<Value> {
     games.iter_mut().for_each(|game| game["times_us"] = Value::Null);
     games
 }
+
+/// The summary, and how often its record says that a question had to wait.
+pub fn summary_and_waits(referee: Referee) -> (Value, u64) {
+    let folder = Folder::new();
+    let summary = referee.arg("--record").arg(&folder.path("record")).json();
+    let waits = |game: &Value| ["x", "o"].map(|seat| game["waits"][seat].as_u64().unwrap_or(0));
+    (summary, folder.games("record").iter().flat_map(waits).sum())
+}

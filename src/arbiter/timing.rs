@@ -1,0 +1,122 @@
+//! One bot's time in one game: what it is told, and how long it is waited for.
+
+use super::Player;
+use crate::protocol::stream::Limits;
+use crate::record::Clock;
+use crate::text::{count, duration};
+use crate::transport::load;
+use std::time::Duration;
+
+const MIN_DEFAULT_MARGIN: Duration = Duration::from_millis(50);
+const MAX_DEFAULT_MARGIN: Duration = Duration::from_secs(1);
+const MAX_BUSY_BOTS_NAMED: usize = 3;
+
+pub struct Timing {
+    pub(super) limits: Limits,
+    is_timed: bool,
+    margin: Duration,
+    increment: Duration,
+    /// How far it has gone past its clock. The margin is lent once a game, not once a move.
+    overdraft: Duration,
+}
+
+impl Timing {
+    /// `clock` is the run's, for a bot that has none of its own.
+    pub(super) fn new(player: &Player, clock: Option<Clock>) -> Timing {
+        let clock = player.clock.or(clock);
+        let per_game = clock.map(|clock| Duration::from_micros(clock.base_us));
+        let limits =
+            Limits { per_move: player.timeout, per_game, left: per_game, info: Vec::new() };
+        let default_margin = match limits.for_this_move() {
+            Some(limit) if player.abilities.is_told_limit => {
+                (limit / 10).clamp(MIN_DEFAULT_MARGIN, MAX_DEFAULT_MARGIN)
+            }
+            _ => Duration::ZERO,
+        };
+        Timing {
+            limits,
+            is_timed: player.abilities.is_timed,
+            margin: player.margin.unwrap_or(default_margin),
+            increment: Duration::from_micros(clock.map_or(0, |clock| clock.increment_us)),
+            overdraft: Duration::ZERO,
+        }
+    }
+
+    /// Takes the limits of a served bot's manager. Enforcing them is the manager's business, so the
+    /// bot gets the margin that managers give.
+    pub fn impose(&mut self, limits: &Limits) {
+        if limits.for_this_move().is_some() {
+            (self.limits, self.margin) = (limits.clone(), self.margin.max(MAX_DEFAULT_MARGIN));
+            self.overdraft = Duration::ZERO;
+        }
+        self.limits.info.clone_from(&limits.info);
+    }
+
+    /// With the margin.
+    pub(super) fn deadline(&self) -> Option<Duration> {
+        let by_move = self.limits.per_move.map(|limit| limit + self.margin);
+        let by_clock =
+            self.limits.left.map(|left| (left + self.margin).saturating_sub(self.overdraft));
+        if self.is_timed { by_move.into_iter().chain(by_clock).min() } else { None }
+    }
+
+    pub(super) fn charge(&mut self, time: Duration) {
+        if let Some(left) = &mut self.limits.left {
+            let (credit, debit) = (*left + self.increment, time + self.overdraft);
+            (*left, self.overdraft) = (credit.saturating_sub(debit), debit.saturating_sub(credit));
+        }
+    }
+
+    /// "within 5s", and whatever else bears on the lateness of `bot`.
+    pub(super) fn describe_miss(&self, bot: &str) -> String {
+        let limit = self.limits.for_this_move();
+        let shown = duration(limit.unwrap_or_default());
+        let mut text = match limit == self.limits.per_move {
+            true => format!("within {shown}"),
+            false => format!("within the {shown} left on its clock"),
+        };
+        if !self.margin.is_zero() {
+            text += &format!(" and a margin of {}", duration(self.margin));
+        }
+        if let Some((cores, bots)) = load::filled_by_others(bot) {
+            let named = bots.iter().take(MAX_BUSY_BOTS_NAMED);
+            let named: Vec<_> = named
+                .map(|(name, threads)| format!("{name} with {}", count(*threads, "thread")))
+                .collect();
+            text += &format!(
+                ", while other bots filled this machine's {}: {}",
+                count(cores, "core"),
+                named.join(", ")
+            );
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_margin_of_a_clock_is_lent_once_and_paid_back_from_the_increment() {
+        let millis = Duration::from_millis;
+        let limits = Limits { left: Some(millis(1000)), ..Limits::default() };
+        let mut timing = Timing {
+            limits,
+            is_timed: true,
+            margin: millis(100),
+            increment: millis(10),
+            overdraft: millis(0),
+        };
+        let mut seen = vec![(timing.limits.left, timing.deadline())];
+        for time in [1060, 40, 0] {
+            timing.charge(millis(time));
+            seen.push((timing.limits.left, timing.deadline()));
+        }
+        let expected = [(1000, 1100), (0, 50), (0, 20), (0, 30)];
+        assert_eq!(
+            seen,
+            expected.map(|(left, deadline)| (Some(millis(left)), Some(millis(deadline))))
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! Drives any protocol of lines: connects, greets, asks, listens, launches again and closes.
+
+mod greeting;
+mod session;
+
+use super::link::{Connection, Link};
+use super::{Abilities, Bot, Game, Session};
+use crate::game::{Mark, Rules};
+use crate::protocol::stream::{LineOptions, Lines, Reuse};
+use crate::protocol::{Failure, Protocol};
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use session::LineSession;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub struct LineBot {
+    protocol: &'static Protocol,
+    lines: &'static Lines,
+    options: Rc<LineOptions>,
+    link: Link,
+    /// Each with the rules of its last game.
+    idle: RefCell<Vec<(Rules, Connection)>>,
+    /// False too once it has refused or ignored the greeting for a further game.
+    is_reusable: Cell<bool>,
+    /// It has moved after a stray line, so such lines are not its answers.
+    prints_stray_lines: Cell<bool>,
+}
+
+impl LineBot {
+    pub fn new(
+        protocol: &'static Protocol,
+        lines: &'static Lines,
+        options: LineOptions,
+        link: Link,
+    ) -> LineBot {
+        let is_reusable = Cell::new(match lines.reuse {
+            Reuse::Never => false,
+            Reuse::Greeted => true,
+            Reuse::Stateless => link.is_exec(),
+        });
+        LineBot {
+            protocol,
+            lines,
+            options: options.into(),
+            link,
+            idle: RefCell::default(),
+            is_reusable,
+            prints_stray_lines: Cell::new(false),
+        }
+    }
+
+    async fn dismiss(&self, mut connection: Connection, is_stuck: bool) {
+        connection.wire.send_now(self.lines.farewell.as_bytes());
+        self.link.close(connection, is_stuck).await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Bot for LineBot {
+    fn abilities(&self) -> Abilities {
+        Abilities::of(self.protocol, &self.link)
+    }
+
+    fn supports(&self, rules: Rules) -> Result<(), String> {
+        (self.protocol.supports)(rules)
+    }
+
+    async fn start(&self) -> Result<(), Failure> {
+        self.link.start().await
+    }
+
+    fn session(self: Rc<Self>, game: Rc<Game>, mark: Mark) -> Box<dyn Session> {
+        Box::new(LineSession::new(self, game, mark))
+    }
+
+    async fn stop(&self) {
+        join_all(self.idle.take().into_iter().map(|(_, idle)| self.dismiss(idle, false))).await;
+    }
+}

@@ -1,0 +1,38 @@
+//! Holds a game back for a moment if a bot vanished from it.
+//!
+//! A scheduler ends a job by signalling each of its processes, and the bots may get theirs first.
+//! If the referee's follows, the games that are held here are dropped with the run.
+
+use crate::arbiter::Played;
+use crate::record::FaultKind;
+use std::collections::VecDeque;
+use std::time::Duration;
+use tokio::time::{Instant, sleep_until};
+
+const HOLD: Duration = Duration::from_millis(250);
+
+/// Later games queue behind a held one, so that the order stays the same.
+#[derive(Default)]
+pub struct Unsettled(VecDeque<(Option<Instant>, Played)>);
+
+impl Unsettled {
+    pub fn push(&mut self, played: Played) {
+        let mut kinds = played.record.faults.iter().map(|fault| fault.kind);
+        let has_vanished =
+            kinds.any(|kind| matches!(kind, FaultKind::Unreachable | FaultKind::Disconnected));
+        self.0.push_back((has_vanished.then(|| Instant::now() + HOLD), played));
+    }
+
+    pub fn pop_settled(&mut self) -> Option<Played> {
+        let is_settled = self.0.front()?.0.is_none_or(|until| until <= Instant::now());
+        if is_settled { self.0.pop_front().map(|(_, played)| played) } else { None }
+    }
+
+    /// Returns when the first game is settled, or `None` at once if there is none. Safe to cancel.
+    pub async fn settling(&self) -> Option<()> {
+        if let Some(until) = self.0.front()?.0 {
+            sleep_until(until).await;
+        }
+        Some(())
+    }
+}
