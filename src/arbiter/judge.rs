@@ -29,6 +29,9 @@ fn judge_cell(position: &Position, cell: Cell) -> Result<Cell, Flaw> {
         IllegalMove::Taken(_, holder) => {
             FaultKind::Overwrite.because(format!("played {at}, which {holder} already holds"))
         }
+        IllegalMove::Forbidden(_, reason) => {
+            FaultKind::Forbidden.because(format!("played {at}, but {reason}"))
+        }
         IllegalMove::GameOver(_) | IllegalMove::OffBoard(_) => {
             FaultKind::OutOfRange.because(format!("played {at}, but {illegal}"))
         }

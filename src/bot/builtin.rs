@@ -57,7 +57,7 @@ impl Session for Thinker {
     }
 }
 
-/// Plays its cells in order. Where one is taken or none is left, it plays the lowest free cell.
+/// Plays its cells in order. Where one is taken or none is left, it plays the lowest legal one.
 pub struct Script(pub Vec<Cell>);
 
 #[async_trait(?Send)]
@@ -84,6 +84,6 @@ impl Session for Rc<Script> {
         let position = turn.position;
         let scripted = self.0.get(position.moves().len() / 2).copied();
         let free = scripted.filter(|&cell| position.cells()[cell].is_none());
-        Ok(free.or_else(|| position.free_cells().next()).unwrap_or_default().into())
+        Ok(free.or_else(|| position.first_legal_move()).unwrap_or_default().into())
     }
 }

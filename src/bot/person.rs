@@ -1,7 +1,7 @@
 //! What the terminal and the browser have in common as seats for a person.
 
 use super::{Abilities, Ending, Game};
-use crate::game::Mark;
+use crate::game::{Cell, IllegalMove, Mark, Position};
 use crate::record::{Flaw, GameResult};
 
 pub fn abilities() -> Abilities {
@@ -13,6 +13,12 @@ pub fn rejection(flaw: &Flaw) -> String {
     format!("You {}. Try again.", flaw.message)
 }
 
+/// Why the rules forbid a cell, if they do. A person is told so, and not forfeited.
+pub fn objection(position: &Position, cell: Cell) -> Option<String> {
+    let Err(IllegalMove::Forbidden(_, reason)) = position.check(cell) else { return None };
+    Some(format!("That is not allowed: {reason}. Try again."))
+}
+
 /// The result, after the reason for any forfeit. `reader` is the one seat that will see it, if any.
 pub fn outcome(game: &Game, ending: &Ending<'_>, reader: Option<Mark>) -> String {
     let result = match ending.result.winner() {
@@ -22,5 +28,6 @@ pub fn outcome(game: &Game, ending: &Ending<'_>, reader: Option<Mark>) -> String
         None => "Nobody wins.".into(),
     };
     let forfeits = Mark::BOTH.into_iter().filter_map(|seat| ending.forfeits[seat]);
-    forfeits.chain([&*result]).collect::<Vec<_>>().join(" ")
+    let explanation = ending.position.end_explanation();
+    forfeits.chain([&*result]).chain(explanation.as_deref()).collect::<Vec<_>>().join(" ")
 }

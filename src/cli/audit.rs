@@ -104,7 +104,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
 
 impl AuditArgs {
     fn plan(&self, lineup: &Lineup, spec: &BotSpec) -> Result<Plan> {
-        let rules = self.board.rules(lineup.speaks_quiz())?;
+        let rules = self.board.rules_for(lineup)?;
         lineup.check_rules(rules)?;
         let abilities = lineup.players[0].abilities;
         let refuse = |problem| Err(Error::Usage(lineup.describe(0, problem)));
@@ -158,7 +158,7 @@ impl AuditArgs {
             None if spec.is_named => format!("{}={}", spec.name, spec.public_address),
             None => spec.public_address.clone(),
         });
-        let Rules { size, k, exact, .. } = plan.rules;
+        let Rules { size, k, exact, variant } = plan.rules;
         let is_classic = plan.rules == Rules::CLASSIC && self.board.size.is_none();
         let path = |path: &PathBuf| path.display().to_string();
         let time = |time| humantime::format_duration(time).to_string();
@@ -168,6 +168,7 @@ impl AuditArgs {
         let options = [
             ("--x", Some(bots.x)),
             ("--o", Some(bots.o)),
+            ("--rules", (!variant.is_plain()).then(|| variant.to_string())),
             ("--size", (!is_classic).then(|| size.to_string())),
             ("--k", (!is_classic).then(|| k.to_string())),
             ("--timeout", self.bots.timeout.map(time)),

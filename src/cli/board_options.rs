@@ -1,17 +1,30 @@
 //! The options that choose the board and its rules.
 
+use crate::bot::Abilities;
 use crate::error::{Error, Result};
-use crate::game::{Rules, Size};
+use crate::game::{Rules, Size, Variant};
 use crate::protocol::quiz::ASSUMED_K;
+use crate::run::Lineup;
 use clap::Args;
+
+const PLAIN_ONLY: &str = "it plays only the plain rules, so leave out --rules";
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardArgs {
-    /// ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS [default: 3x3]
+    /// The rule set
+    #[arg(
+        long = "rules",
+        value_name = "RULES",
+        value_enum,
+        default_value = "plain",
+        ignore_case = true
+    )]
+    pub variant: Variant,
+    /// ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS [default: 3x3, or the rule set's own]
     #[arg(long, value_name = "SIZE")]
     pub size: Option<Size>,
-    /// Marks in a row that win [default: the shortest side, at most 5]
+    /// Marks in a row that win [default: the shortest side, at most 5; 4 under gravity]
     #[arg(long, value_name = "N")]
     pub k: Option<usize>,
     /// A row longer than k does not win
@@ -20,8 +33,33 @@ pub struct BoardArgs {
 }
 
 impl BoardArgs {
+    /// The rules for these bots. A bot whose protocol cannot carry them is refused.
+    pub fn rules_for(&self, lineup: &Lineup) -> Result<Rules> {
+        if self.variant.is_plain() {
+            return self.rules(lineup.speaks_quiz());
+        }
+        let rules = Rules::of(self.variant, self.size, self.k, self.exact).map_err(Error::Usage)?;
+        // Only people and the referee's own players see the rules without a protocol to carry them.
+        let sees_the_rules = |abilities: Abilities| abilities.is_person || !abilities.is_timed;
+        match lineup.players.iter().position(|player| !sees_the_rules(player.abilities)) {
+            Some(index) => Err(Error::Usage(lineup.describe(
+                index,
+                &format!(
+                    "speaks a protocol that cannot carry --rules {}; {PLAIN_ONLY}",
+                    self.variant
+                ),
+            ))),
+            None => Ok(rules),
+        }
+    }
+
+    /// The plain rules, for a command that plays over a protocol.
     /// `speaks_quiz`: some bot does, and so cannot be told k.
     pub fn rules(&self, speaks_quiz: bool) -> Result<Rules> {
+        if !self.variant.is_plain() {
+            let problem = format!("this command cannot carry --rules {}", self.variant);
+            return Err(Error::Usage(format!("{problem}; {PLAIN_ONLY}")));
+        }
         let rules = Rules::new(self.size.unwrap_or(Size::CLASSIC), self.k, self.exact)
             .map_err(Error::Usage)?;
         if speaks_quiz && self.k.is_none() && rules.k != ASSUMED_K {

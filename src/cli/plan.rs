@@ -107,7 +107,7 @@ fn begin(
     begun: Option<&Header>,
     is_test: bool,
 ) -> Result<Header> {
-    let rules = args.board.rules(lineup.speaks_quiz())?;
+    let rules = args.board.rules_for(lineup)?;
     // A record that was begun with our default k keeps to it.
     let keeps_k = args.board.k.is_some() || begun.is_some_and(|begun| begun.rules == rules);
     let rules = if keeps_k { rules } else { lineup.with_own_k(rules) };

@@ -47,6 +47,8 @@ enum ReportFormat {
     Pgn,
     /// Moves on a flat board, for gomoku viewers
     Sgf,
+    /// Moves on a flat board, for Piskvork; give --game, since it reads one game a file
+    Psq,
 }
 
 impl ReportFormat {
@@ -57,7 +59,7 @@ impl ReportFormat {
             ReportFormat::Json => Some(Format::Json),
             ReportFormat::Csv => Some(Format::Csv),
             ReportFormat::Markdown => Some(Format::Markdown),
-            ReportFormat::Pgn | ReportFormat::Sgf => None,
+            ReportFormat::Pgn | ReportFormat::Sgf | ReportFormat::Psq => None,
         }
     }
 }
@@ -73,6 +75,13 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     if args.format == ReportFormat::Sgf && !(size.is_flat() && size.rows().max(size.cols()) <= 52) {
         return Err(Error::Usage(format!(
             "SGF holds flat boards of up to 52x52, not {size}; try --html FILE"
+        )));
+    }
+    if args.format == ReportFormat::Psq && !(size.is_flat() && header.rules.variant.places_freely())
+    {
+        return Err(Error::Usage(format!(
+            "Piskvork plays on flat boards where any cell may be picked, not {}; try --html FILE",
+            header.rules
         )));
     }
     let mut names: Vec<&str> = header.bots.iter().map(|bot| bot.name.as_str()).collect();
@@ -92,6 +101,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     let write_game = |game: &GameRecord| match args.format {
         ReportFormat::Pgn => report::pgn(game),
         ReportFormat::Sgf => report::sgf(game, header.rules),
+        ReportFormat::Psq => report::psq(game, header.rules),
         ReportFormat::Json => report::json(game),
         _ => report::game(game, header.rules),
     };

@@ -15,6 +15,9 @@ pub fn openings(input: &[u8]) {
     let Ok(Book { openings, .. }) = parse_file(&String::from_utf8_lossy(text), rules) else {
         return;
     };
+    if openings.iter().any(Vec::is_empty) {
+        return;
+    }
     let mut as_cells = String::new();
     for moves in &openings {
         assert_eq!(Position::from_moves(rules, moves).unwrap().outcome(), None);
@@ -66,6 +69,7 @@ fn score_and_show(header: &Header, games: &[GameRecord]) {
         sample.add(game);
         assert_harmless(&report::game(game, header.rules));
         assert_harmless(&report::pgn(game));
+        assert_harmless(&report::psq(game, header.rules));
         assert_harmless(&report::sgf(game, header.rules));
     }
     let summary = tally.summary();

@@ -11,4 +11,4 @@ pub use dice::Dice;
 pub use mark::{BySeat, Mark};
 pub use position::{IllegalMove, Outcome, Position};
 pub use rules::{Cell, Point, Rules, Size};
-pub use variant::Variant;
+pub use variant::{Look, SmallBoard, Variant};

@@ -1,6 +1,6 @@
 //! Cells and boards as people and protocols write them.
 
-use super::{Cell, Mark, Point, Size};
+use super::{Cell, Look, Mark, Point, Rules, Size};
 
 /// `row,col`, or `layer,row,col` on a 3D board.
 pub fn point_text(size: Size, [layer, row, col]: Point) -> String {
@@ -9,6 +9,14 @@ pub fn point_text(size: Size, [layer, row, col]: Point) -> String {
 
 pub fn cell_text(size: Size, cell: Cell) -> String {
     point_text(size, size.point(cell))
+}
+
+/// A move as the players of its game name it: a column under gravity, and otherwise a cell.
+pub fn move_text(rules: Rules, cell: Cell) -> String {
+    match rules.variant.look() {
+        Look::Columns => format!("column {}", cell % rules.size.cols()),
+        _ => cell_text(rules.size, cell),
+    }
 }
 
 /// Reads `row,col` or `layer,row,col`, whichever fits the board. The point may be off the board.

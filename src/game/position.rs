@@ -1,7 +1,7 @@
 //! A position that legal play has reached. No other kind can be built.
 
 use super::variant::RuleSet;
-use super::{BySeat, Cell, Mark, Point, Rules, Size};
+use super::{BySeat, Cell, Mark, Point, Rules, Size, SmallBoard};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Outcome {
@@ -9,7 +9,7 @@ pub enum Outcome {
     Tie,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum IllegalMove {
     #[error("cell {0} is played after the game has ended")]
     GameOver(Cell),
@@ -17,6 +17,9 @@ pub enum IllegalMove {
     OffBoard(Cell),
     #[error("cell {0} is already taken")]
     Taken(Cell, Mark),
+    /// With the rule set's reason.
+    #[error("cell {0} is played, but {1}")]
+    Forbidden(Cell, String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,7 +43,8 @@ impl Position {
         Ok(position)
     }
 
-    /// The position with these marks, finished or not. The order of its moves is made up.
+    /// The position with these marks, finished or not. The order of its moves is made up, so
+    /// a game in which the last move matters needs `from_moves`.
     pub fn from_cells(rules: Rules, cells: &[Option<Mark>]) -> Result<Position, String> {
         if cells.len() != rules.size.cells() {
             return Err(format!("{} cells do not fill a {} board", cells.len(), rules.size));
@@ -110,12 +114,35 @@ impl Position {
 
     /// Says why the side to move may not play `cell`.
     pub fn check(&self, cell: Cell) -> Result<(), IllegalMove> {
-        match self.cells.get(cell) {
-            _ if self.outcome.is_some() => Err(IllegalMove::GameOver(cell)),
-            None => Err(IllegalMove::OffBoard(cell)),
-            Some(&Some(holder)) => Err(IllegalMove::Taken(cell, holder)),
-            Some(None) => Ok(()),
+        if self.outcome.is_some() {
+            return Err(IllegalMove::GameOver(cell));
         }
+        let held = self.cells.get(cell).ok_or(IllegalMove::OffBoard(cell))?;
+        if let Some(reason) = self.rule_set().forbids(self, cell) {
+            return Err(IllegalMove::Forbidden(cell, reason));
+        }
+        held.map_or(Ok(()), |holder| Err(IllegalMove::Taken(cell, holder)))
+    }
+
+    /// The few free cells that the side to move may not play, in a game that allows most.
+    pub fn forbidden_points(&self) -> Vec<Cell> {
+        if !self.rules.variant.places_freely() {
+            return Vec::new();
+        }
+        let is_forbidden =
+            |&cell: &Cell| matches!(self.check(cell), Err(IllegalMove::Forbidden(..)));
+        self.free_cells().filter(is_forbidden).collect()
+    }
+
+    /// Row by row. Empty in a game that has none.
+    pub fn small_boards(&self) -> Vec<SmallBoard> {
+        self.rule_set().small_boards(self)
+    }
+
+    /// A sentence on why the game is over, if that is neither a row nor a full board.
+    pub fn end_explanation(&self) -> Option<String> {
+        let has_no_row = self.outcome.is_some() && self.winning_line().is_empty();
+        if has_no_row { self.rule_set().explain_end(self) } else { None }
     }
 
     pub fn play(&mut self, cell: Cell) -> Result<(), IllegalMove> {
@@ -149,6 +176,7 @@ impl Position {
         let plies = self.moves.iter().enumerate();
         let mut key: Vec<u16> = plies.map(|(ply, cell)| (2 * cell + ply % 2) as u16).collect();
         key.sort_unstable();
+        key.extend(self.rule_set().state_off_the_board(self));
         key.into()
     }
 
@@ -160,21 +188,15 @@ impl Position {
         }
     }
 
-    /// Whether `mark` on `cell` makes a winning row. Only the lines through `cell` are read.
+    /// Whether `mark` on `cell` makes a winning row, whether or not it may be played there.
     pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
-        let from = self.size().point(cell);
-        let wins = |&step: &Point| self.rule_set().wins_along(self, from, step, mark);
-        self.size().directions().iter().any(wins)
+        self.rule_set().wins_at(self, cell, mark)
     }
 
     /// The row that the last move won with, in cell order; empty if it did not win.
     pub fn winning_line(&self) -> Vec<Cell> {
         let Some(&last) = self.moves.last() else { return Vec::new() };
-        let (from, mark) = (self.size().point(last), self.turn().other());
-        let mut line = (self.size().directions().iter())
-            .find(|&&step| self.rule_set().wins_along(self, from, step, mark))
-            .map(|&step| self.run(from, step, mark).chain([last]).collect::<Vec<Cell>>())
-            .unwrap_or_default();
+        let mut line = self.rule_set().winning_line(self, last, self.turn().other());
         line.sort_unstable();
         line
     }

@@ -40,7 +40,11 @@ pub struct Size {
 }
 
 impl Size {
-    pub const CLASSIC: Size = Size { layers: 1, rows: 3, cols: 3 };
+    pub const CLASSIC: Size = Size::flat(3, 3);
+
+    pub(super) const fn flat(rows: usize, cols: usize) -> Size {
+        Size { layers: 1, rows, cols }
+    }
 
     pub fn new(layers: usize, rows: usize, cols: usize) -> Result<Size, String> {
         match layers.saturating_mul(rows).saturating_mul(cols) {
@@ -155,15 +159,35 @@ impl Rules {
     pub const CLASSIC: Rules =
         Rules { size: Size::CLASSIC, k: 3, exact: false, variant: Variant::Plain };
 
+    /// The plain game.
     pub fn new(size: Size, k: Option<usize>, exact: bool) -> Result<Rules, String> {
-        let k = k.unwrap_or(size.default_k());
+        Rules::of(Variant::Plain, Some(size), k, exact)
+    }
+
+    /// The rule set supplies what is not given.
+    pub fn of(
+        variant: Variant,
+        size: Option<Size>,
+        k: Option<usize>,
+        exact: bool,
+    ) -> Result<Rules, String> {
+        let rule_set = variant.rule_set();
+        let size = size.unwrap_or(rule_set.default_size());
+        let k = k.unwrap_or(rule_set.default_k(size));
+        let rules = Rules { size, k, exact, variant };
+        rule_set.check_board(rules)?;
         let longest = size.layers.max(size.rows).max(size.cols);
         if !(1..=longest).contains(&k) {
             return Err(format!(
                 "nobody can get {k} in a row on {size}; give --k from 1 to {longest}"
             ));
         }
-        Ok(Rules { size, k, exact, variant: Variant::Plain })
+        Ok(rules)
+    }
+
+    /// `3 in a row`.
+    pub(super) fn row_text(self) -> String {
+        format!("{}{} in a row", if self.exact { "exactly " } else { "" }, self.k)
     }
 
     /// Whether an unbroken row of `length` marks wins.
@@ -187,7 +211,6 @@ impl Rules {
 
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let exactly = if self.exact { "exactly " } else { "" };
-        write!(f, "{}, {exactly}{} in a row", self.size, self.k)
+        write!(f, "{}, {}", self.size, self.variant.rule_set().describe(*self))
     }
 }

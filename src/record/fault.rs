@@ -22,6 +22,7 @@ pub enum FaultKind {
     NoMove,
     ManyMoves,
     WrongMark,
+    Forbidden,
     Withdrawn,
 }
 

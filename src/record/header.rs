@@ -7,10 +7,16 @@ use serde_json::Value;
 use std::collections::HashSet;
 use std::fmt;
 
-/// The version of the record and of the JSON summary.
+/// The version of the record and of the JSON summary, unless a run needs a later one.
 pub const FORMAT: u32 = 1;
+pub const LATEST_FORMAT: u32 = 2;
 pub const MAX_BOTS: usize = 1000;
 pub const MAX_GAMES: u64 = 1_000_000_000;
+
+/// The earliest version whose readers would not misread a game under these rules.
+pub fn format_for(rules: Rules) -> u32 {
+    if rules.variant.is_plain() { FORMAT } else { 2 }
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Header {
@@ -158,7 +164,7 @@ impl Header {
     /// A run with nothing but its kind, rules and seed.
     pub fn new(kind: RunKind, rules: Rules, seed: u64) -> Header {
         Header {
-            format: FORMAT,
+            format: format_for(rules),
             referee: env!("CARGO_PKG_VERSION").into(),
             kind,
             rules,
@@ -179,7 +185,8 @@ impl Header {
 
     /// Refuses a header that no run could have written.
     pub(super) fn check(&self) -> Result<(), String> {
-        Rules::new(self.rules.size, Some(self.rules.k), self.rules.exact)?;
+        let Rules { size, k, exact, variant } = self.rules;
+        Rules::of(variant, Some(size), Some(k), exact)?;
         let names: HashSet<&String> = self.bots.iter().map(|bot| &bot.name).collect();
         let bots = match self.kind {
             RunKind::Match => 2..=2,
@@ -188,7 +195,7 @@ impl Header {
         };
         let is_scheduled = || self.games.is_some() && Schedule::new(self).round_length() > 0;
         let wrong = [
-            ("format", self.format == FORMAT),
+            ("format", self.format == format_for(self.rules)),
             ("bots", bots.contains(&self.bots.len()) && names.len() == self.bots.len()),
             ("games", self.games.is_none_or(|games| games <= MAX_GAMES)),
             ("openings", self.openings != Some(Openings::List(Vec::new()))),
@@ -221,7 +228,9 @@ impl Header {
             serde_json::to_value(header)
         };
         let mut found = Vec::new();
-        if let (Ok(ours), Ok(theirs)) = (as_json(self), as_json(other)) {
+        if self.rules.variant != other.rules.variant {
+            found.push(format!("`rules` is {}, not {}", self.rules.variant, other.rules.variant));
+        } else if let (Ok(ours), Ok(theirs)) = (as_json(self), as_json(other)) {
             compare("", &ours, &theirs, &mut found);
         }
         found

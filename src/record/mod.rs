@@ -13,8 +13,8 @@ pub use fault::{Fault, FaultKind, Flaw};
 pub use game::{ChatLine, GameRecord, GameResult};
 pub use gates::Gates;
 pub use header::{
-    Clock, Entrant, FORMAT, Fingerprint, Header, MAX_BOTS, MAX_GAMES, Openings, RunKind, Seats,
-    Shard, SprtModel, SprtSettings,
+    Clock, Entrant, FORMAT, Fingerprint, Header, LATEST_FORMAT, MAX_BOTS, MAX_GAMES, Openings,
+    RunKind, Seats, Shard, SprtModel, SprtSettings, format_for,
 };
 pub use merge::{Conflicts, Merge};
 pub use reader::Reader;

@@ -1,6 +1,6 @@
 //! Reads a record line by line, trusting none of it.
 
-use super::{FORMAT, GameRecord, Header, Schedule};
+use super::{GameRecord, Header, LATEST_FORMAT, Schedule};
 use crate::error::{Error, Result};
 use crate::text::reason;
 use crate::text_file::MIB;
@@ -74,9 +74,11 @@ impl<R: BufRead> Reader<R> {
         struct Version {
             format: u32,
         }
-        if let Ok(Version { format: format @ 2.. }) = serde_json::from_slice(self.text()) {
+        if let Ok(Version { format }) = serde_json::from_slice(self.text())
+            && format > LATEST_FORMAT
+        {
             return Err(self.damaged(&format!(
-                "it has format {format}, and this referee reads {FORMAT}; upgrade referee"
+                "it has format {format}, and this referee reads up to {LATEST_FORMAT}; upgrade referee"
             )));
         }
         const OPENING: &[u8] = b"{\"format\":";

@@ -1,5 +1,6 @@
 //! One fault with its evidence: the exchange, and the boards before and after.
 
+use super::board::Grid;
 use super::document::Document;
 use super::{board, layout};
 use crate::game::notation::parse_board;
@@ -10,11 +11,13 @@ use crate::text::shorten;
 const MAX_VALUE_LENGTH: usize = 400;
 const STDERR_LINES: usize = 8;
 
-pub fn document(fault: &Fault, size: Size) -> Document {
+pub fn document(fault: &Fault, grid: impl Into<Grid>) -> Document {
+    let grid = grid.into();
     let mut document = Document::default();
     document.text(&fault.message);
     document.fields(exchange(fault));
-    document.figure(Boards::of(fault, size).map(|boards| boards.draw(size)).unwrap_or_default());
+    document
+        .figure(Boards::of(fault, grid.size).map(|boards| boards.draw(grid)).unwrap_or_default());
     document
 }
 
@@ -63,9 +66,9 @@ impl Boards {
         Some(Boards { before, after, changed })
     }
 
-    fn draw(&self, size: Size) -> String {
+    fn draw(&self, grid: Grid) -> String {
         let panel = |caption, cells: &[Option<Mark>], marked: &[Cell]| {
-            board::captioned(caption, &board::draw_cells(size, cells, marked))
+            board::captioned(caption, &board::draw_cells(grid, cells, marked))
         };
         let mut panels = vec![panel("before", &self.before, &[])];
         panels.extend(self.after.iter().map(|after| panel("after", after, &self.changed)));

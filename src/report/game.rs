@@ -4,7 +4,7 @@ use super::document::{Document, Tone};
 use super::layout::{self, Style};
 use super::table::Table;
 use super::{board, evidence};
-use crate::game::notation::{cell_text, moves_text};
+use crate::game::notation::{move_text, moves_text};
 use crate::game::{Cell, Mark, Position, Rules};
 use crate::record::{Fault, GameRecord, GameResult};
 use crate::text::{self, count};
@@ -17,7 +17,7 @@ pub fn document(record: &GameRecord, rules: Rules) -> Document {
     let mut document = course(record, rules);
     for (title, fault) in titled_faults(record) {
         document.heading(Tone::Warning, title);
-        document.append(evidence::document(fault, rules.size));
+        document.append(evidence::document(fault, rules));
     }
     document
 }
@@ -27,7 +27,7 @@ pub fn course(record: &GameRecord, rules: Rules) -> Document {
     let mut document = Document::default();
     let GameRecord { game, x, o, moves, chat, .. } = record;
     document.heading(Tone::Plain, format!("Game {game}: {x} as X, {o} as O"));
-    document.text(outcome(record));
+    document.text(outcome(record, rules));
     if !moves.is_empty() {
         document.fields(vec![("cells", moves_text(moves))]);
     }
@@ -54,14 +54,18 @@ pub fn move_note(record: &GameRecord, ply: usize) -> Option<String> {
     record.times_us.get(timed).map(|&micros| text::duration(Duration::from_micros(micros)))
 }
 
-/// How the game ended, as one sentence.
-pub fn outcome(record: &GameRecord) -> String {
+/// How the game ended, as one sentence, or two where the board does not show why.
+pub fn outcome(record: &GameRecord, rules: Rules) -> String {
     let moves = count(record.moves.len(), "move");
-    match record.result.winner() {
+    let result = match record.result.winner() {
         Some(seat) if record.faults.is_empty() => format!("{} wins in {moves}.", record.name(seat)),
         Some(seat) => format!("{} wins by forfeit after {moves}.", record.name(seat)),
         None if record.result == GameResult::Tie => format!("A tie after {moves}."),
         None => format!("Both forfeit after {moves}."),
+    };
+    match Position::from_moves(rules, &record.moves).ok().and_then(|end| end.end_explanation()) {
+        Some(explanation) => format!("{result} {explanation}"),
+        None => result,
     }
 }
 
@@ -76,7 +80,7 @@ pub fn draw_moves(rules: Rules, moves: &[Cell], note: impl Fn(usize) -> Option<S
             break;
         }
         let label =
-            format!("{:>digits$}. {} {}", ply + 1, Mark::after(ply), cell_text(rules.size, cell));
+            format!("{:>digits$}. {} {}", ply + 1, Mark::after(ply), move_text(rules, cell));
         let note = note(ply).map(|note| Style::DIM.paint(&note)).unwrap_or_default();
         panels.push(if is_strip {
             board::captioned(&label, &format!("{}\n   {note}", board::draw(&position)))

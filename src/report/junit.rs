@@ -29,7 +29,7 @@ pub fn junit(summary: &Summary, outcome: &Result<()>) -> String {
     let forfeits = summary.standings.iter().map(|standing| {
         let mut details = Document::default();
         for faults in summary.faults.iter().filter(|faults| faults.bot == standing.name) {
-            details.append(summary::faults::example(faults, "forfeit", summary.rules.size));
+            details.append(summary::faults::example(faults, "forfeit", summary.rules));
         }
         let results = standing.results;
         let message =

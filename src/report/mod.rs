@@ -21,7 +21,7 @@ mod test_data;
 
 pub use data::{json, write_json};
 pub use junit::{junit, junit_failure};
-pub use notation::{pgn, sgf};
+pub use notation::{pgn, psq, sgf};
 pub use summary::notes::conflicts;
 
 use crate::game::Rules;

@@ -49,6 +49,20 @@ pub fn sgf(record: &GameRecord, rules: Rules) -> String {
     text + ")\n"
 }
 
+/// One game as Piskvork saves it: a column, a row (both from 1) and milliseconds for each move.
+pub fn psq(record: &GameRecord, rules: Rules) -> String {
+    let size = rules.size;
+    let mut lines = vec![format!("Piskvorky {}x{}, 11:11, 0", size.cols(), size.rows())];
+    let times = std::iter::repeat_n(0, record.forced).chain(record.times_us.iter().copied());
+    for (&cell, micros) in record.moves.iter().zip(times.chain(std::iter::repeat(0))) {
+        let [_, row, col] = size.point(cell);
+        lines.push(format!("{},{},{}", col + 1, row + 1, micros / 1000));
+    }
+    // With a comma, a name could be read as a move.
+    lines.extend([&record.x, &record.o].map(|name| printable(name).replace(',', " ")));
+    lines.join("\n") + "\n-1\n"
+}
+
 /// SGF has letters for 52 rows and columns.
 fn sgf_letter(index: i64) -> char {
     ('a'..='z').chain('A'..='Z').nth(index as usize).unwrap_or('?')

@@ -1,7 +1,7 @@
 //! Results for the tests of this module to show.
 
 use crate::game::{Mark, Rules};
-use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult, RunKind};
+use crate::record::{Fault, FaultKind, GameRecord, GameResult, RunKind};
 use crate::score::summary::*;
 
 pub const HOSTILE_NAMES: [&str; 9] = [
@@ -106,7 +106,7 @@ pub fn summary(names: &[&str]) -> Summary {
     });
     let games = names.len() as u64 * opponents;
     Summary {
-        format: FORMAT,
+        format: 1,
         kind: if names.len() == 2 { RunKind::Match } else { RunKind::Tournament },
         rules: Rules::CLASSIC,
         seed: 7,

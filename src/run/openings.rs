@@ -110,7 +110,7 @@ fn random(rules: Rules, plies: usize, mut dice: Dice) -> Option<Position> {
             choices.retain(|&cell| !position.wins_at(cell, position.turn()));
             position.play(dice.pick(&choices)?).ok()?;
         }
-        Some(position)
+        position.outcome().is_none().then_some(position)
     };
     (0..TRIES).find_map(|_| attempt())
 }

@@ -10,7 +10,9 @@ use super::standings::{self, Meeting};
 use super::summary::{FaultCount, GateVerdict, Pairing, RankedBy, Results, Standing, Summary};
 use super::times::Times;
 use crate::game::{BySeat, Mark};
-use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule};
+use crate::record::{
+    Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule, format_for,
+};
 use crate::text::count;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -161,7 +163,7 @@ impl Tally {
         };
         let ranked = || places.iter().map(|place| bots[place.bot]);
         Summary {
-            format: FORMAT,
+            format: format_for(self.header.rules),
             kind: self.header.kind,
             rules: self.header.rules,
             seed: self.header.seed,

@@ -1,5 +1,6 @@
 //! Built-in players and the solver. No I/O.
 
+mod playouts;
 mod rows;
 mod search;
 pub mod solver;
@@ -59,15 +60,17 @@ impl Strategy {
 
     /// The move in an unfinished position, on a board that the strategy supports.
     pub fn choose(self, position: &Position, dice: &mut Dice) -> Cell {
+        let places_freely = position.rules().variant.places_freely();
         let choices = match self {
             Self::First => position.first_legal_move().into_iter().collect(),
-            Self::Random if position.cells().len() > MAX_CELLS_TO_LIST => {
+            Self::Random if places_freely && position.cells().len() > MAX_CELLS_TO_LIST => {
                 return guess_move(position, dice);
             }
             Self::Random => position.legal_moves(),
             Self::Greedy => greedy_moves(position),
             Self::Perfect => solver::best_moves(position),
-            Self::Search => return search::choose(position, dice),
+            Self::Search if places_freely => return search::choose(position, dice),
+            Self::Search => return playouts::choose(position, dice),
         };
         dice.pick(&choices).expect("an unfinished position on a supported board has a move")
     }

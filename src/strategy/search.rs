@@ -9,6 +9,9 @@ use std::cmp::Reverse;
 /// In the units of `Threats::work`: about 50 ms in a release build.
 const BUDGET: usize = 12_000_000;
 
+/// What asking the rules about a move costs, in the same units.
+const WORK_PER_CHECK: usize = 500;
+
 /// How many cells are tried for the move itself, and in each position after it.
 const ROOT_WIDTH: usize = 20;
 const WIDTH: usize = 8;
@@ -22,7 +25,8 @@ const DECIDED: i32 = WIN - (1 << 12);
 
 pub fn choose(position: &Position, dice: &mut Dice) -> Cell {
     let side = position.turn();
-    let mut search = Search { board: Threats::new(position), horizon: 0 };
+    let exceptions = (!position.rules().variant.is_plain()).then(|| position.clone());
+    let mut search = Search { board: Threats::new(position), exceptions, horizon: 0 };
     let mut candidates = search.candidates(position, dice);
     let free = position.free_cells().count() as i32;
     for depth in 0..free {
@@ -39,6 +43,8 @@ pub fn choose(position: &Position, dice: &mut Dice) -> Cell {
 
 struct Search {
     board: Threats,
+    /// The same position, under rules that forbid some moves or let some rows not win.
+    exceptions: Option<Position>,
     /// Below depth 0 only threats are tried, and at this depth not even those.
     horizon: i32,
 }
@@ -46,11 +52,12 @@ struct Search {
 impl Search {
     /// A win, else a block, else the most promising cells, with equals in random order.
     fn candidates(&mut self, position: &Position, dice: &mut Dice) -> Vec<Cell> {
-        let sound = solver::sound_moves(position);
-        let mut cells: Vec<_> = (self.board.free_cells(position.turn()))
+        let (sound, side) = (solver::sound_moves(position), position.turn());
+        let mut cells: Vec<_> = (self.board.free_cells(side))
             .filter(|(cell, ..)| sound.contains(cell))
             .map(|(cell, own, other)| {
-                (own.wins > 0, other.wins > 0, own.worth + other.worth, dice.roll(), cell)
+                let [wins, blocks] = [side, side.other()].map(|it| position.wins_at(cell, it));
+                (wins, blocks, own.worth + other.worth, dice.roll(), cell)
             })
             .collect();
         cells.sort_unstable_by_key(|&cell| Reverse(cell));
@@ -81,9 +88,19 @@ impl Search {
         ply: i32,
         (alpha, beta): (i32, i32),
     ) -> Option<i32> {
+        if let Some(position) = &mut self.exceptions {
+            self.board.work += WORK_PER_CHECK;
+            if position.play(cell).is_err() {
+                // A forbidden move loses. Any other error means that the game has ended in a tie.
+                return Some(if position.outcome().is_some() { 0 } else { ply - WIN });
+            }
+        }
         self.board.place(cell, side);
         let value = self.value(side.other(), depth, ply + 1, (-beta, -alpha));
         self.board.lift(cell, side);
+        if let Some(position) = &mut self.exceptions {
+            position.undo();
+        }
         Some(-value?)
     }
 
@@ -93,12 +110,13 @@ impl Search {
             return None;
         }
         let (mut blocks, mut cells, mut is_full) = (Vec::new(), Vec::new(), true);
-        let horizon = self.horizon;
+        let (horizon, exceptions) = (self.horizon, self.exceptions.as_ref());
+        let row_wins = |cell, mark| exceptions.is_none_or(|position| position.wins_at(cell, mark));
         for (cell, own, other) in self.board.free_cells(side) {
             is_full = false;
-            if own.wins > 0 {
+            if own.wins > 0 && row_wins(cell, side) {
                 return Some(WIN - ply);
-            } else if other.wins > 0 {
+            } else if other.wins > 0 && row_wins(cell, side.other()) {
                 blocks.push(cell);
             } else if depth > 0 || (own.threats > 0 && depth > horizon) {
                 cells.push((Reverse(own.worth + other.worth), cell));
@@ -131,7 +149,7 @@ impl Search {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Rules;
+    use crate::game::{Rules, Variant};
 
     fn chosen(size: &str, k: usize, exact: bool, moves: &[Cell]) -> Cell {
         let rules = Rules::new(size.parse().unwrap(), Some(k), exact).unwrap();
@@ -158,6 +176,18 @@ mod tests {
         let moves = [0, 20, 1, 21, 2, 22, 4, 23, 5, 99];
         assert_eq!(chosen("10x10", 5, false, &moves), 3);
         assert_eq!(chosen("10x10", 5, true, &moves), 24);
+    }
+
+    #[test]
+    fn it_follows_the_exceptions_of_renju_and_caro() {
+        let chosen = |variant, moves: &[Cell]| {
+            let rules = Rules::of(variant, "9x9".parse().ok(), None, false).unwrap();
+            choose(&Position::from_moves(rules, moves).unwrap(), &mut Dice::new(1, &[]))
+        };
+        // Cell 3 would give X six in a row, so it blocks O's four instead.
+        assert_eq!(chosen(Variant::Renju, &[0, 18, 1, 19, 2, 20, 4, 21, 5, 80]), 22);
+        // Cell 5 would give X five between two of O's marks.
+        assert_eq!(chosen(Variant::Caro, &[1, 0, 2, 6, 3, 18, 4, 19, 80, 20, 78, 21]), 22);
     }
 
     #[test]

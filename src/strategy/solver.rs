@@ -30,7 +30,12 @@ pub fn value(position: &Position) -> Option<Outcome> {
     let solver = Solver::shared(position.rules())?;
     let mover = position.turn();
     position.outcome().or_else(|| {
-        Some(match solver.search(held(position, mover), held(position, mover.other()), LOSS, WIN) {
+        let value = if position.rules().variant.is_plain() {
+            solver.search(held(position, mover), held(position, mover.other()), LOSS, WIN)
+        } else {
+            solver.search_by_the_rules(&mut position.clone(), LOSS, WIN)
+        };
+        Some(match value {
             WIN => Outcome::Won(mover),
             TIE => Outcome::Tie,
             _ => Outcome::Won(mover.other()),
@@ -118,10 +123,44 @@ impl Solver {
         if theirs.wins.count_ones() > 1 {
             return LOSS;
         }
-        let (least, most) = self.cache.bounds(own, other).unwrap_or((
-            if theirs.can_win { LOSS } else { TIE },
-            if ours.can_win { WIN } else { TIE },
-        ));
+        let limits =
+            (if theirs.can_win { LOSS } else { TIE }, if ours.can_win { WIN } else { TIE });
+        let playable = if theirs.wins == 0 { !taken } else { theirs.wins };
+        let moves = self.move_order.iter().filter(|&cell| cell & playable != 0);
+        self.best_of((own, other), limits, (alpha, beta), moves, |&cell, alpha, beta| {
+            self.search(other, own | cell, alpha, beta)
+        })
+    }
+
+    /// The same for any rule set, though slower, since it assumes nothing about rows.
+    fn search_by_the_rules(&self, position: &mut Position, alpha: Value, beta: Value) -> Value {
+        let (mover, moves) = (position.turn(), position.legal_moves());
+        match position.outcome() {
+            Some(Outcome::Won(winner)) => return if winner == mover { WIN } else { LOSS },
+            Some(Outcome::Tie) => return TIE,
+            None if moves.iter().any(|&cell| position.wins_at(cell, mover)) => return WIN,
+            None => {}
+        }
+        let marks = (held(position, mover), held(position, mover.other()));
+        self.best_of(marks, (LOSS, WIN), (alpha, beta), moves, |cell, alpha, beta| {
+            position.play(cell).expect("only legal moves are tried");
+            let value = self.search_by_the_rules(position, alpha, beta);
+            position.undo();
+            value
+        })
+    }
+
+    /// One step of alpha-beta. The value is known to lie within `limits`, and `search_after` gives
+    /// the opponent's after a move.
+    fn best_of<Move>(
+        &self,
+        (own, other): (Cells, Cells),
+        limits: (Value, Value),
+        (alpha, beta): (Value, Value),
+        moves: impl IntoIterator<Item = Move>,
+        mut search_after: impl FnMut(Move, Value, Value) -> Value,
+    ) -> Value {
+        let (least, most) = self.cache.bounds(own, other).unwrap_or(limits);
         if least == most || least >= beta {
             return least;
         }
@@ -129,10 +168,9 @@ impl Solver {
             return most;
         }
         let (alpha, beta) = (alpha.max(least), beta.min(most));
-        let playable = if theirs.wins == 0 { !taken } else { theirs.wins };
         let mut best = least;
-        for &cell in self.move_order.iter().filter(|&cell| cell & playable != 0) {
-            best = best.max(-self.search(other, own | cell, -beta, -alpha.max(best)));
+        for next in moves {
+            best = best.max(-search_after(next, -beta, -alpha.max(best)));
             if best >= beta {
                 break;
             }
@@ -194,7 +232,7 @@ impl BoundsCache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Dice;
+    use crate::game::{Dice, Variant};
     use std::collections::HashMap;
 
     fn rules(size: &str, k: usize, exact: bool) -> Rules {
@@ -245,6 +283,16 @@ mod tests {
             for exact in [false, true] {
                 minimax(&mut Position::new(rules(size, k, exact)), &mut HashMap::new());
             }
+        }
+    }
+
+    #[test]
+    fn boards_with_gravity_agree_with_minimax() {
+        for (size, k, opening) in
+            [("3x4", 3, &[][..]), ("3x3", 3, &[]), ("4x4", 4, &[12, 13, 9, 14, 15, 10])]
+        {
+            let rules = Rules::of(Variant::Gravity, size.parse().ok(), Some(k), false).unwrap();
+            minimax(&mut Position::from_moves(rules, opening).unwrap(), &mut HashMap::new());
         }
     }
 

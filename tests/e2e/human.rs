@@ -5,7 +5,7 @@ use serde_json::json;
 use std::sync::mpsc;
 
 /// Plays with `typed` as all of stdin, and returns the output and the recorded games.
-fn play(arguments: &str, typed: &str) -> (Output, Vec<serde_json::Value>) {
+pub fn play(arguments: &str, typed: &str) -> (Output, Vec<serde_json::Value>) {
     let folder = Folder::new();
     let mut running = referee(arguments).arg("--record").arg(&folder.path("games")).spawn();
     running.type_in(typed);

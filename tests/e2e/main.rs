@@ -24,6 +24,7 @@ mod records;
 mod released;
 mod report;
 mod roster;
+mod rule_sets;
 mod schemas;
 mod serve;
 mod soak;

@@ -3,7 +3,7 @@
 use crate::support::{Folder, Peer, Running, free_port, in_parallel, mock, referee};
 use serde_json::{Value, json};
 
-fn validate(schema: &str, value: &Value) -> Result<(), String> {
+pub fn validate(schema: &str, value: &Value) -> Result<(), String> {
     let (file, part) = schema.split_once('#').unwrap_or((schema, ""));
     let path = format!("{}/schemas/{file}.schema.json", env!("CARGO_MANIFEST_DIR"));
     let location = format!("{}#{part}", url::Url::from_file_path(path).unwrap());
@@ -12,7 +12,7 @@ fn validate(schema: &str, value: &Value) -> Result<(), String> {
     schemas.validate(value, index).map_err(|error| format!("{error:#}\n{value}"))
 }
 
-fn assert_valid_record(record: &str) {
+pub fn assert_valid_record(record: &str) {
     for (index, line) in record.lines().enumerate() {
         let schema = if index == 0 { "record#/$defs/header" } else { "record#/$defs/game" };
         validate(schema, &serde_json::from_str(line).unwrap()).unwrap();

@@ -76,13 +76,18 @@ impl Session for Seat {
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         self.room.show(&self.game, self.seat, turn.position);
-        let time_left =
-            turn.limits.for_this_move().map(|limit| limit.saturating_sub(turn.watch.elapsed()));
-        tokio::select! {
-            cell = self.room.ask(turn.rejected.map(person::rejection), time_left) => {
-                cell.map(|cell| Answer::Cell(cell.into())).ok_or(Failure::Quit)
+        let mut rejected = turn.rejected.map(person::rejection);
+        loop {
+            let time_left =
+                turn.limits.for_this_move().map(|limit| limit.saturating_sub(turn.watch.elapsed()));
+            let cell = tokio::select! {
+                cell = self.room.ask(rejected, time_left) => cell.ok_or(Failure::Quit)?,
+                never = self.room.follow_chat(&self.game) => match never {},
+            };
+            rejected = person::objection(turn.position, cell as usize);
+            if rejected.is_none() {
+                return Ok(Answer::Cell(cell.into()));
             }
-            never = self.room.follow_chat(&self.game) => match never {},
         }
     }
 

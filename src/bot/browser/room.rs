@@ -3,7 +3,7 @@
 use crate::bot::Game;
 use crate::game::{Mark, Position};
 use crate::record::GameResult;
-use crate::report::html::Dimensions;
+use crate::report::html::{Dimensions, Overlay};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::cell::RefCell;
@@ -168,10 +168,12 @@ impl Sitting {
         json!({
             "number": number,
             "rules": rules.to_string(),
-            "size": Dimensions::from(rules.size),
+            "size": Dimensions::from(*rules),
             "seat": self.seat,
             "names": {"x": *names.x, "o": *names.o},
             "moves": self.position.moves(),
+            "legal": self.position.legal_moves(),
+            "overlay": Overlay::of(&self.position),
             "line": self.position.winning_line(),
             "outcome": self.outcome,
             "chat": chat.is_carried().then(|| chat.lines()),

@@ -4,8 +4,8 @@ mod keyboard;
 
 use super::{Abilities, Bot, Ending, Game, Said, Session, Turn, person};
 use crate::console;
-use crate::game::notation::{cell_text, parse_point};
-use crate::game::{Mark, Point, Position, Size};
+use crate::game::notation::{move_text, parse_integer, parse_point};
+use crate::game::{Look, Mark, Point, Position, Rules};
 use crate::protocol::{Answer, Failure};
 use crate::report::board;
 use crate::text::{duration, quoted};
@@ -59,7 +59,7 @@ impl Session for Seat {
             self.terminal.begun.set(*number);
             console::note(&format!("Game {number}: {} as X, {} as O ({rules})", names.x, names.o));
             let chat = if chat.is_carried() { " `say WORDS` chats." } else { "" };
-            console::note(&format!("Type a move as {}.{chat} Ctrl-D quits.", form(rules.size)));
+            console::note(&format!("Type a move as {}.{chat} Ctrl-D quits.", form(*rules)));
         }
         Ok(())
     }
@@ -85,7 +85,7 @@ impl Session for Seat {
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         let terminal = self.terminal.clone();
         let mut keyboard = terminal.keyboard.lock().await;
-        let size = turn.position.size();
+        let (position, rules) = (turn.position, turn.position.rules());
         match turn.rejected {
             Some(flaw) => console::note(&person::rejection(flaw)),
             None => {
@@ -95,10 +95,14 @@ impl Session for Seat {
         }
         loop {
             let line = self.converse(&mut keyboard).await.ok_or(Failure::Quit)?;
-            if let Some(point) = typed_point(size, &line) {
-                return Ok(Answer::Point(point));
+            let Some(point) = typed_point(position, &line) else {
+                console::note(&format!("{} is not a move. Type {}.", quoted(&line), form(rules)));
+                continue;
+            };
+            match rules.size.cell(point).and_then(|cell| person::objection(position, cell)) {
+                Some(objection) => console::note(&objection),
+                None => return Ok(Answer::Point(point)),
             }
-            console::note(&format!("{} is not a move. Type {}.", quoted(&line), form(size)));
         }
     }
 
@@ -145,7 +149,7 @@ impl Seat {
 
     fn prompt(&self, turn: &Turn<'_>) -> String {
         let last = turn.position.moves().last().map(|&cell| {
-            format!("{} played {}. ", self.seat.other(), cell_text(turn.position.size(), cell))
+            format!("{} played {}. ", self.seat.other(), move_text(turn.position.rules(), cell))
         });
         let limit =
             turn.limits.for_this_move().map(|limit| format!(", within {}", duration(limit)));
@@ -162,12 +166,20 @@ fn show(position: &Position) {
     console::line(&format!("\n{}\n", board::draw(position)));
 }
 
-fn form(size: Size) -> &'static str {
-    if size.is_flat() { "row,col (from 0)" } else { "layer,row,col (from 0)" }
+fn form(rules: Rules) -> &'static str {
+    match rules.variant.look() {
+        Look::Columns => "a column (from 0)",
+        _ if rules.size.is_flat() => "row,col (from 0)",
+        _ => "layer,row,col (from 0)",
+    }
 }
 
-/// People also put spaces where the commas belong.
-fn typed_point(size: Size, line: &str) -> Option<Point> {
+fn typed_point(position: &Position, line: &str) -> Option<Point> {
+    let Rules { size, variant, .. } = position.rules();
+    if let (Look::Columns, Some(col)) = (variant.look(), parse_integer(line)) {
+        return Some(position.point_in_column(col));
+    }
+    // People also put spaces where the commas belong.
     let spaced = || line.split_whitespace().collect::<Vec<_>>().join(",");
     parse_point(size, line).or_else(|| parse_point(size, &spaced()))
 }

@@ -98,7 +98,7 @@ fn faults(audit: &AuditSummary) -> Document {
     for faults in &audit.faults {
         let positions = count(faults.count, "position");
         document.heading(Tone::Warning, format!("Forfeits in {positions}: {}", faults.kind));
-        document.append(evidence::document(&faults.example, audit.rules.size));
+        document.append(evidence::document(&faults.example, audit.rules));
     }
     document
 }
@@ -107,7 +107,7 @@ fn replay(audit: &AuditSummary, title: &str) -> Document {
     let mut document = Document::default();
     let Some((record, _)) = audit.game_to_replay() else { return document };
     document.heading(Tone::Plain, title);
-    document.text(game::outcome(record));
+    document.text(game::outcome(record, audit.rules));
     document.figure(game::draw_moves(audit.rules, &record.moves, |_| None));
     if let Some(command) = &audit.replay {
         document.hint(match audit.varied_positions {

@@ -87,7 +87,7 @@ pub fn cells(size: Size, cells: &[Cell]) -> String {
 /// The board after `moves`, with the bot's own move marked.
 fn draw(rules: Rules, caption: &str, moves: &[Cell], played: Option<Cell>) -> Option<String> {
     let position = Position::from_moves(rules, &[moves, played.as_slice()].concat()).ok()?;
-    let drawing = board::draw_cells(rules.size, position.cells(), played.as_slice());
+    let drawing = board::draw_cells(rules.into(), position.cells(), played.as_slice());
     Some(board::captioned(caption, &drawing))
 }
 

@@ -1,6 +1,6 @@
 //! The page of an audit.
 
-use super::drawings::{self, Mistake, Replay};
+use super::drawings::{self, Mistake, Overlay, Replay};
 use super::page::{MAX_REPLAY_BYTES, MAX_REPLAYS, Page, left_out};
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark};
@@ -10,7 +10,7 @@ use crate::score::audit::{AuditSummary, Blunder, BlunderKind, Change, OPPONENT};
 use crate::text::count;
 
 pub fn audit_page(audit: &AuditSummary) -> String {
-    let mut page = Page::new(audit.rules.size);
+    let mut page = Page::new(audit.rules);
     let mut verdict = conclusion(audit);
     for gate in &audit.gates {
         verdict.append(verdicts::gate_line(gate));
@@ -81,12 +81,14 @@ fn blunder(audit: &AuditSummary, blunder: &Blunder, number: usize) -> Replay {
 fn regression(audit: &AuditSummary, regression: &Change, number: usize) -> Replay {
     let [old, best] = [&regression.played_before, &regression.best]
         .map(|cells| positions::cells(audit.rules.size, cells));
+    let moves = [&regression.moves[..], regression.played.as_slice()].concat();
     Replay {
         title: format!("Regression {number}"),
         names: names(audit, regression.seat),
         outcome: format!("{} {}. Old move: {old}. Best: {best}.", audit.bot, regression.message),
         kind: "Worse than the baseline".into(),
-        moves: [&regression.moves[..], regression.played.as_slice()].concat(),
+        overlays: Overlay::of_game(audit.rules, &moves),
+        moves,
         ..Replay::default()
     }
 }

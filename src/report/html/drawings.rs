@@ -1,8 +1,9 @@
 //! Games and faults in the shapes that `web/src/report` draws.
 
-use crate::game::notation::{board_text, cell_text};
-use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules, Size};
+use crate::game::notation::{board_text, move_text};
+use crate::game::{BySeat, Cell, Look, Mark, Outcome, Position, Rules, Size};
 use crate::record::{ChatLine, Fault, GameRecord, GameResult};
+use crate::report::board::small_board_symbol;
 use crate::report::evidence::{self, Boards};
 use crate::report::game::{move_note, outcome, titled_faults};
 use crate::strategy::solver;
@@ -14,11 +15,43 @@ pub struct Dimensions {
     layers: usize,
     rows: usize,
     cols: usize,
+    look: Look,
 }
 
-impl From<Size> for Dimensions {
-    fn from(size: Size) -> Dimensions {
-        Dimensions { layers: size.layers(), rows: size.rows(), cols: size.cols() }
+impl From<Rules> for Dimensions {
+    fn from(Rules { size, variant, .. }: Rules) -> Dimensions {
+        let look = variant.look();
+        Dimensions { layers: size.layers(), rows: size.rows(), cols: size.cols(), look }
+    }
+}
+
+/// What the rules add to a board's marks, so that no script needs to know them.
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Overlay {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    boards: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    forbidden: Vec<Cell>,
+}
+
+impl Overlay {
+    pub fn of(position: &Position) -> Overlay {
+        let boards = position.small_boards().into_iter().map(small_board_symbol).collect();
+        Overlay { boards, forbidden: position.forbidden_points() }
+    }
+
+    /// One for the empty board and one after each move, or none where all would be blank.
+    pub fn of_game(rules: Rules, moves: &[Cell]) -> Vec<Overlay> {
+        if rules.variant.is_plain() {
+            return Vec::new();
+        }
+        let mut position = Position::new(rules);
+        let mut overlays = vec![Overlay::of(&position)];
+        for &cell in moves {
+            position = position.after(cell);
+            overlays.push(Overlay::of(&position));
+        }
+        if overlays.iter().all(|it| *it == Overlay::default()) { Vec::new() } else { overlays }
     }
 }
 
@@ -41,6 +74,8 @@ pub struct Replay {
     pub moves: Vec<Cell>,
     pub notes: Vec<String>,
     pub line: Vec<Cell>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlays: Vec<Overlay>,
     pub mistake: Option<Mistake>,
     pub faults: Vec<Value>,
     pub chat: Vec<ChatLine>,
@@ -59,11 +94,12 @@ pub fn game(title: String, record: &GameRecord, rules: Rules) -> Replay {
     Replay {
         title,
         names: BySeat::from_fn(|seat| record.name(seat).into()),
-        outcome: outcome(record),
+        outcome: outcome(record, rules),
         kind: kind.into(),
         moves: record.moves.clone(),
         notes: notes.collect(),
         line: position.as_ref().map(Position::winning_line).unwrap_or_default(),
+        overlays: Overlay::of_game(rules, &record.moves),
         mistake: position.and_then(losing_move),
         faults: faults.collect(),
         chat: record.chat.clone(),
@@ -92,7 +128,7 @@ fn losing_move(mut position: Position) -> Option<Mistake> {
         let (ply, cell) = (position.moves().len(), *position.moves().last()?);
         position.undo();
         if solver::value(&position)? != won {
-            let (loser, cell) = (winner.other(), cell_text(position.size(), cell));
+            let (loser, cell) = (winner.other(), move_text(position.rules(), cell));
             let message = format!("Move {ply}, {loser} at {cell}, lost the game.");
             return Some(Mistake { ply, message, better: solver::best_moves(&position) });
         }

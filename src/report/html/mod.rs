@@ -11,7 +11,7 @@ mod run;
 mod template;
 
 pub use audit::audit_page;
-pub use drawings::Dimensions;
+pub use drawings::{Dimensions, Overlay};
 pub use game_sample::GameSample;
 pub use payload::printable_json;
 pub use run::run_page;

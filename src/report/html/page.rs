@@ -4,7 +4,7 @@ use super::drawings::Dimensions;
 use super::markup::{self, escape};
 use super::payload::printable_json;
 use super::template;
-use crate::game::Size;
+use crate::game::Rules;
 use crate::report::document::Document;
 use crate::report::summary::faults::CHECK_HINT;
 use serde::Serialize;
@@ -30,9 +30,9 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(size: Size) -> Page {
+    pub fn new(rules: Rules) -> Page {
         let mut page = Page { sections: Vec::new(), data: Vec::new(), bytes: 0 };
-        page.drawing("size", Dimensions::from(size));
+        page.drawing("size", Dimensions::from(rules));
         page
     }
 

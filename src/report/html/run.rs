@@ -22,7 +22,7 @@ pub fn run_page(summary: &Summary, games: &GameSample) -> String {
 
 /// `games` are in the order in which they deserve a place.
 fn page(summary: &Summary, games: &[&Kept]) -> String {
-    let mut page = Page::new(summary.rules.size);
+    let mut page = Page::new(summary.rules);
     add_verdicts(&mut page, summary);
     add_standings(&mut page, summary);
     add_ratings(&mut page, summary);

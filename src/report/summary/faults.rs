@@ -1,6 +1,6 @@
 //! Each kind of fault once for each bot, with its count and its first example.
 
-use crate::game::Size;
+use crate::game::Rules;
 use crate::record::RunKind;
 use crate::report::document::{Document, Tone};
 use crate::report::evidence;
@@ -30,7 +30,7 @@ pub fn document(summary: &Summary) -> Document {
         );
     }
     for (faults, outcome) in all.iter().take(MAX_EXAMPLES) {
-        document.append(example(faults, outcome, summary.rules.size));
+        document.append(example(faults, outcome, summary.rules));
     }
     if all.len() > MAX_EXAMPLES {
         document.hint("`--format json` holds the evidence for the rest.");
@@ -45,10 +45,10 @@ pub fn with_outcomes(summary: &Summary) -> impl Iterator<Item = (&FaultCount, &'
     forfeits.chain(summary.retries.iter().map(|faults| (faults, "retried move")))
 }
 
-pub fn example(faults: &FaultCount, outcome: &str, size: Size) -> Document {
+pub fn example(faults: &FaultCount, outcome: &str, rules: Rules) -> Document {
     let mut document = Document::default();
     document.heading(Tone::Warning, title(faults, outcome));
-    document.append(evidence::document(&faults.example, size));
+    document.append(evidence::document(&faults.example, rules));
     document
 }
 

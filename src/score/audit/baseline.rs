@@ -4,13 +4,11 @@ use super::analysis::Analysis;
 use super::summary::Grade;
 use crate::game::notation::{board_text, parse_board};
 use crate::game::{Cell, Position, Rules};
+use crate::record::{LATEST_FORMAT, format_for};
 use crate::text::quoted;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-
-/// The version of the baseline file.
-const FORMAT: u32 = 1;
 
 const EMPTY: char = '.';
 
@@ -68,13 +66,18 @@ impl Baseline {
         }
         let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
         let Versioned { baseline: format } = serde_json::from_str(text).map_err(damaged)?;
-        if format != FORMAT {
-            return Err(format!("has format {format}, and this release reads format {FORMAT}"));
+        if format > LATEST_FORMAT {
+            return Err(format!(
+                "has format {format}, and this release reads up to {LATEST_FORMAT}"
+            ));
         }
         let saved: Rules = serde_json::from_str(text).map_err(damaged)?;
         let Contents { positions } = serde_json::from_str(text).map_err(damaged)?;
         if saved != rules {
             return Err(format!("is for {saved}, but this audit is of {rules}"));
+        }
+        if format != format_for(rules) {
+            return Err(format!("has format {format}, which no baseline for {rules} has"));
         }
         // A board that is spelt another way would match nothing, and so let anything pass there.
         let is_sound = |board: &str| {
@@ -102,8 +105,11 @@ impl Baseline {
 /// JSON with a line for each position, in a fixed order, so that a diff shows what changed.
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Baseline { rules: Rules { size, k, exact, .. }, positions } = self;
-        writeln!(f, "{{\n  \"baseline\": {FORMAT},")?;
+        let Baseline { rules: Rules { size, k, exact, variant }, positions } = self;
+        writeln!(f, "{{\n  \"baseline\": {},", format_for(self.rules))?;
+        if !variant.is_plain() {
+            writeln!(f, "  \"rules\": \"{variant}\",")?;
+        }
         writeln!(f, "  \"size\": \"{size}\",\n  \"k\": {k},\n  \"exact\": {exact},")?;
         writeln!(f, "  \"positions\": {{")?;
         for (index, (board, entry)) in positions.iter().enumerate() {

@@ -10,7 +10,7 @@ use super::summary::{
 use super::tree::Tree;
 use crate::game::notation::cell_text;
 use crate::game::{BySeat, Cell, Mark, Position, Size};
-use crate::record::{FORMAT, Fault, FaultKind, GameRecord, GameResult};
+use crate::record::{Fault, FaultKind, GameRecord, GameResult, format_for};
 use crate::score::gates::{Gates, Measurements, Occurrences};
 use crate::score::summary::{FaultCount, GateVerdict, Results, Verdict};
 use crate::strategy::solver;
@@ -72,7 +72,7 @@ impl Audit {
         let in_seat =
             |wanted| seats.iter().find(|(seat, _)| *seat == wanted).map(|it| it.1.clone());
         AuditSummary {
-            format: FORMAT,
+            format: format_for(scope.rules),
             bot: self.bot.clone(),
             rules: scope.rules,
             seed: self.seed,

@@ -1,7 +1,7 @@
 //! One written opening: its numbers, how they are set apart, and what each notation makes of them.
 
-use crate::game::notation::{parse_integer, parse_lettered, parse_point};
-use crate::game::{Cell, Point, Position, Rules, Size};
+use crate::game::notation::{parse_column_letters, parse_integer, parse_lettered, parse_point};
+use crate::game::{Cell, IllegalMove, Look, Point, Position, Rules, Size};
 use crate::text::quoted;
 use std::fmt;
 
@@ -79,6 +79,8 @@ impl<'a> Line<'a> {
             rest = next;
         }
         words.push(rest);
+        // A table with rows of several lengths is often saved with its numbers as decimals.
+        let words = words.into_iter().map(|word| word.strip_suffix(".0").unwrap_or(word)).collect();
         (!rest.is_empty()).then_some(Line { number, text, words, gaps })
     }
 
@@ -128,11 +130,26 @@ impl<'a> Line<'a> {
         if self.has_empty_field() {
             return Err(format!("{} has an empty field where a move should be", self.quoted()));
         }
-        let moves = self.cells(notation, rules.size)?;
-        match Position::from_moves(rules, &moves).map_err(|error| error.to_string())?.outcome() {
-            Some(_) => Err("the game is already over after these moves".into()),
-            None => Ok(moves),
+        let is_in_columns = notation == Notation::Lettered
+            && rules.variant.look() == Look::Columns
+            && !self.text.contains(|c: char| c.is_ascii_digit());
+        check(
+            if is_in_columns { self.columns(rules)? } else { self.cells(notation, rules.size)? },
+            rules,
+        )
+    }
+
+    /// `ddc`: a letter for each column that a mark is dropped into.
+    fn columns(&self, rules: Rules) -> Result<Vec<Cell>, String> {
+        let mut position = Position::new(rules);
+        for letter in self.words.concat().chars() {
+            let col = parse_column_letters(&letter.to_string());
+            let cell = col.and_then(|col| rules.size.cell(position.point_in_column(col)));
+            let cell =
+                cell.ok_or_else(|| format!("{} leaves the {} board", self.quoted(), rules.size))?;
+            position.play(cell).map_err(|error| error.to_string())?;
         }
+        Ok(position.moves().to_vec())
     }
 
     pub fn quoted(&self) -> String {
@@ -188,6 +205,18 @@ impl<'a> Line<'a> {
     fn has_empty_field(&self) -> bool {
         let lead = &self.text[..self.text.len() - self.text.trim_start_matches(is_separator).len()];
         lead.contains([',', ';']) || self.gaps.iter().any(|gap| gap.matches([',', ';']).count() > 1)
+    }
+}
+
+/// Accepts moves that are legal and leave something to play.
+pub fn check(moves: Vec<Cell>, rules: Rules) -> Result<Vec<Cell>, String> {
+    match Position::from_moves(rules, &moves) {
+        Ok(end) if end.outcome().is_none() => Ok(moves),
+        Ok(_) => Err("the game is already over after these moves".into()),
+        Err(error @ IllegalMove::Forbidden(..)) if rules.variant.look() == Look::Columns => {
+            Err(format!("{error}; write columns as letters, as in ddc"))
+        }
+        Err(error) => Err(error.to_string()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `--opening`, `--openings`, and opening files: one opening a line, in one of four notations.
 
 mod line;
+mod psq;
 
 use crate::game::notation::cell_text;
 use crate::game::{Cell, Rules};
@@ -42,10 +43,16 @@ pub struct Book {
 
 /// Errors and warnings start with the number of the line.
 pub fn parse_file(text: &str, rules: Rules) -> Result<Book, String> {
-    let lines: Vec<Line> = (1..).zip(text.lines()).filter_map(|(n, it)| Line::new(n, it)).collect();
-    if !(1..=MAX_OPENINGS).contains(&lines.len()) {
-        return Err("must hold from 1 to 100,000 openings, one a line".into());
+    let check_count = |count: usize| match count {
+        1..=MAX_OPENINGS => Ok(()),
+        _ => Err("must hold from 1 to 100,000 openings, one a line".to_string()),
+    };
+    if psq::is_psq(text) {
+        let openings = psq::parse(text, rules)?;
+        return check_count(openings.len()).map(|()| Book { openings, warnings: Vec::new() });
     }
+    let lines: Vec<Line> = (1..).zip(text.lines()).filter_map(|(n, it)| Line::new(n, it)).collect();
+    check_count(lines.len())?;
     let mut groups: Vec<(Shape, Vec<&Line>)> = Vec::new();
     for line in &lines {
         let shape = line.shape(rules.size);
@@ -167,6 +174,7 @@ mod tests {
         for text in [
             "4 2 3\n4 5",
             "4,2,3\n4,5",
+            "4,2,3.0\n4,5,",
             "\"4\",\"2\",\"3\"\n,,\n4,5, # padded\n",
             "1,1 0,2 1,0\n1,1;1,2",
             "b2c1a2\nB2 C2",

@@ -15,7 +15,7 @@ export class Board {
 
   /**
    * @param {Size} size
-   * @param {(cell: number) => void} [onPick] Called with a free cell of a playable scene.
+   * @param {(cell: number) => void} [onPick] Called with one of a scene's legal moves.
    */
   constructor(size, onPick) {
     const layers = new Layers(size, onPick !== undefined);
@@ -25,7 +25,7 @@ export class Board {
     fill(this.element, cube && this.#viewSwitch(cube, layers), this.#stage);
     this.#stage.addEventListener("click", ({ target }) => {
       const cell = target instanceof Element ? target.closest(".playable") : null;
-      if (cell instanceof SVGElement) onPick?.(Number(cell.dataset.cell));
+      if (cell instanceof SVGElement) onPick?.(Number(cell.dataset.move));
     });
   }
 

@@ -1,6 +1,7 @@
 // A board laid flat: one labelled grid for each layer.
 import { fill, html, svg } from "referee/dom.js";
 import { drawCell, range } from "referee/board/cells.js";
+import { LOOKS } from "referee/board/looks.js";
 
 /** @import { Scene, Size } from "referee/board/cells.js" */
 
@@ -18,9 +19,13 @@ export class Layers {
   constructor(size, isInteractive) {
     this.#size = size;
     this.#isInteractive = isInteractive;
+    this.element.classList.add(size.look);
     this.element.classList.toggle("several", size.layers > 1);
     this.element.style.setProperty("--cols", String(size.cols));
-    if (isInteractive) this.element.addEventListener("keydown", (event) => this.#onKey(event));
+    if (!isInteractive) return;
+    this.element.addEventListener("keydown", (event) => this.#onKey(event));
+    this.element.addEventListener("pointerover", ({ target }) => this.#aim(target));
+    this.element.addEventListener("pointerleave", () => this.#aim(null));
   }
 
   /** @param {Scene} scene */
@@ -36,26 +41,40 @@ export class Layers {
    */
   #drawLayer(scene, layer) {
     const { layers, rows, cols } = this.#size;
+    const look = LOOKS[this.#size.look];
+    const [width, height] = [cols, rows].map((count) => look.place(count - 1) + 1);
     const lettering = Math.min(0.45, (layers > 1 ? 0.24 : 0.15) + 0.02 * Math.max(rows, cols));
     const margin = 0.5 + lettering * 1.7;
     const label = (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ text) =>
       svg("text", { x, y, "font-size": lettering, "aria-hidden": true }, String(text));
     const cells = range(rows * cols).map((index) => {
-      const tile = svg("rect", { x: -0.46, y: -0.46, width: 0.92, height: 0.92, rx: 0.1 });
-      tile.classList.add("ground");
-      const cell = drawCell(this.#size, scene, layer * rows * cols + index, tile);
-      cell.setAttribute("transform", `translate(${index % cols} ${Math.floor(index / cols)})`);
+      const cell = drawCell(this.#size, scene, layer * rows * cols + index, ...look.ground());
+      const [x, y] = [index % cols, Math.floor(index / cols)].map(look.place);
+      cell.setAttribute("transform", `translate(${x} ${y})`);
       cell.setAttribute("role", this.#isInteractive ? "button" : "img");
       return cell;
     });
     const grid = svg(
       "svg",
-      { viewBox: [-margin, -margin, cols + margin - 0.45, rows + margin - 0.45].join(" ") },
-      ...range(cols).map((col) => label(col, -0.5 - lettering * 0.8, col)),
-      ...range(rows).map((row) => label(-0.5 - lettering * 0.8, row, row)),
+      { viewBox: [-margin, -margin, width + margin - 0.38, height + margin - 0.38].join(" ") },
+      ...range(cols).map((col) => label(look.place(col), -0.5 - lettering * 0.8, col)),
+      ...range(rows).map((row) => label(-0.5 - lettering * 0.8, look.place(row), row)),
+      ...look.under(this.#size, scene),
       ...cells,
+      ...look.over(this.#size, scene),
     );
     return html("figure", {}, layers > 1 && html("figcaption", {}, `Layer ${layer}`), grid);
+  }
+
+  /**
+   * Marks the cell that a click on `target` would play, which under gravity may lie below it.
+   * @param {EventTarget | null} target
+   */
+  #aim(target) {
+    const move =
+      target instanceof Element && target.closest(".playable")?.getAttribute("data-move");
+    this.element.querySelector(".aimed")?.classList.remove("aimed");
+    this.element.querySelector(`[data-cell="${move}"]`)?.classList.add("aimed");
   }
 
   /** @param {KeyboardEvent} event */

@@ -8,6 +8,8 @@
  * @property {"x" | "o"} seat
  * @property {import("referee/people.js").Names} names
  * @property {number[]} moves
+ * @property {number[]} legal
+ * @property {import("referee/board/cells.js").Overlay} overlay
  * @property {number[]} line
  * @property {string | null} outcome
  * @property {import("referee/people.js").ChatLine[] | null} chat Null where no protocol carries it.

@@ -1,6 +1,6 @@
 // The page on which a person plays. The referee holds the game, so a reload loses nothing.
 import { Board } from "referee/board/board.js";
-import { cellName, markOf, sceneAfter } from "referee/board/cells.js";
+import { moveName, markOf, sceneAfter } from "referee/board/cells.js";
 import { byId, fill, setText } from "referee/dom.js";
 import { chatItems, playerLabels } from "referee/people.js";
 import { followReferee, tellReferee } from "referee/play/link.js";
@@ -78,14 +78,14 @@ class PlayPage {
    * @param {GameState} game
    * @param {boolean} playable
    */
-  #drawBoard({ size, moves, line }, playable) {
+  #drawBoard({ size, moves, line, legal, overlay }, playable) {
     if (!this.#board) {
       this.#board = new Board(size, (cell) => this.#play(cell));
       fill(byId("board"), this.#board.element);
     }
     const scene = sceneAfter(size, moves);
-    this.#board.show({ ...scene, line, playable });
-    const last = scene.last === undefined ? undefined : cellName(size, scene.last);
+    this.#board.show({ ...scene, line, overlay, legal: playable ? legal : [] });
+    const last = scene.last === undefined ? undefined : moveName(size, scene.last);
     setText(byId("last"), last ? `Last move: ${markOf(moves.length - 1)} at ${last}` : "");
   }
 

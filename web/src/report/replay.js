@@ -1,11 +1,11 @@
 // One game, step by step.
 import { Board } from "referee/board/board.js";
-import { cellName, markOf, sceneAfter } from "referee/board/cells.js";
+import { moveName, markOf, sceneAfter } from "referee/board/cells.js";
 import { button, fill, html, svg } from "referee/dom.js";
 import { chatItems, playerLabels } from "referee/people.js";
 import { drawEvidence } from "referee/report/faults.js";
 
-/** @import { Size } from "referee/board/cells.js" */
+/** @import { Overlay, Size } from "referee/board/cells.js" */
 /** @import { ChatLine, Names } from "referee/people.js" */
 /** @import { Evidence } from "referee/report/faults.js" */
 
@@ -18,6 +18,7 @@ import { drawEvidence } from "referee/report/faults.js";
  * @property {number[]} moves
  * @property {string[]} notes A word on each move: its time, or that it was forced.
  * @property {number[]} line
+ * @property {Overlay[]} [overlays] For the empty board, and after each move.
  * @property {{ply: number, message: string, better: number[]} | null} mistake Its ply is from 1.
  * @property {Evidence[]} faults
  * @property {ChatLine[]} chat
@@ -70,7 +71,7 @@ export class Replay {
     fill(this.#heading, html("h3", {}, `${title}: ${outcome}`), players);
     const steps = moves.map((cell, index) => {
       const isMistake = mistake?.ply === index + 1;
-      const label = `${markOf(index)} ${cellName(this.#size, cell)}${isMistake ? " ??" : ""}`;
+      const label = `${markOf(index)} ${moveName(this.#size, cell)}${isMistake ? " ??" : ""}`;
       // The slider and the arrow keys reach every move, so Tab need not stop at each.
       return button({ class: isMistake && "bad", tabindex: -1 }, label, () =>
         this.#goTo(index + 1),
@@ -96,12 +97,13 @@ export class Replay {
   /** @param {number} wanted */
   #goTo(wanted) {
     if (!this.#game) return;
-    const { moves, notes, line, mistake } = this.#game;
+    const { moves, notes, line, overlays, mistake } = this.#game;
     const ply = (this.#ply = Math.max(0, Math.min(moves.length, wanted)));
     const better = mistake?.ply === ply ? mistake.better : undefined;
     this.#board.show({
       ...sceneAfter(this.#size, moves.slice(0, ply)),
       line: ply === moves.length ? line : [],
+      overlay: overlays?.[ply],
       wrong: better && [moves[ply - 1]],
       better,
     });
@@ -110,7 +112,7 @@ export class Replay {
     const step = this.#moves.children[ply - 1];
     if (step instanceof HTMLElement) this.#moves.scrollTop = step.offsetTop - 2 * step.offsetHeight;
     if (ply === 0) return fill(this.#caption, "The empty board.");
-    const move = `${markOf(ply - 1)} plays ${cellName(this.#size, moves[ply - 1])}`;
+    const move = `${markOf(ply - 1)} plays ${moveName(this.#size, moves[ply - 1])}`;
     const note = notes[ply - 1] ? ` (${notes[ply - 1]})` : "";
     const advice = better ? " The ticks mark better moves." : "";
     fill(this.#caption, `Move ${ply} of ${moves.length}: ${move}${note}.${advice}`);

@@ -1,0 +1,31 @@
+//! Caro, as Gomocup plays it: a five that the opponent has shut in at both ends does not win.
+
+use super::{RuleSet, check_five_in_a_row};
+use crate::game::{Mark, Point, Position, Rules, Size};
+
+pub struct Caro;
+
+impl RuleSet for Caro {
+    fn default_size(&self) -> Size {
+        Size::flat(15, 15)
+    }
+
+    fn check_board(&self, rules: Rules) -> Result<(), String> {
+        check_five_in_a_row(rules, 5)
+    }
+
+    fn describe(&self, rules: Rules) -> String {
+        format!("caro, {}", rules.row_text())
+    }
+
+    fn wins_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
+        let (rules, length) = (position.rules(), 1 + position.run(from, step, mark).count());
+        // The edge of the board does not block.
+        let is_blocked = |step: Point| {
+            let mut marks = rules.size.ray(from, step).map(|cell| position.cells()[cell]);
+            marks.find(|&held| held != Some(mark)) == Some(Some(mark.other()))
+        };
+        let is_shut_in = || is_blocked(step) && is_blocked(step.map(|n| -n));
+        rules.wins_with(length) && (length > rules.k || !is_shut_in())
+    }
+}
