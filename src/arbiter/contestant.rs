@@ -244,7 +244,7 @@ impl<'a> Contestant<'a> {
 
     pub(super) fn withdraw(&self, position: &Position) -> Stop {
         let flaw = FaultKind::Withdrawn.because(format!(
-            "was withdrawn as {} after too many games running without an answer (--withdraw-after)",
+            "was withdrawn as {} after too many games in a row without an answer (--withdraw-after)",
             self.seat
         ));
         Stop::Forfeit(self.fault(&flaw, None, Evidence::default(), position).into())

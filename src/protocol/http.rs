@@ -126,19 +126,12 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
         let found = head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
         found.map(|header| String::from_utf8_lossy(header.value.trim_ascii()))
     };
-    let lists = |name: &str, token: &str| {
-        header(name)
-            .is_some_and(|list| list.split(',').any(|t| t.trim().eq_ignore_ascii_case(token)))
-    };
     let status = head.code.unwrap_or_default();
-    let mut keep_alive = match head.version {
-        Some(1) => !lists("connection", "close"),
-        _ => lists("connection", "keep-alive"),
-    };
+    let mut keep_alive = keeps_alive(head.version == Some(1), header("connection").as_deref());
     let rest = &bytes[head_length..];
     let body = if matches!(status, ..200 | 204 | 304) {
         Some((Vec::new(), 0))
-    } else if lists("transfer-encoding", "chunked") {
+    } else if lists(header("transfer-encoding").as_deref(), "chunked") {
         read_chunks(rest)?
     } else if let Some(length) = header("content-length") {
         let length: u128 = length.parse().map_err(|_| not_http())?;
@@ -154,6 +147,15 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
         length: head_length + length,
         keep_alive,
     }))
+}
+
+/// `connection` is the header of that name.
+pub fn keeps_alive(is_after_1_0: bool, connection: Option<&str>) -> bool {
+    if is_after_1_0 { !lists(connection, "close") } else { lists(connection, "keep-alive") }
+}
+
+fn lists(header: Option<&str>, token: &str) -> bool {
+    header.is_some_and(|list| list.split(',').any(|item| item.trim().eq_ignore_ascii_case(token)))
 }
 
 fn read_chunks(bytes: &[u8]) -> Result<Option<(Vec<u8>, usize)>, Failure> {

@@ -266,14 +266,24 @@ pub fn acknowledge(_socket: impl AsFd) {
 
 /// A socket that a library owns and does not hand out.
 #[derive(Debug, Clone, Copy)]
-pub struct ForeignSocket(RawFd);
+pub struct ForeignSocket {
+    descriptor: RawFd,
+    local: SocketAddr,
+    remote: SocketAddr,
+}
 
 impl ForeignSocket {
     pub fn find(local: SocketAddr, remote: SocketAddr) -> Option<ForeignSocket> {
-        (0..descriptor_limit().min(65_536) as RawFd).map(ForeignSocket).find(|socket| {
-            rustix::net::getsockname(socket).is_ok_and(|name| name == local.into())
-                && rustix::net::getpeername(socket).is_ok_and(|name| name == Some(remote.into()))
-        })
+        let descriptors = 0..descriptor_limit().min(65_536) as RawFd;
+        descriptors
+            .map(|descriptor| ForeignSocket { descriptor, local, remote })
+            .find(|socket| socket.is_open())
+    }
+
+    /// Whether its descriptor still joins the same two addresses.
+    pub fn is_open(self) -> bool {
+        rustix::net::getsockname(self).is_ok_and(|name| name == self.local.into())
+            && rustix::net::getpeername(self).is_ok_and(|name| name == Some(self.remote.into()))
     }
 }
 
@@ -282,7 +292,7 @@ impl AsFd for ForeignSocket {
     fn as_fd(&self) -> BorrowedFd<'_> {
         // SAFETY: it is only asked for its addresses and told to acknowledge, which fails or does
         // no harm on a descriptor that is closed or has been given to something else.
-        unsafe { BorrowedFd::borrow_raw(self.0) }
+        unsafe { BorrowedFd::borrow_raw(self.descriptor) }
     }
 }
 

@@ -81,11 +81,12 @@ impl Origin {
             }
             _ => {
                 let client = with_reqwest::Connection::new(self)?;
-                let ((), answered) = self.first_answer(client.probe(self, self.timeout)).await?;
-                self.pool.keep(
-                    self,
-                    Connection { client: ClientKind::Reqwest(client), answered: Some(answered) },
-                );
+                let (is_open, answered) =
+                    self.first_answer(client.probe(self, self.timeout)).await?;
+                if is_open {
+                    let (client, answered) = (ClientKind::Reqwest(client), Some(answered));
+                    self.pool.keep(self, Connection { client, answered });
+                }
             }
         }
         Ok(())
@@ -149,8 +150,8 @@ impl Origin {
                 }
                 ClientKind::Reqwest(client) => {
                     // The boxes keep large futures out of the path of a plain move.
-                    Box::pin(client.send(self, exchange, watch, tracer)).await?;
-                    Some(ClientKind::Reqwest(client))
+                    let is_open = Box::pin(client.send(self, exchange, watch, tracer)).await?;
+                    is_open.then_some(ClientKind::Reqwest(client))
                 }
             })
         };

@@ -52,7 +52,7 @@ impl Pool {
             let mut connection = idle.remove(place)?.connection;
             let is_spoiled = match &mut connection.client {
                 ClientKind::Direct(wire) => wire.is_spoiled(),
-                ClientKind::Reqwest(_) => false,
+                ClientKind::Reqwest(client) => client.is_closed(),
             };
             if !is_spoiled {
                 return Some(connection);

@@ -1,7 +1,7 @@
 //! HTTPS and proxied HTTP, through reqwest, with its defaults that would skew a verdict turned off.
 
 use super::{Exchange, Origin};
-use crate::protocol::http::{Response, not_http};
+use crate::protocol::http::{Response, keeps_alive, not_http};
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::text;
 use crate::transport::system::ForeignSocket;
@@ -11,7 +11,7 @@ use hyper::http::Extensions;
 use hyper_util::client::legacy::connect::{self, HttpInfo};
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::Version;
-use reqwest::header::CONTENT_LENGTH;
+use reqwest::header::{CONNECTION, CONTENT_LENGTH};
 use std::error::Error;
 use std::io;
 use std::net::SocketAddr;
@@ -52,6 +52,7 @@ impl Connection {
             }))
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
+            .pool_max_idle_per_host(1)
             .dns_resolver(Resolver)
             .http1_title_case_headers();
         let builder = if origin.proxy.is_some() { builder } else { builder.no_proxy() };
@@ -62,10 +63,11 @@ impl Connection {
     }
 
     /// Any answer will do, or none: only a failure to connect says that the bot is not there.
-    pub async fn probe(&self, origin: &Origin, limit: Duration) -> Result<(), Failure> {
+    /// Returns whether the connection can take another request, as `send` does.
+    pub async fn probe(&self, origin: &Origin, limit: Duration) -> Result<bool, Failure> {
         match self.inner.head(origin.url()).timeout(limit).send().await {
             Err(error) if error.is_connect() => Err(failure(origin, &error)),
-            _ => Ok(()),
+            response => Ok(response.is_ok_and(|response| stays_open(&response))),
         }
     }
 
@@ -75,7 +77,11 @@ impl Connection {
         exchange: &mut Exchange,
         watch: &Stopwatch,
         tracer: &Tracer,
-    ) -> Result<(), Failure> {
+    ) -> Result<bool, Failure> {
+        if exchange.was_reused {
+            // reqwest takes its connection back on a task of its own. Before that it would dial again.
+            tokio::task::yield_now().await;
+        }
         let request = &exchange.request;
         let (url, body) =
             (origin.url() + &request.target, request.body.clone().unwrap_or_default());
@@ -118,13 +124,17 @@ impl Connection {
                     traced.push(&chunk);
                     body.extend(&chunk);
                 }
-                Ok(None) => return Ok(()),
+                Ok(None) => return Ok(!ends_with_stream && stays_open(&response)),
                 // Small servers hang up without ending TLS first.
-                Err(_) if ends_with_stream => return Ok(()),
+                Err(_) if ends_with_stream => return Ok(false),
                 Err(error) => return Err(failure(origin, &error)),
             }
         }
         Err(oversized())
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.state.borrow().socket.is_some_and(|socket| !socket.is_open())
     }
 
     fn acknowledge(&self) {
@@ -136,6 +146,12 @@ impl Connection {
     async fn until_connecting_is(&self, wanted: bool) {
         let _ = self.state.subscribe().wait_for(|state| state.is_connecting == wanted).await;
     }
+}
+
+fn stays_open(response: &reqwest::Response) -> bool {
+    let connection =
+        response.headers().get(CONNECTION).map(|value| text::from_bytes(value.as_bytes()));
+    keeps_alive(response.version() >= Version::HTTP_11, connection.as_deref())
 }
 
 /// The result of `work`, unless `rival` ends first.

@@ -309,3 +309,19 @@ fn an_idle_connection_never_blocks_a_question() {
     .json();
     assert_eq!(results(&summary, "a"), [6, 0, 0, 0], "{}", summary["faults"]);
 }
+
+#[test]
+fn one_game_at_a_time_needs_one_connection() {
+    let bot = || {
+        let connections = AtomicUsize::new(0);
+        Server::tcp(move |mut peer| {
+            // Over HTTPS, the first call is only made to see that the port is open.
+            let is_extra = connections.fetch_add(1, Relaxed) > 1;
+            while let Some(request) = peer.request() {
+                let has_extra = is_extra || connections.load(Relaxed) > 2;
+                peer.send(if has_extra { http_reply(500, "") } else { reply_to(&request) });
+            }
+        })
+    };
+    on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+}
