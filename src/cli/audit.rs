@@ -105,6 +105,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
 impl AuditArgs {
     fn plan(&self, lineup: &Lineup, spec: &BotSpec) -> Result<Plan> {
         let rules = self.board.rules_for(lineup)?;
+        let rules = if self.board.k.is_some() { rules } else { lineup.with_own_k(rules) };
         lineup.check_rules(rules)?;
         let abilities = lineup.players[0].abilities;
         let refuse = |problem| Err(Error::Usage(lineup.describe(0, problem)));

@@ -150,7 +150,8 @@ impl Position {
         let mark = self.turn();
         self.cells[cell] = Some(mark);
         self.moves.push(cell);
-        self.outcome = self.outcome_given(self.wins_at(cell, mark).then_some(mark));
+        let has_won = self.moves.len().div_ceil(2) >= self.rules.k && self.wins_at(cell, mark);
+        self.outcome = self.outcome_given(has_won.then_some(mark));
         Ok(())
     }
 

@@ -285,3 +285,10 @@ fn a_bot_that_follows_its_games_and_varies_is_still_covered() {
     let audit = referee(&format!("audit {bot} --max-losses 0")).json();
     assert_eq!([&audit["finding"], &audit["certainty"]], ["no-flaw", "evidence"]);
 }
+
+#[test]
+fn a_tttm_bot_is_audited_on_its_own_k() {
+    let bot = Server::http(|_| http_reply(500, "")).url();
+    let k = |options| referee(&format!("audit tttm+{bot} --size 5x5 {options}")).json()["k"].take();
+    assert_eq!([k(""), k("--k 5")], [4, 5]);
+}
