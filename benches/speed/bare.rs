@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
 /// Runs `work`, which returns its moves, on `threads` threads.
@@ -24,24 +24,35 @@ fn ask(output: &mut impl Write, input: &mut impl BufRead, request: &[u8], end: u
     reply
 }
 
+fn start(command: &[String]) -> (ChildStdin, BufReader<ChildStdout>, Child) {
+    let mut program = Command::new(&command[0]);
+    program.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = program.spawn().expect("it starts");
+    (child.stdin.take().expect("piped"), BufReader::new(child.stdout.take().expect("piped")), child)
+}
+
+/// Each game is the requests that its two bots get in turn.
+pub fn process_for_each_game(command: &[String], games: &[Vec<String>]) -> f64 {
+    rate(1, || {
+        for requests in games {
+            let mut bots = [(); 2].map(|()| start(command));
+            for (ply, request) in requests.iter().enumerate() {
+                let (output, input, _) = &mut bots[ply % 2];
+                ask(output, input, request.as_bytes(), b'\n');
+            }
+            for mut child in bots.map(|(.., child)| child) {
+                child.wait().expect("it ends");
+            }
+        }
+        games.iter().map(Vec::len).sum()
+    })
+}
+
 /// Passes moves between two brains, starting again after about as many as a random game has.
 pub fn pipes(brain: &[String], games: usize, concurrency: usize) -> f64 {
     const PLIES: usize = 100;
     rate(concurrency, || {
-        let mut brains = [(); 2].map(|()| {
-            let mut command = Command::new(&brain[0]);
-            let mut child = command
-                .args(&brain[1..])
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("it starts");
-            (
-                child.stdin.take().expect("piped"),
-                BufReader::new(child.stdout.take().expect("piped")),
-                child,
-            )
-        });
+        let mut brains = [(); 2].map(|()| start(brain));
         for _ in 0..games / concurrency {
             for (output, input, _) in &mut brains {
                 ask(output, input, b"START 15\r\n", b'\n');

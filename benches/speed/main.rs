@@ -15,10 +15,11 @@ mod scale;
 mod servers;
 mod throughput;
 
-const PARTS: [(&str, fn()); 10] = [
+const PARTS: [(&str, fn()); 11] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
+    ("codingame", throughput::codingame),
     ("fairness", fairness::fairness),
     ("servers", servers::servers),
     ("games", scale::games),

@@ -1,7 +1,7 @@
 //! The referee's own cost on each transport.
 
 use crate::bare;
-use crate::measure::{Run, Yardstick, compare, referee};
+use crate::measure::{Run, Yardstick, compare, referee, referee_command};
 use crate::mock::{MockServer, mock, mock_command};
 use std::cell::Cell;
 use std::process::Command;
@@ -99,4 +99,31 @@ pub fn quiz() {
         rate: &|| Some(bare::quiz(addresses, GAMES)),
     };
     compare("3x3 over TCP", &ours, &[yardstick]);
+}
+
+pub fn codingame() {
+    const GAMES: usize = 300;
+    let (bot, command) = (mock("codingame", ""), mock_command("codingame stdio"));
+    let command = shlex::split(&command).expect("the quotes match");
+    let arguments =
+        format!("--x a={bot} --o b={bot} --rules ultimate --games {GAMES} --seed 1 --timeout 5s");
+    let trace = referee_command(&format!("{arguments} --trace")).output().expect("it runs").stderr;
+    let mut games = vec![Vec::new(); GAMES];
+    for line in String::from_utf8_lossy(&trace).lines() {
+        if let Some((label, sent)) = line.split_once(" <- ") {
+            let game: usize =
+                label.split(' ').nth(1).and_then(|game| game.parse().ok()).expect("a game");
+            games[game - 1].push(sent.trim_matches('"').replace(r"\n", "\n"));
+        }
+    }
+    let yardstick = Yardstick {
+        name: "a bare loop that starts the same processes and sends the same bytes",
+        target: Some(0.8),
+        rate: &|| Some(bare::process_for_each_game(&command, &games)),
+    };
+    compare(
+        "Ultimate, a process for each game",
+        &|| referee(&arguments).moves_per_second(),
+        &[yardstick],
+    );
 }

@@ -23,6 +23,8 @@ pub struct Player {
     pub abilities: Abilities,
     /// For one move.
     pub timeout: Option<Duration>,
+    /// For its first move in a game.
+    pub first_timeout: Option<Duration>,
     pub margin: Option<Duration>,
     /// Its own, in place of the run's.
     pub clock: Option<Clock>,
@@ -146,7 +148,10 @@ impl<'a> Contestant<'a> {
             self.has_answered |= !flaw.kind.is_silence();
             let is_slip = matches!(
                 flaw.kind,
-                FaultKind::Malformed | FaultKind::OutOfRange | FaultKind::Overwrite
+                FaultKind::Malformed
+                    | FaultKind::OutOfRange
+                    | FaultKind::Overwrite
+                    | FaultKind::Forbidden
             );
             if !(is_slip && self.player.abilities.is_person) {
                 let evidence = watch.uncharged(self.session.evidence()).await;

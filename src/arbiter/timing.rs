@@ -13,6 +13,8 @@ const MAX_BUSY_BOTS_NAMED: usize = 3;
 
 pub struct Timing {
     pub(super) limits: Limits,
+    /// The limit for each move after the first.
+    later: Option<Duration>,
     is_timed: bool,
     margin: Duration,
     increment: Duration,
@@ -26,7 +28,7 @@ impl Timing {
         let clock = player.clock.or(clock);
         let per_game = clock.map(|clock| Duration::from_micros(clock.base_us));
         let limits =
-            Limits { per_move: player.timeout, per_game, left: per_game, info: Vec::new() };
+            Limits { per_move: player.first_timeout, per_game, left: per_game, info: Vec::new() };
         let default_margin = match limits.for_this_move() {
             Some(limit) if player.abilities.is_told_limit => {
                 (limit / 10).clamp(MIN_DEFAULT_MARGIN, MAX_DEFAULT_MARGIN)
@@ -35,6 +37,7 @@ impl Timing {
         };
         Timing {
             limits,
+            later: player.timeout,
             is_timed: player.abilities.is_timed,
             margin: player.margin.unwrap_or(default_margin),
             increment: Duration::from_micros(clock.map_or(0, |clock| clock.increment_us)),
@@ -61,6 +64,7 @@ impl Timing {
     }
 
     pub(super) fn charge(&mut self, time: Duration) {
+        self.limits.per_move = self.later;
         if let Some(left) = &mut self.limits.left {
             let (credit, debit) = (*left + self.increment, time + self.overdraft);
             (*left, self.overdraft) = (credit.saturating_sub(debit), debit.saturating_sub(credit));
@@ -103,6 +107,7 @@ mod tests {
         let limits = Limits { left: Some(millis(1000)), ..Limits::default() };
         let mut timing = Timing {
             limits,
+            later: None,
             is_timed: true,
             margin: millis(100),
             increment: millis(10),

@@ -18,7 +18,7 @@ pub struct Builtin(pub Strategy);
 #[async_trait(?Send)]
 impl Bot for Builtin {
     fn abilities(&self) -> Abilities {
-        Abilities { is_timed: false, ..Abilities::default() }
+        Abilities { is_timed: false, variants: None, ..Abilities::default() }
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
@@ -63,7 +63,7 @@ pub struct Script(pub Vec<Cell>);
 #[async_trait(?Send)]
 impl Bot for Script {
     fn abilities(&self) -> Abilities {
-        Abilities { is_timed: false, ..Abilities::default() }
+        Abilities { is_timed: false, variants: None, ..Abilities::default() }
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {

@@ -17,7 +17,7 @@ pub use apl::next_message as next_apl_message;
 pub use chat::{Chat, Said};
 pub use factory::{BotOptions, DEFAULT_TIMEOUT, make, make_guest};
 
-use crate::game::{BySeat, Mark, Position, Rules};
+use crate::game::{BySeat, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{Flaw, GameResult, Seats};
@@ -29,6 +29,8 @@ use std::rc::Rc;
 #[derive(Debug, Clone, Copy)]
 pub struct Abilities {
     pub seats: Seats,
+    /// The rule sets that it can be told; `None` for all.
+    pub variants: Option<&'static [Variant]>,
     /// It can take over a game at any position.
     pub from_position: bool,
     /// It is told the order of the moves, so two ways to one board are two questions.
@@ -52,6 +54,7 @@ impl Default for Abilities {
     fn default() -> Abilities {
         Abilities {
             seats: Seats::Both,
+            variants: Some(&[Variant::Plain]),
             from_position: true,
             sees_history: false,
             retries: false,
@@ -67,6 +70,20 @@ impl Default for Abilities {
 }
 
 impl Abilities {
+    /// Says why it cannot be told this rule set, as the end of a sentence that starts with its name.
+    pub fn check_variant(&self, variant: Variant) -> Result<(), String> {
+        let advice = match self.variants {
+            Some(variants) if !variants.contains(&variant) => match variants {
+                [Variant::Plain] => "the plain rules, so leave out --rules".into(),
+                _ => variants.iter().map(Variant::to_string).collect::<Vec<_>>().join(", "),
+            },
+            _ => return Ok(()),
+        };
+        Err(format!(
+            "speaks a protocol that cannot carry --rules {variant}; it plays only {advice}"
+        ))
+    }
+
     fn of(protocol: &Protocol, link: &link::Link) -> Abilities {
         let Protocol { from_position, sees_history, retries, .. } = *protocol;
         Abilities {
@@ -74,6 +91,7 @@ impl Abilities {
             sees_history,
             retries,
             games_at_once: link.games_at_once(),
+            variants: Some(protocol.variants),
             is_told_limit: protocol.tells_limit,
             is_column_first: protocol.is_column_first,
             is_dialled: link.occupancy().is_some(),

@@ -5,7 +5,7 @@ use crate::game::{Cell, IllegalMove, Mark, Position};
 use crate::record::{Flaw, GameResult};
 
 pub fn abilities() -> Abilities {
-    Abilities { games_at_once: Some(1), is_person: true, ..Abilities::default() }
+    Abilities { games_at_once: Some(1), is_person: true, variants: None, ..Abilities::default() }
 }
 
 /// Why a move is asked for again.

@@ -17,6 +17,7 @@ A bot is [NAME=]ADDRESS, or the name of a roster entry:
   listen://[HOST]:PORT    dials the referee, and speaks the same
   exec:COMMAND            is run, and speaks the same on stdin and stdout
   board+tcp://…  board+exec:…  apl+tcp://…  apl+listen://…  gomocup+exec:…
+  codingame+exec:COMMAND  a CodinGame bot, on 3x3 or with --rules ultimate
   builtin:first, builtin:random, builtin:greedy, builtin:perfect, builtin:search
   script:4,0,8            plays these cells
   human, browser          you, at the terminal or at a local page";

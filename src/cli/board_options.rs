@@ -1,6 +1,5 @@
 //! The options that choose the board and its rules.
 
-use crate::bot::Abilities;
 use crate::error::{Error, Result};
 use crate::game::{Rules, Size, Variant};
 use crate::protocol::quiz::ASSUMED_K;
@@ -39,18 +38,11 @@ impl BoardArgs {
             return self.rules(lineup.speaks_quiz());
         }
         let rules = Rules::of(self.variant, self.size, self.k, self.exact).map_err(Error::Usage)?;
-        // Only people and the referee's own players see the rules without a protocol to carry them.
-        let sees_the_rules = |abilities: Abilities| abilities.is_person || !abilities.is_timed;
-        match lineup.players.iter().position(|player| !sees_the_rules(player.abilities)) {
-            Some(index) => Err(Error::Usage(lineup.describe(
-                index,
-                &format!(
-                    "speaks a protocol that cannot carry --rules {}; {PLAIN_ONLY}",
-                    self.variant
-                ),
-            ))),
-            None => Ok(rules),
+        for (index, player) in lineup.players.iter().enumerate() {
+            let checked = player.abilities.check_variant(self.variant);
+            checked.map_err(|problem| Error::Usage(lineup.describe(index, &problem)))?;
         }
+        Ok(rules)
     }
 
     /// The plain rules, for a command that plays over a protocol.

@@ -27,12 +27,13 @@ pub struct CheckArgs {
 
 pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
-    let protocol = spec.address.protocol();
-    if let Some(protocol) = protocol {
+    if let Some(protocol) = spec.address.protocol()
+        && args.board.variant.is_plain()
+    {
         args.board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
     }
-    let rules = args.board.rules(protocol.is_some_and(|protocol| protocol.assumes_k))?;
     let (conditions, seed) = (args.bots.conditions()?, args.bots.seed());
+    let rules = args.board.rules_for(&Lineup::new(vec![spec.clone()], &conditions)?)?;
     let try_out = async |spec: BotSpec| -> Result<Trial> {
         let lineup = Lineup::new(vec![spec], &conditions)?;
         lineup.check_rules(rules)?;

@@ -4,6 +4,7 @@
 
 pub mod apl;
 pub mod board;
+pub mod codingame;
 pub mod dialect;
 mod failure;
 pub mod gomocup;
@@ -18,8 +19,8 @@ use crate::game::{Cell, Mark, Point};
 use crate::record::FaultKind;
 
 /// The protocols that run over a stream of bytes.
-pub const PROTOCOLS: [&Protocol; 4] =
-    [&board::PROTOCOL, &quiz::PROTOCOL, &apl::PROTOCOL, &gomocup::PROTOCOL];
+pub const PROTOCOLS: [&Protocol; 5] =
+    [&board::PROTOCOL, &quiz::PROTOCOL, &apl::PROTOCOL, &gomocup::PROTOCOL, &codingame::PROTOCOL];
 
 /// The most bytes in one reply or line.
 pub const MAX_REPLY: usize = 64 * 1024;

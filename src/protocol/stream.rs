@@ -4,7 +4,7 @@
 //! A protocol ends the lines that it writes with LF; they go out with its `line_end`.
 
 use super::{Answer, Coordinates, Failure};
-use crate::game::{Cell, Mark, Position, Rules, Size};
+use crate::game::{Cell, Dice, Mark, Position, Rules, Size, Variant};
 use crate::record::GameResult;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -19,6 +19,7 @@ pub struct Protocol {
     pub default_port: u16,
     /// The roster keys that it takes, beyond those of every bot.
     pub keys: &'static [&'static str],
+    pub variants: &'static [Variant],
     /// Says why it cannot carry these rules, as the end of a sentence that starts with a bot's name.
     pub supports: fn(Rules) -> Result<(), String>,
     /// The board that `check` tries.
@@ -27,6 +28,8 @@ pub struct Protocol {
     pub names_size: bool,
     /// Its bots take k to be 3, since they are not told.
     pub assumes_k: bool,
+    /// In place of the usual `--timeout`.
+    pub default_limits: Option<DefaultLimits>,
     /// The bot is told its time, and may use all of it.
     pub tells_limit: bool,
     pub is_column_first: bool,
@@ -38,6 +41,13 @@ pub struct Protocol {
     pub is_for_people: bool,
     /// `None` for `apl`, whose messages are not lines and which has a session of its own.
     pub lines: Option<Lines>,
+}
+
+/// For a bot's first move in a game, and for each after it.
+#[derive(Debug, Clone, Copy)]
+pub struct DefaultLimits {
+    pub first: Duration,
+    pub later: Duration,
 }
 
 #[derive(Debug)]
@@ -62,6 +72,8 @@ pub enum LineEnd {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reuse {
     Never,
+    /// Nor is the process left to exit: it is not told that the game is over, and may spin.
+    Ended,
     /// It is kept for as long as it accepts the greeting for a further game.
     Greeted,
     /// The bot keeps no state, so it may hang up or exit after any reply. A child is kept.
@@ -82,6 +94,8 @@ pub struct LineOptions {
 pub struct Seat {
     pub mark: Mark,
     pub rules: Rules,
+    /// From the seed, the game's number and the seat.
+    pub dice: Dice,
     pub options: Rc<LineOptions>,
 }
 
@@ -198,7 +212,9 @@ impl Protocol {
         transports: &["tcp://", "listen://", "exec:", "stdio"],
         default_port: 1276,
         keys: &[],
+        variants: &[Variant::Plain],
         supports: |_| Ok(()),
+        default_limits: None,
         default_size: "3x3",
         names_size: false,
         assumes_k: false,

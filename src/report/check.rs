@@ -70,7 +70,16 @@ impl Trial {
     /// Whether the bot took any question in the way that it was meant, right answer or wrong.
     pub fn was_understood(&self) -> bool {
         use FaultKind::{Erased, ManyMoves, NoMove, OutOfRange, OutOfTurn, Overwrite, WrongMark};
-        let wrong_moves = [OutOfTurn, OutOfRange, Overwrite, Erased, NoMove, ManyMoves, WrongMark];
+        let wrong_moves = [
+            FaultKind::Forbidden,
+            OutOfTurn,
+            OutOfRange,
+            Overwrite,
+            Erased,
+            NoMove,
+            ManyMoves,
+            WrongMark,
+        ];
         self.steps.iter().any(|step| {
             step.cell.is_some()
                 || step.cause == Some(Cause::TrimmedBoard)

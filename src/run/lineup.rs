@@ -177,7 +177,9 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
         && spec.address.protocol().is_some_and(|protocol| protocol.is_for_people);
     let has_default =
         !(conditions.has_clock || spec.clock.is_some() || is_person(spec) || is_remote_person);
-    let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(DEFAULT_TIMEOUT));
+    let limits = spec.address.protocol().and_then(|protocol| protocol.default_limits);
+    let default = limits.map_or(DEFAULT_TIMEOUT, |limits| limits.later);
+    let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(default));
     let mut options = conditions.options.clone();
     if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
         options.wait.get_or_insert(PERSONS_WAIT);
@@ -192,6 +194,8 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     abilities.is_column_first |= spec.coordinates == Coordinates::ColRow;
     Ok(Player {
         margin: spec.margin.or(conditions.margin),
+        first_timeout: timeout
+            .map(|timeout| limits.map_or(timeout, |limits| limits.first.max(timeout))),
         clock: spec.clock,
         health: Health::new(options.grace),
         name: spec.name.as_str().into(),

@@ -69,7 +69,11 @@ impl ServedBot for HostedBot<'_> {
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
-        self.host.player.bot.supports(rules).map_err(|problem| format!("{} {problem}", self.name()))
+        let Player { abilities, bot, .. } = &*self.host.player;
+        abilities
+            .check_variant(rules.variant)
+            .and_then(|()| bot.supports(rules))
+            .map_err(|problem| format!("{} {problem}", self.name()))
     }
 
     fn set_limits(&mut self, limits: Limits) {

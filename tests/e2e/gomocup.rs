@@ -183,3 +183,18 @@ fn a_fault_says_that_the_move_was_written_column_first() {
     let output = referee(&scripted(&folder, "echo OK", "echo 2,5", "")).run().expect(0);
     output.says(&["played 5,2, which X already holds; that is row 5 and column 2, which it wrote column first."]);
 }
+
+#[test]
+fn a_brain_is_told_the_rule_set() {
+    for (rules, number) in [("renju", 4), ("caro", 8), ("caro --exact", 9)] {
+        let output = referee(&format!(
+            "--x builtin:first --o m={} --rules {rules} --trace",
+            mock("gomocup", "")
+        ))
+        .run();
+        output.expect(0).says(&["START 15", &format!(r"INFO rule {number}\r")]);
+    }
+    referee(&format!("check {} --rules caro", mock("gomocup", ""))).run().expect(0).says(&["caro"]);
+    referee(&format!("--x builtin:first --o {} --rules gravity", mock("gomocup", "")))
+        .expect_refusal(&["only plain, renju, caro"]);
+}

@@ -1,5 +1,8 @@
 //! The `quiz` protocol, byte for byte.
 
+#[path = "codingame.rs"]
+mod codingame;
+
 use crate::support::*;
 use serde_json::{Value, json};
 use std::sync::mpsc;

@@ -134,7 +134,7 @@ fn a_served_brain_gets_its_managers_limits_and_goes_by_its_own_name() {
         referee(&format!("serve ada={} --on gomocup+stdio --trace", mock("gomocup", ""))).spawn();
     brain.type_in("ABOUT\nstart 15 15\nINFO timeout_turn 20000\nINFO timeout_match 90000\nINFO max_memory 7\nINFO time_left 80000\nBEGIN\n");
     brain.type_in(
-        "INFO time_left 70000\nTURN 5,5\nRESTART\nINFO rule 4\nBEGIN\nINFO rule 1\nBEGIN\nEND\n",
+        "INFO time_left 70000\nTURN 5,5\nRESTART\nINFO rule 2\nBEGIN\nINFO rule 1\nBEGIN\nEND\n",
     );
     let output = brain.finish().expect(0).says(&[
         r#"ada <- "INFO timeout_turn 20000\r\nINFO timeout_match 90000\r\nINFO rule 0\r\nINFO max_memory 7\r\nINFO time_left 80000\r\nBEGIN"#,
@@ -143,7 +143,7 @@ fn a_served_brain_gets_its_managers_limits_and_goes_by_its_own_name() {
     let lines: Vec<_> = output.stdout.lines().collect();
     assert!(
         lines[0].starts_with("name=\"ada\", ")
-            && lines[5].starts_with("ERROR ada does not play rule 4"),
+            && lines[5].starts_with("ERROR ada does not play rule 2"),
         "{lines:?}"
     );
     assert_eq!([&lines[1..5], &lines[6..]].concat(), ["OK", "0,0", "1,0", "OK", "0,0"]);
@@ -164,4 +164,19 @@ fn tttm_wins_with_four_on_its_larger_boards() {
         };
         assert_eq!([&play("")["k"], &play("--k 3")["k"]], [4, 3]);
     }
+}
+
+#[test]
+fn a_served_brain_plays_renju_if_its_bot_can() {
+    // X has 1 to 3, 5 and 6 of the second row, and the first row is full: 4,1 would make six.
+    let first_row = (0..15).map(|x| format!("{x},0,{}\n", if x % 3 == 1 { 1 } else { 2 }));
+    let second_row = [1, 2, 3, 5, 6].map(|x| format!("{x},1,1\n"));
+    let stones: String = first_row.chain(second_row).chain(["0,1,2\n14,14,1\n".into()]).collect();
+    let answer = |bot: &str, rule: u8| {
+        let mut brain = referee(&format!("serve {bot} --on gomocup+stdio")).spawn();
+        brain.type_in(&format!("START 15\nINFO rule {rule}\nBOARD\n{stones}DONE\nEND\n"));
+        brain.finish().expect(0).stdout.lines().last().unwrap().to_string()
+    };
+    assert_eq!([answer("builtin:first", 0), answer("builtin:first", 4)], ["4,1", "7,1"]);
+    assert!(answer(&mock("board", ""), 4).contains("cannot carry --rules renju"));
 }

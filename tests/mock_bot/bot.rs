@@ -2,7 +2,7 @@
 //!
 //! `mock-bot PROTOCOL TRANSPORT [OPTION…]`
 //!
-//! - protocols: `board`, `quiz`, `gomocup`, `apl`, `http`
+//! - protocols: `board`, `quiz`, `gomocup`, `apl`, `codingame`, `http`
 //! - transports: `stdio`, `listen:PORT` (prints the port), `dial:PORT`
 //! - `random`: plays at random, not the lowest free cell
 //! - `sleep=MS`, `slow-start=MS`, `slow-first=MS` (its first move); `cells=N`: the size of an `apl` board

@@ -50,6 +50,7 @@ pub fn named(protocol: &str) -> fn(&mut Channel<'_>) -> io::Result<()> {
         "quiz" => quiz,
         "gomocup" => gomocup,
         "apl" => apl,
+        "codingame" => codingame,
         "http" => http,
         _ => panic!("no protocol {protocol}"),
     }
@@ -155,6 +156,20 @@ fn gomocup(channel: &mut Channel<'_>) -> io::Result<()> {
                 }
             }
         }
+    }
+    Ok(())
+}
+
+/// Plays the first move that is listed.
+fn codingame(channel: &mut Channel<'_>) -> io::Result<()> {
+    while channel.next_line() && channel.next_line() {
+        let mut reply = String::new();
+        for _ in 0..numbers(&channel.line)[0] {
+            if channel.next_line() && reply.is_empty() {
+                reply.clone_from(&channel.line);
+            }
+        }
+        channel.send(&[], &reply, "x\n")?;
     }
     Ok(())
 }

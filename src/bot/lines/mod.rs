@@ -35,7 +35,7 @@ impl LineBot {
         link: Link,
     ) -> LineBot {
         let is_reusable = Cell::new(match lines.reuse {
-            Reuse::Never => false,
+            Reuse::Never | Reuse::Ended => false,
             Reuse::Greeted => true,
             Reuse::Stateless => link.is_exec(),
         });
@@ -52,7 +52,7 @@ impl LineBot {
 
     async fn dismiss(&self, mut connection: Connection, is_stuck: bool) {
         connection.wire.send_now(self.lines.farewell.as_bytes());
-        self.link.close(connection, is_stuck).await;
+        self.link.close(connection, is_stuck || self.lines.reuse == Reuse::Ended).await;
     }
 }
 

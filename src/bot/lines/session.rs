@@ -4,7 +4,7 @@ use super::LineBot;
 use super::greeting::greet;
 use crate::bot::link::{Connection, Purpose, out_of_turn, wire_of};
 use crate::bot::{Ending, Evidence, Game, Session, Turn};
-use crate::game::{Mark, Position};
+use crate::game::{Dice, Mark, Position};
 use crate::protocol::stream::{Conversation, Line, LineEnd, Reuse, Seat};
 use crate::protocol::{Answer, Failure};
 use crate::record::{FaultKind, Flaw};
@@ -32,7 +32,8 @@ pub struct LineSession {
 
 impl LineSession {
     pub fn new(bot: Rc<LineBot>, game: Rc<Game>, mark: Mark) -> LineSession {
-        let seat = Seat { mark, rules: game.rules, options: bot.options.clone() };
+        let dice = Dice::new(game.seed, &[game.number, mark as u64]);
+        let seat = Seat { mark, rules: game.rules, dice, options: bot.options.clone() };
         let conversation = (bot.lines.converse)(seat);
         let (connection, out, has_answered, answered, stray) = Default::default();
         LineSession { bot, game, conversation, connection, out, has_answered, answered, stray }

@@ -5,7 +5,7 @@ pub mod served;
 use super::stream::{Conversation, Limits, Line, LineEnd, Lines, Reuse, Seat};
 use super::{Answer, Failure, Protocol, decode, malformed};
 use crate::game::notation::parse_integer;
-use crate::game::{Point, Position, Rules};
+use crate::game::{Point, Position, Rules, Variant};
 use crate::record::FaultKind;
 use std::fmt::Display;
 use std::io::Write;
@@ -13,6 +13,7 @@ use std::time::Duration;
 
 pub const PROTOCOL: Protocol = Protocol {
     name: "gomocup",
+    variants: &[Variant::Plain, Variant::Renju, Variant::Caro],
     supports,
     default_size: "15x15",
     keys: &["info", "line_end"],
@@ -45,6 +46,22 @@ fn supports(rules: Rules) -> Result<(), String> {
     Err(format!(
         "speaks gomocup, which is five in a row on a flat board, not {rules}; try --size 15x15"
     ))
+}
+
+/// The values of `INFO rule`, each with its rule set and whether only exactly five win.
+const RULES: [(i64, Variant, bool); 5] = [
+    (0, Variant::Plain, false),
+    (1, Variant::Plain, true),
+    (4, Variant::Renju, false),
+    (8, Variant::Caro, false),
+    (9, Variant::Caro, true),
+];
+
+fn rule_number(rules: Rules) -> i64 {
+    let is_ours = |&(_, variant, exact): &(i64, Variant, bool)| {
+        (variant, exact) == (rules.variant, rules.exact)
+    };
+    RULES.into_iter().find(is_ours).map_or(0, |(number, ..)| number)
 }
 
 struct Manager {
@@ -87,7 +104,7 @@ impl Conversation for Manager {
         if told != Some((limits.per_move, limits.per_game, &limits.info)) {
             write_info(out, "timeout_turn", millis(per_move));
             write_info(out, "timeout_match", limits.per_game.map_or(0, |time| millis(Some(time))));
-            write_info(out, "rule", u8::from(self.seat.rules.exact));
+            write_info(out, "rule", rule_number(self.seat.rules));
             for (key, value) in self.seat.options.info.iter().chain(&limits.info) {
                 write_info(out, key, value);
             }

@@ -1,6 +1,6 @@
 //! The brain's side of `gomocup`.
 
-use super::{K, OWN_INFO, UNLIMITED, read_point, split_word};
+use super::{K, OWN_INFO, RULES, UNLIMITED, read_point, split_word};
 use crate::game::notation::parse_integer;
 use crate::game::{Mark, Point, Position, Rules, Size};
 use crate::protocol::decode;
@@ -171,15 +171,17 @@ impl Brain {
     }
 
     async fn play(&mut self, bot: &mut dyn ServedBot) -> Result<Reaction, String> {
-        if !matches!(self.rule, 0 | 1) {
+        let Some((_, variant, exact)) = RULES.into_iter().find(|&(number, ..)| number == self.rule)
+        else {
             return Err(format!(
-                "{} does not play rule {}, only 0 (five or more) and 1 (exactly five)",
+                "{} does not play rule {}; give 0, 1, 4, 8 or 9",
                 bot.name(),
                 self.rule
             ));
-        }
+        };
+        let size = self.rules.ok_or("send START first")?.size;
+        let rules = Rules::of(variant, Some(size), Some(K), exact)?;
         bot.set_limits(self.limits.clone());
-        let rules = Rules { exact: self.rule == 1, ..self.rules.ok_or("send START first")? };
         let cell = bot.choose(&Position::from_sides(rules, &self.stones, Mark::X)?).await?;
         self.stones[cell] = Some(Mark::X);
         let [_, row, col] = rules.size.point(cell);

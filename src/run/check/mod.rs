@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod lopsided;
+mod whole_games;
 
 use super::Lineup;
 use crate::arbiter::{Player, Solo, Stop, Terms};
@@ -42,6 +43,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     ] {
         trial.steps.push(checker.ask(name, position).await?);
     }
+    trial.steps.extend(checker.whole_games(&lineup.specs[0], rules).await?);
     trial.steps.push(checker.timing(&trial.steps));
     trial.advice = checker.advice;
     trial.advice.extend(diagnosis::of_seats(&trial.steps[1], &trial.steps[2]));

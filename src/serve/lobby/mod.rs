@@ -163,6 +163,7 @@ impl Lobby<'_> {
             bot,
             timeout: Some(self.settings.timeout),
             margin: self.settings.margin,
+            first_timeout: Some(self.settings.timeout),
             clock: None,
             health: Health::default(),
         })
