@@ -4,6 +4,7 @@ mod arbiter;
 mod bot;
 mod cli;
 mod console;
+mod discovery;
 mod error;
 #[cfg(fuzzing)]
 pub mod fuzz;

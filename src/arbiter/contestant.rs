@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
 use crate::protocol::{Answer, Cause, Failure};
-use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult};
+use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult, Tokens};
 use crate::transport::Stopwatch;
 use std::rc::Rc;
 use std::time::Duration;
@@ -139,20 +139,22 @@ impl<'a> Contestant<'a> {
                         continue;
                     }
                     None => {
+                        if self.session.try_another_way(position).await {
+                            watch = Stopwatch::start();
+                            continue;
+                        }
                         self.was_late = true;
                         let flaw = self.lateness();
                         return Err(self.blame(flaw.into(), position).await);
                     }
                 };
+            if watch.uncharged(self.session.try_another_way(position)).await {
+                (watch, self.cause) = (Stopwatch::start(), None);
+                continue;
+            }
             self.player.note_fault(flaw.kind);
             self.has_answered |= !flaw.kind.is_silence();
-            let is_slip = matches!(
-                flaw.kind,
-                FaultKind::Malformed
-                    | FaultKind::OutOfRange
-                    | FaultKind::Overwrite
-                    | FaultKind::Forbidden
-            );
+            let is_slip = flaw.kind.is_bad_move();
             if !(is_slip && self.player.abilities.is_person) {
                 let evidence = watch.uncharged(self.session.evidence()).await;
                 let fault = self.fault(&flaw, answer.as_ref(), evidence, position);
@@ -265,6 +267,10 @@ impl<'a> Contestant<'a> {
 
     pub(super) fn waits(&self) -> u32 {
         self.session.waits()
+    }
+
+    pub(super) fn tokens(&self) -> Option<Tokens> {
+        self.session.tokens()
     }
 
     pub(super) fn take_retries(&mut self) -> Vec<Fault> {

@@ -78,6 +78,8 @@ pub async fn play(
         faults,
         retries,
         chat: game.chat.lines(),
+        tokens: BySeat::from_fn(|seat| seats[seat].tokens()),
+        formats: Vec::new(),
         changed: Vec::new(),
     };
     Ok(Played { record, position, answered })

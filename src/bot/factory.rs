@@ -7,7 +7,7 @@ use super::builtin::{Builtin, Script};
 use super::human::{Human, Terminal};
 use super::lines::LineBot;
 use super::link::{Dialer, Launcher, Link, Listener, Route, StartupLimit};
-use super::web::WebBot;
+use super::web::{Discovery, WebBot};
 use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, quiz};
@@ -23,6 +23,7 @@ use std::time::Duration;
 /// What a bot that is launched or dials in gets by default.
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+pub const DEFAULT_MODEL_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// What the bots of a run share.
 #[derive(Clone)]
@@ -30,8 +31,9 @@ pub struct BotOptions {
     pub wait: Option<Duration>,
     pub grace: Duration,
     pub redactor: Rc<Redactor>,
+    pub discovery: Rc<Discovery>,
     trace: bool,
-    pool: Rc<Pool>,
+    pub(super) pool: Rc<Pool>,
     terminal: Rc<Terminal>,
     servers: Rc<RefCell<Servers>>,
 }
@@ -41,11 +43,12 @@ type Servers = HashMap<(String, u16), Rc<Occupancy>>;
 
 impl BotOptions {
     pub fn new(wait: Option<Duration>, grace: Duration, trace: bool, trust: Trust) -> BotOptions {
-        let (redactor, terminal, servers) = Default::default();
+        let (redactor, terminal, servers, discovery) = Default::default();
         BotOptions {
             wait,
             grace,
             servers,
+            discovery,
             redactor,
             trace,
             pool: Pool::new(trust).into(),
@@ -80,14 +83,7 @@ pub fn make(
         Address::Web(web) => {
             let dialer =
                 Dialer::new(&web.endpoint, launcher, startup, options.occupancy(&web.endpoint));
-            return Ok(Rc::new(WebBot::new(
-                web,
-                spec.coordinates,
-                dialer,
-                options.pool.clone(),
-                options.grace,
-                tracer,
-            )));
+            return Ok(Rc::new(WebBot::new(spec, web, dialer, options, tracer)));
         }
         Address::Stream(protocol, transport) => (*protocol, transport),
     };
@@ -112,6 +108,7 @@ pub fn make(
     let options = LineOptions {
         coordinates: spec.coordinates,
         line_end: spec.line_end,
+        format: spec.line_format.clone(),
         info: spec.info.clone(),
         told_mark: None,
     };

@@ -15,12 +15,13 @@ mod web;
 
 pub use apl::next_message as next_apl_message;
 pub use chat::{Chat, Said};
-pub use factory::{BotOptions, DEFAULT_TIMEOUT, make, make_guest};
+pub use factory::{BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, make, make_guest};
+pub use web::Discovery;
 
 use crate::game::{BySeat, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
-use crate::record::{Flaw, GameResult, Seats};
+use crate::record::{Flaw, GameResult, Seats, Tokens};
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -166,6 +167,11 @@ pub trait Bot {
         Ok(())
     }
 
+    /// Holds it to the format that a record gives as `keys`, or else to the one that it has.
+    fn keep_format(&self, _keys: Option<&str>) -> Result<(), String> {
+        Ok(())
+    }
+
     /// A session for one game. Nothing is asked of the bot until `Session::begin`.
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session>;
 
@@ -195,6 +201,12 @@ pub trait Session {
     /// Asks for a move. The arbiter drops the future at the deadline, and never asks again.
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure>;
 
+    /// Called when a question got no legal move. Returns whether the bot is to be asked again,
+    /// because it may have failed only to understand how it was asked.
+    async fn try_another_way(&mut self, _position: &Position) -> bool {
+        false
+    }
+
     /// What it had to say about the move that it has just made.
     fn take_message(&mut self) -> Option<String> {
         None
@@ -208,6 +220,11 @@ pub trait Session {
     /// How often it has had a question wait in this game.
     fn waits(&self) -> u32 {
         0
+    }
+
+    /// What a language model has used in this game.
+    fn tokens(&self) -> Option<Tokens> {
+        None
     }
 
     /// What was last sent and received, and how a launched bot died.

@@ -70,6 +70,9 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let gates = args.gates.gates(plan.rules, &names(&lineup))?;
     let baseline =
         args.baseline.as_deref().map(|path| read_baseline(path, plan.rules)).transpose()?;
+    if !gates.is_empty() || baseline.is_some() {
+        lineup.forbid_discovery();
+    }
     let save = args.save.as_deref().map(|path| OutputFile::open(path, &[])).transpose()?;
     let files = args.output.files.open(&args.save)?;
 

@@ -8,7 +8,7 @@ use clap::Args;
 
 const PLAIN_ONLY: &str = "it plays only the plain rules, so leave out --rules";
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardArgs {
     /// The rule set
@@ -35,7 +35,7 @@ impl BoardArgs {
     /// The rules for these bots. A bot whose protocol cannot carry them is refused.
     pub fn rules_for(&self, lineup: &Lineup) -> Result<Rules> {
         if self.variant.is_plain() {
-            return self.rules(lineup.speaks_quiz());
+            return self.rules(lineup.assumes_k());
         }
         let rules = Rules::of(self.variant, self.size, self.k, self.exact).map_err(Error::Usage)?;
         for (index, player) in lineup.players.iter().enumerate() {
@@ -46,15 +46,15 @@ impl BoardArgs {
     }
 
     /// The plain rules, for a command that plays over a protocol.
-    /// `speaks_quiz`: some bot does, and so cannot be told k.
-    pub fn rules(&self, speaks_quiz: bool) -> Result<Rules> {
+    /// `assumes_k`: some bot cannot be told k.
+    pub fn rules(&self, assumes_k: bool) -> Result<Rules> {
         if !self.variant.is_plain() {
             let problem = format!("this command cannot carry --rules {}", self.variant);
             return Err(Error::Usage(format!("{problem}; {PLAIN_ONLY}")));
         }
         let rules = Rules::new(self.size.unwrap_or(Size::CLASSIC), self.k, self.exact)
             .map_err(Error::Usage)?;
-        if speaks_quiz && self.k.is_none() && rules.k != ASSUMED_K {
+        if assumes_k && self.k.is_none() && rules.k != ASSUMED_K {
             return Err(Error::Usage(format!(
                 "the quiz protocol does not carry k, and its bots assume {ASSUMED_K}, but on {} it would be {}; give --k",
                 rules.size, rules.k

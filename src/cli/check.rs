@@ -2,20 +2,32 @@
 
 use super::options::{BoardArgs, BotArgs};
 use super::output::print;
+use super::output_file::OutputFile;
+use crate::bot::DEFAULT_TIMEOUT;
+use crate::console;
+use crate::discovery::Finding;
 use crate::error::{Error, Result};
+use crate::game::Rules;
 use crate::protocol::dialect::Preset;
+use crate::protocol::{PROTOCOLS, board};
 use crate::report::Format;
 use crate::report::check::{Check, Trial};
 use crate::run::{Lineup, check, interruptible};
 use crate::score::summary::Verdict;
-use crate::spec::{Address, BotSpec, Roster};
+use crate::spec::{self, Address, BotSpec, Roster, Transport};
+use crate::text::quoted;
+use crate::text_file;
 use clap::Args;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
-    /// The bot; a bare URL is tried in each HTTP dialect
+    /// The bot; if its address names no protocol, its format is looked for
     #[arg(value_name = "BOT")]
     bot: String,
+    /// Add the bot's entry to this roster, which is created if need be
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
     #[command(flatten)]
     board: BoardArgs,
     #[command(flatten)]
@@ -25,64 +37,202 @@ pub struct CheckArgs {
     format: Format,
 }
 
-pub async fn check(mut args: CheckArgs, roster: Roster) -> Result<Verdict> {
-    let spec = roster.bot(&args.bot)?;
-    if let Some(protocol) = spec.address.protocol()
-        && args.board.variant.is_plain()
-    {
-        args.board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
-    }
-    let (conditions, seed) = (args.bots.conditions()?, args.bots.seed());
-    let rules = args.board.rules_for(&Lineup::new(vec![spec.clone()], &conditions)?)?;
-    let try_out = async |spec: BotSpec| -> Result<Trial> {
-        let lineup = Lineup::new(vec![spec], &conditions)?;
-        lineup.check_rules(rules)?;
-        let trial = interruptible(check::try_out(&lineup, rules, seed)).await;
-        lineup.stop().await;
-        trial
-    };
+/// One way of talking to the bot, and how that went.
+struct Attempt {
+    /// As it would be typed, credentials included.
+    address: String,
+    rules: Rules,
+    trial: Trial,
+    /// The roster keys of a format that was found.
+    keys: String,
+}
 
-    let mut trial = try_out(spec.clone()).await?;
-    let (mut failed, mut tried, mut also_works) = (vec![trial.address.clone()], Vec::new(), None);
-    for other in in_other_presets(&args.bot, &spec) {
-        if !trial.has_connected() || trial.has_passed() || also_works.is_some() {
+pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
+    let spec = roster.bot(&args.bot)?;
+    let save = args.save.as_deref().map(|path| open_roster(path, &spec)).transpose()?;
+    let address = args.typed_address(&spec);
+    let mut best = args.attempt(spec.clone(), &address, Way::AsGiven).await?;
+    let (mut failed, mut tried, mut also_works) =
+        (vec![best.trial.address.clone()], Vec::new(), None);
+    // Another line protocol is slow to fail, and is tried only where this one got no move at all.
+    let may_differ = spec.address.protocol().is_none() || !best.trial.was_understood();
+    for address in other_addresses(&address, &spec) {
+        if !may_differ
+            || !best.trial.has_connected()
+            || best.trial.has_passed()
+            || also_works.is_some()
+        {
             break;
         }
-        match try_out(other).await {
-            // A bot that speaks `board` badly has failed, even if another dialect hides its fault.
-            Ok(other) if other.has_passed() && trial.was_understood() => {
-                also_works = Some(other.address)
-            }
-            Ok(other)
-                if other.has_passed() || (other.was_understood() && !trial.was_understood()) =>
-            {
-                tried.clone_from(&failed);
-                trial = other;
-            }
-            Ok(other) => failed.push(other.address),
-            // This dialect cannot play on this board.
-            Err(Error::Usage(_)) => {}
+        let Ok(other) = BotSpec::at(&address) else { continue };
+        let other = match args
+            .attempt(BotSpec { name: spec.name.clone(), ..other }, &address, Way::Guessed)
+            .await
+        {
+            Ok(other) => other,
+            // This protocol cannot play on this board.
+            Err(Error::Usage(_)) => continue,
             Err(error) => return Err(error),
+        };
+        // A bot that speaks `board` badly has failed, even if another dialect hides its fault.
+        if other.trial.has_passed() && best.trial.was_understood() {
+            also_works = Some(other.trial.address);
+        } else if other.trial.has_passed()
+            || (other.trial.was_understood() && !best.trial.was_understood())
+        {
+            tried.clone_from(&failed);
+            best = other;
+        } else {
+            failed.push(other.trial.address);
         }
     }
-    let check = Check::new(rules, trial, tried, also_works);
+    if best.trial.has_connected()
+        && !best.trial.has_passed()
+        && also_works.is_none()
+        && let Some(found) = args.in_own_format(&spec, &address, &mut best).await?
+    {
+        (best, tried) = (found, Vec::new());
+    }
+
+    let Attempt { address, rules, trial, keys } = best;
+    let entry = |address: &str| spec::entry_text(&spec.name, address, &keys);
+    let shown = (!keys.is_empty() || !tried.is_empty()).then(|| entry(&trial.address));
+    let check = Check::new(rules, trial, tried, also_works, shown);
     print(&check.render(args.format))?;
+    match save {
+        Some((file, text)) if check.passed || !keys.is_empty() => {
+            file.write(&(text + &entry(&address)))?;
+            console::note(&format!(
+                "{} is saved in the roster; play it with --roster FILE",
+                spec.name
+            ));
+        }
+        Some(_) => console::warn("nothing is saved, because the check failed"),
+        None => {}
+    }
     Ok(if check.passed { Verdict::Passed } else { Verdict::Failed })
 }
 
-/// The same bot in each other preset, if it was given as a URL with no protocol.
-fn in_other_presets(text: &str, spec: &BotSpec) -> Vec<BotSpec> {
-    let is_bare = spec.defined_at.is_none()
-        && matches!(&spec.address, Address::Web(web) if web.preset == Preset::Board);
-    let named = text.trim_start().strip_prefix(&spec.name).and_then(|rest| rest.split_once('='));
-    let url = match named {
-        _ if !is_bare => return Vec::new(),
-        Some((_, url)) if spec.is_named => url.trim(),
-        _ => text.trim(),
-    };
-    let scheme = if spec.public_address.contains("://") { "" } else { "http://" };
-    (Preset::NAMED[1..].iter())
-        .filter_map(|(name, _)| BotSpec::at(&format!("{name}+{scheme}{url}")).ok())
-        .map(|other| BotSpec { name: spec.name.clone(), ..other })
-        .collect()
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    AsGiven,
+    Guessed,
+    Discovering,
+}
+
+impl CheckArgs {
+    /// Without the name before it.
+    fn typed_address(&self, spec: &BotSpec) -> String {
+        let named =
+            self.bot.trim_start().strip_prefix(&spec.name).and_then(|rest| rest.split_once('='));
+        match named {
+            _ if spec.defined_at.is_some() => spec.public_address.clone(),
+            Some((_, address)) if spec.is_named => address.trim().into(),
+            _ => self.bot.trim().into(),
+        }
+    }
+
+    fn rules(&self, spec: &BotSpec) -> Result<Rules> {
+        let (mut board, protocol) = (self.board.clone(), spec.address.protocol());
+        if let Some(protocol) = protocol
+            && board.variant.is_plain()
+        {
+            board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
+        }
+        board.rules_for(&Lineup::new(vec![spec.clone()], &self.bots.conditions()?)?)
+    }
+
+    async fn attempt(&self, mut spec: BotSpec, address: &str, way: Way) -> Result<Attempt> {
+        let (rules, mut conditions) = (self.rules(&spec)?, self.bots.conditions()?);
+        spec.is_bare &= way == Way::Discovering;
+        if way == Way::Guessed && spec.address.protocol().is_some() {
+            conditions.options.wait = Some(self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        }
+        let lineup = Lineup::new(vec![spec], &conditions)?;
+        lineup.check_rules(rules)?;
+        let trial = interruptible(check::try_out(&lineup, rules, self.bots.seed())).await;
+        lineup.stop().await;
+        let keys = lineup.take_found_formats().into_iter().map(|found| found.keys).collect();
+        Ok(Attempt { address: address.into(), rules, trial: trial?, keys })
+    }
+
+    /// The bot in a format that is found by asking it, if there is one.
+    async fn in_own_format(
+        &self,
+        spec: &BotSpec,
+        address: &str,
+        best: &mut Attempt,
+    ) -> Result<Option<Attempt>> {
+        let Address::Stream(protocol, transport) = &spec.address else {
+            if !spec.is_bare {
+                return Ok(None);
+            }
+            let attempt = self.attempt(spec.clone(), address, Way::Discovering).await?;
+            return Ok((!attempt.keys.is_empty()).then_some(attempt));
+        };
+        let is_board = **protocol == board::PROTOCOL && spec.line_format.is_none();
+        if !(spec.is_bare || is_board) || spec.start.is_some() || best.trial.was_understood() {
+            return Ok(None);
+        }
+        let prefix = if is_board { "" } else { "board+" };
+        let mut spec = BotSpec {
+            address: Address::Stream(&board::PROTOCOL, transport.clone()),
+            public_address: format!("{prefix}{}", spec.public_address),
+            ..spec.clone()
+        };
+        let (rules, limit) = (self.rules(&spec)?, self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        match interruptible(async { Ok(check::find_format(&spec, rules, limit).await) }).await? {
+            Some(Finding::Found(format)) => {
+                let keys = format.keys("send");
+                (spec.line_format, spec.coordinates) = (Some(format.dialect), format.coordinates);
+                let attempt =
+                    self.attempt(spec, &format!("{prefix}{address}"), Way::AsGiven).await?;
+                return Ok(Some(Attempt { keys, ..attempt }));
+            }
+            Some(Finding::Nothing(closest)) => best.trial.advice.push(format!(
+                "No other format was found: {closest}. If it has one of its own, describe that in \
+                 a roster entry for a board+ address, with `send`, `symbols` and `reply`."
+            )),
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+/// The same bot in each other protocol, if it was given with none.
+fn other_addresses(address: &str, spec: &BotSpec) -> Vec<String> {
+    match &spec.address {
+        _ if !spec.is_bare || spec.defined_at.is_some() => Vec::new(),
+        Address::Web(_) => {
+            let scheme = if spec.public_address.contains("://") { "" } else { "http://" };
+            Preset::NAMED[1..].iter().map(|(name, _)| format!("{name}+{scheme}{address}")).collect()
+        }
+        Address::Stream(own, Transport::Exec(_) | Transport::Dial(_)) => (PROTOCOLS.iter())
+            .filter(|other| other != &own && other.lines.is_some())
+            .map(|other| format!("{}+{address}", other.name))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The roster that `--save` adds to, and the text that the new entry is to follow.
+fn open_roster(path: &Path, spec: &BotSpec) -> Result<(OutputFile, String)> {
+    let refuse = |problem: String| Err(Error::Usage(format!("--save: {problem}")));
+    if let Some(place) = &spec.defined_at {
+        return refuse(format!(
+            "this bot has an entry already, at {place}; give its address instead"
+        ));
+    }
+    let mut text = String::new();
+    if path.exists() {
+        if Roster::read(path)?.bots.iter().any(|bot| bot.name == spec.name) {
+            let name = quoted(&spec.name);
+            return refuse(format!(
+                "{} has a bot named {name}; name this one as NAME=ADDRESS",
+                path.display()
+            ));
+        }
+        text = text_file::read(path, "the roster", 1)?.trim_end().to_owned() + "\n\n";
+    }
+    Ok((OutputFile::open(path, &[])?, text))
 }

@@ -19,7 +19,9 @@ pub fn protect(matches: &ArgMatches, roster: &Roster) -> Result<()> {
         let Some(path) = values::<PathBuf>(given, output).next() else { continue };
         let mut inputs: Vec<PathBuf> = roster.bots.iter().flat_map(program_files).collect();
         for id in given.ids().map(|id| id.as_str()) {
-            if id == output || Some(id) == replaced {
+            // `check --save` adds to a roster.
+            let is_added_to = id == "roster" && matches.subcommand_name() == Some("check");
+            if id == output || Some(id) == replaced || is_added_to {
                 continue;
             }
             inputs.extend(values::<PathBuf>(given, id).cloned());

@@ -43,12 +43,15 @@ impl RunArgs {
     }
 
     async fn play(&self, header: &Header, lineup: &Lineup) -> Result<Verdict> {
+        if !header.gates.is_empty() || header.sprt.is_some() {
+            lineup.forbid_discovery();
+        }
         let files = self.output.files.open(&self.record)?;
         let mut outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
         let limits = lineup.players.iter().map(|player| player.abilities.games_at_once);
         let mut scheduler = RoundRobin::new(header, limits.map(|most| most.unwrap_or(usize::MAX)));
         match &self.record {
-            Some(path) if self.resume => outputs.resume(path, header, &mut scheduler)?,
+            Some(path) if self.resume => outputs.resume(path, header, lineup, &mut scheduler)?,
             Some(path) => outputs.record_to(path, header)?,
             None => {}
         }

@@ -4,6 +4,7 @@ use super::options::{BoardArgs, BotArgs, RetryArgs};
 use crate::arbiter::{Player, Terms};
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
+use crate::protocol::dialect::Preset;
 use crate::protocol::stream::Reuse;
 use crate::run::{Lineup, interruptible};
 use crate::score::summary::Verdict;
@@ -52,7 +53,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let player = lineup.players[0].clone();
     let rules = args
         .board
-        .rules(lineup.speaks_quiz() || on.protocol().is_some_and(|protocol| protocol.assumes_k))?;
+        .rules(lineup.assumes_k() || on.protocol().is_some_and(|protocol| protocol.assumes_k))?;
     let rules = if args.board.k.is_some() { rules } else { lineup.with_own_k(rules) };
     check_address(&on, &player, rules).map_err(Error::Usage)?;
     // Where the other side names the board, the default one says nothing about what will be played.
@@ -82,6 +83,9 @@ fn check_address(on: &Address, player: &Player, rules: Rules) -> Result<(), Stri
                 "--on speaks plain HTTP only; write http://, and put a proxy in front for TLS"
                     .into(),
             );
+        }
+        Address::Web(web) if matches!(web.preset, Preset::ConnectX | Preset::Chat) => {
+            return Err("--on serves HTTP as board, plain or tttm; write one of those".into());
         }
         Address::Web(_) => true,
         Address::Stream(protocol, transport) => {

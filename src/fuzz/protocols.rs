@@ -104,6 +104,8 @@ const DIALECTS: &str = r#"bot = [
   { name = "f", address = "http://host", reply = { cell = "/move" }, coordinates = "col,row" },
   { name = "g", address = "http://host", reply = { layer = "/0", row = "/1", col = "/2" } },
   { name = "h", address = "http://host", reply = { pattern = '(?<mark>.)@(?<row>\w+) (?<col>\w+)' } },
+  { name = "i", address = "connectx+http://host" },
+  { name = "j", address = "http://host", reply = [{ pattern = 'at (?<cell>\d+)' }, { board = "/b" }] },
 ]"#;
 
 /// Reads one reply in every kind of dialect.
@@ -118,6 +120,11 @@ pub fn dialect(input: &[u8]) {
     };
     for bot in BOTS.iter() {
         assert_fits(&read(bot), rules.size);
+    }
+    protocol::page::text_of(body);
+    if let Ok(completion) = protocol::chat::read(body) {
+        let model = protocol::chat::Model { name: "m".into(), prompt: None, settings: Vec::new() };
+        assert_fits(&model.answer(&completion, &position), rules.size);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::early_position;
 use crate::game::Rules;
-use crate::protocol::dialect::{Placeholder, Question, Slot, Template};
+use crate::protocol::dialect::{Placeholder, Question, Requests, Slot, Template};
 use crate::secrets::public_address;
 use crate::spec::{Address, BotSpec, Roster, Transport};
 use std::collections::HashSet;
@@ -56,8 +56,8 @@ fn assert_usable(spec: &BotSpec) {
         Address::Stream(_, Transport::Exec(program)) => assert!(!program.words.is_empty()),
         Address::Web(web) => {
             let position = early_position(Rules::CLASSIC);
-            let request =
-                web.requests().request(&Question { position: &position, game: 1, nonce: 0 });
+            let requests = Requests::new(web.target.clone(), web.preset, web.dialect.clone());
+            let request = requests.request(&Question::new(&position, 1, 0));
             let target = &request.target;
             assert!(target.starts_with('/'), "{target:?}");
             assert!(target.bytes().all(|byte| byte.is_ascii_graphic()), "{target:?}");

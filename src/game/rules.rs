@@ -190,6 +190,16 @@ impl Rules {
         format!("{}{} in a row", if self.exact { "exactly " } else { "" }, self.k)
     }
 
+    /// For a player that knows nothing of the game.
+    pub fn explanation(self) -> String {
+        format!(
+            "X and O take turns, X first, on a board of {}. Whoever first has {}, straight or diagonal, wins. {}",
+            self.size,
+            self.row_text(),
+            self.variant.rule_set().explain()
+        )
+    }
+
     /// Whether an unbroken row of `length` marks wins.
     pub fn wins_with(self, length: usize) -> bool {
         length == self.k || (length > self.k && !self.exact)

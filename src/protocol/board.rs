@@ -1,7 +1,8 @@
 //! `board`: a board goes out, and comes back with one more mark.
 
+use super::dialect::{Dialect, Question, read_reply};
 use super::stream::{
-    Conversation, Limits, Line, LineEnd, Lines, Reaction, Responder, Reuse, ServedBot,
+    Conversation, Limits, Line, LineEnd, Lines, Reaction, Responder, Reuse, Seat, ServedBot,
 };
 use super::{Answer, Cause, Failure, Protocol, decode, malformed};
 use crate::game::notation::{board_text, parse_board};
@@ -13,11 +14,15 @@ use std::borrow::Cow;
 
 pub const PROTOCOL: Protocol = Protocol {
     name: "board",
+    keys: &["send", "symbols", "moves", "reply", "coordinates"],
     lines: Some(Lines {
         line_end: LineEnd::Lf,
         reuse: Reuse::Stateless,
         farewell: "",
-        converse: |seat| Box::new(Asker(seat.rules.size)),
+        converse: |seat| match seat.options.format {
+            None => Box::new(Asker(seat.rules.size)),
+            Some(_) => Box::new(ScriptAsker { seat, asked: None }),
+        },
         respond: Some(|| Box::new(Answerer { has_played: false })),
     }),
     ..Protocol::BASE
@@ -87,6 +92,44 @@ impl Conversation for Asker {
 
     fn read(&mut self, line: &[u8]) -> Line {
         read(line, self.0).map_or_else(Line::Bad, Line::Answer)
+    }
+}
+
+/// For a bot whose roster entry gives its lines.
+struct ScriptAsker {
+    seat: Seat,
+    asked: Option<Position>,
+}
+
+impl Conversation for ScriptAsker {
+    fn ask(&mut self, out: &mut Vec<u8>, position: &Position, _: &Limits, _: bool) {
+        if let Some(dialect @ Dialect { body: Some((line, _)), .. }) = &self.seat.options.format {
+            out.extend(Question::new(position, self.seat.game, 0).text(line, dialect).as_bytes());
+            out.push(b'\n');
+        }
+        self.asked = Some(position.clone());
+    }
+
+    fn read(&mut self, line: &[u8]) -> Line {
+        let options = &self.seat.options;
+        let (Some(dialect), Some(position)) = (&options.format, &self.asked) else {
+            return Line::Ignored;
+        };
+        // A prompt in a legacy encoding may stand on the same line as the move.
+        match read_reply(
+            dialect,
+            options.coordinates,
+            position,
+            String::from_utf8_lossy(line).as_bytes(),
+        ) {
+            Ok(answer) => {
+                // What it prints after its move, such as the move again, is no further one.
+                self.asked = None;
+                Line::Answer(answer)
+            }
+            Err(failure) if failure.kind() == Some(FaultKind::Refused) => Line::Bad(failure),
+            Err(_) => Line::Ignored,
+        }
     }
 }
 

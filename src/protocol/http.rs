@@ -26,6 +26,17 @@ pub struct Request {
 }
 
 impl Request {
+    /// It is never sent twice, and so goes on a connection of its own.
+    pub fn once(mut self) -> Request {
+        self.set_header("Connection", "close".into());
+        Request { is_repeatable: false, ..self }
+    }
+
+    fn set_header(&mut self, name: &str, value: String) {
+        let others = self.headers.iter().filter(|(other, _)| !other.eq_ignore_ascii_case(name));
+        self.headers = others.cloned().chain([(name.into(), value)]).collect();
+    }
+
     /// Small servers want a length even on an empty POST.
     pub fn content_length(&self) -> Option<usize> {
         let needs_length = !matches!(self.method, "GET" | "HEAD");
@@ -33,8 +44,38 @@ impl Request {
     }
 }
 
+/// Those that a server has set in one game, as `name=value`. They all go back to it.
+#[derive(Debug, Default)]
+pub struct Cookies(Vec<String>);
+
+impl Cookies {
+    const MAX_COUNT: usize = 32;
+    const MAX_BYTES: usize = 4096;
+
+    pub fn add_to(&self, request: &mut Request) {
+        if !self.0.is_empty() {
+            request.set_header("Cookie", self.0.join("; "));
+            request.has_own_headers = true;
+        }
+    }
+
+    pub fn take_from(&mut self, response: &Response) {
+        for cookie in &response.cookies {
+            let pair = cookie.split(';').next().unwrap_or_default().trim();
+            let Some((name, value)) = pair.split_once('=') else { continue };
+            self.0.retain(|old| old.split('=').next() != Some(name));
+            let is_safe = pair.len() <= Self::MAX_BYTES && !pair.contains(char::is_control);
+            if is_safe && !value.is_empty() && self.0.len() < Self::MAX_COUNT {
+                self.0.push(pair.into());
+            }
+        }
+    }
+}
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Response {
+    /// Its `Set-Cookie` headers.
+    pub cookies: Vec<String>,
     pub status: u16,
     pub location: Option<String>,
     pub retry_after: Option<Duration>,
@@ -56,7 +97,7 @@ impl Response {
             }
         });
         let (location, encoding) = (header("location"), header("content-encoding"));
-        Response { status, location, retry_after, encoding, body }
+        Response { cookies: Vec::new(), status, location, retry_after, encoding, body }
     }
 
     /// The limit on a reply's size holds for what it expands to.
@@ -142,8 +183,12 @@ fn read_one(bytes: &[u8], ended: bool) -> Result<Option<Framed>, Failure> {
         let length = within_limit(rest.len() as u128)?;
         ended.then(|| (rest.to_vec(), length))
     };
+    let cookies = head.headers.iter().filter(|it| it.name.eq_ignore_ascii_case("set-cookie"));
     Ok(body.map(|(body, length)| Framed {
-        response: Response::new(status, |name| header(name).map(Into::into), body),
+        response: Response {
+            cookies: cookies.map(|it| String::from_utf8_lossy(it.value).into()).collect(),
+            ..Response::new(status, |name| header(name).map(Into::into), body)
+        },
         length: head_length + length,
         keep_alive,
     }))

@@ -4,18 +4,22 @@
 
 pub mod apl;
 pub mod board;
+pub mod chat;
 pub mod codingame;
 pub mod dialect;
 mod failure;
 pub mod gomocup;
 pub mod http;
+pub mod page;
+pub mod python;
 pub mod quiz;
 pub mod stream;
 
 pub use failure::{Cause, Failure};
 pub use stream::Protocol;
 
-use crate::game::{Cell, Mark, Point};
+use crate::game::notation::parse_integer;
+use crate::game::{Cell, Look, Mark, Point, Position};
 use crate::record::FaultKind;
 
 /// The protocols that run over a stream of bytes.
@@ -58,6 +62,15 @@ impl Coordinates {
             Coordinates::ColRow => [layer, second, first],
         }
     }
+}
+
+/// A move that is given as one number: a column where marks fall, and otherwise a cell.
+fn numbered_move(position: &Position, text: &str) -> Option<Answer> {
+    let number = parse_integer(text)?;
+    Some(match position.rules().variant.look() {
+        Look::Columns => Answer::Point(position.point_in_column(number)),
+        _ => Answer::Cell(number),
+    })
 }
 
 pub fn oversized() -> Failure {

@@ -3,6 +3,7 @@
 //!
 //! A protocol ends the lines that it writes with LF; they go out with its `line_end`.
 
+use super::dialect::Dialect;
 use super::{Answer, Coordinates, Failure};
 use crate::game::{Cell, Dice, Mark, Position, Rules, Size, Variant};
 use crate::record::GameResult;
@@ -39,6 +40,8 @@ pub struct Protocol {
     pub retries: bool,
     /// A peer that plays a person is most likely a person too.
     pub is_for_people: bool,
+    /// It is greeted before the first game, so that a bot which cannot be loaded stops the run.
+    pub is_loaded_at_start: bool,
     /// `None` for `apl`, whose messages are not lines and which has a session of its own.
     pub lines: Option<Lines>,
 }
@@ -85,6 +88,8 @@ pub enum Reuse {
 pub struct LineOptions {
     pub coordinates: Coordinates,
     pub line_end: Option<LineEnd>,
+    /// For a `board` bot with lines of its own. The body is the line that it is sent.
+    pub format: Option<Dialect>,
     /// Settings for an engine.
     pub info: Vec<(String, String)>,
     /// For a guest of the lobby, which has been greeted already: the mark that it was told.
@@ -92,6 +97,7 @@ pub struct LineOptions {
 }
 
 pub struct Seat {
+    pub game: u64,
     pub mark: Mark,
     pub rules: Rules,
     /// From the seed, the game's number and the seat.
@@ -224,6 +230,7 @@ impl Protocol {
         sees_history: false,
         retries: false,
         is_for_people: false,
+        is_loaded_at_start: false,
         lines: None,
     };
 

@@ -32,6 +32,11 @@ impl FaultKind {
         matches!(self, Self::Unreachable | Self::Disconnected | Self::Timeout | Self::Withdrawn)
     }
 
+    /// Whether the bot answered in a way that it can be told of, and asked again after.
+    pub fn is_bad_move(self) -> bool {
+        matches!(self, Self::Malformed | Self::OutOfRange | Self::Overwrite | Self::Forbidden)
+    }
+
     pub fn because(self, message: impl Into<String>) -> Flaw {
         Flaw { kind: self, message: message.into() }
     }

@@ -51,6 +51,27 @@ pub struct ChatLine {
     pub text: String,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub prompt: u64,
+    pub completion: u64,
+}
+
+impl std::ops::AddAssign for Tokens {
+    fn add_assign(&mut self, more: Tokens) {
+        self.prompt = self.prompt.saturating_add(more.prompt);
+        self.completion = self.completion.saturating_add(more.completion);
+    }
+}
+
+/// The format that a bot was found to have.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FoundFormat {
+    pub bot: String,
+    /// As lines of a roster entry.
+    pub keys: String,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameRecord {
     /// From 1.
@@ -79,6 +100,12 @@ pub struct GameRecord {
     pub retries: Vec<Fault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chat: Vec<ChatLine>,
+    /// What each language model used.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub tokens: BySeat<Option<Tokens>>,
+    /// Those found since the last game was recorded, for any bot of the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub formats: Vec<FoundFormat>,
     /// The seats whose bots were no longer the ones that the header's fingerprints describe.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<Mark>,

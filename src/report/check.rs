@@ -5,6 +5,7 @@ use super::{Format, data, evidence, markdown, terminal};
 use crate::game::{Cell, Rules};
 use crate::protocol::Cause;
 use crate::record::{FORMAT, Fault, FaultKind};
+use crate::text::printable;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
@@ -50,6 +51,8 @@ pub struct Check {
     tried: Vec<String>,
     /// Another address at which the same bot passes.
     also_works: Option<String>,
+    /// The roster entry, for a bot that turned out to need another protocol or a format.
+    entry: Option<String>,
 }
 
 impl Step {
@@ -94,8 +97,9 @@ impl Check {
         trial: Trial,
         tried: Vec<String>,
         also_works: Option<String>,
+        entry: Option<String>,
     ) -> Check {
-        Check { format: FORMAT, rules, passed: trial.has_passed(), trial, tried, also_works }
+        Check { format: FORMAT, rules, passed: trial.has_passed(), trial, tried, also_works, entry }
     }
 
     pub fn render(&self, format: Format) -> String {
@@ -145,6 +149,11 @@ impl Check {
         }
         if let Some(address) = &self.also_works {
             document.text(format!("As it is, it works at this address: {address}"));
+        }
+        if let Some(entry) = &self.entry {
+            document
+                .hint("This roster entry describes it, and `--save FILE` adds that to a roster:");
+            document.figure(entry.lines().map(printable).collect::<Vec<_>>().join("\n"));
         }
         document
     }

@@ -120,6 +120,7 @@ pub fn summary(names: &[&str]) -> Summary {
         move_times: names.iter().map(times).collect(),
         faults: names.iter().map(faults).collect(),
         retries: Vec::new(),
+        models: Vec::new(),
         pairings: pairings.collect(),
         first_move_elo: None,
         comparison: None,

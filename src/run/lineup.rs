@@ -1,12 +1,12 @@
 //! The bots of a run: made, checked against each other and the board, started and stopped.
 
 use crate::arbiter::{Health, Player};
-use crate::bot::{self, BotOptions, DEFAULT_TIMEOUT};
+use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, Discovery};
 use crate::console;
 use crate::error::{Error, Result};
-use crate::game::Rules;
+use crate::game::{Mark, Rules};
 use crate::protocol::{Cause, Coordinates, Failure};
-use crate::record::{Entrant, Fingerprint, MAX_BOTS};
+use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Transport, name_distinctly};
 use crate::transport::system;
@@ -32,6 +32,8 @@ pub struct Conditions {
 pub struct Lineup {
     pub players: Vec<Rc<Player>>,
     pub(super) specs: Vec<BotSpec>,
+    by_name: HashMap<String, usize>,
+    discovery: Rc<Discovery>,
 }
 
 impl Lineup {
@@ -48,7 +50,38 @@ impl Lineup {
         let mut conditions = conditions.clone();
         conditions.options.redactor = Redactor::new(secrets.into_values()).into();
         let players = specs.iter().map(|spec| player(spec, &conditions, has_person).map(Rc::new));
-        Ok(Lineup { players: players.collect::<Result<_>>()?, specs })
+        let players = players.collect::<Result<_>>()?;
+        let by_name = specs.iter().map(|spec| spec.name.clone()).zip(0..).collect();
+        Ok(Lineup { players, specs, by_name, discovery: conditions.options.discovery })
+    }
+
+    /// For a run that guards a bot, where a changed format is a regression.
+    pub fn forbid_discovery(&self) {
+        self.discovery.is_off.set(true);
+    }
+
+    /// Those found since the last call.
+    pub fn take_found_formats(&self) -> Vec<FoundFormat> {
+        self.discovery.found.take()
+    }
+
+    /// Holds the bots to the formats in which they played a recorded game.
+    pub fn keep_formats(&self, game: &GameRecord) -> Result<()> {
+        let found =
+            game.formats.iter().map(|found| (found.bot.as_str(), Some(found.keys.as_str())));
+        let moved = Mark::BOTH.into_iter().filter(|&seat| game.has_moved(seat));
+        for (name, keys) in found.chain(moved.map(|seat| (game.name(seat), None))) {
+            if let Some(&index) = self.by_name.get(name) {
+                let changed = |problem| {
+                    format!("game {} of the record has been changed: {problem}", game.game)
+                };
+                self.players[index]
+                    .bot
+                    .keep_format(keys)
+                    .map_err(|problem| Error::Usage(changed(problem)))?;
+            }
+        }
+        Ok(())
     }
 
     /// `ada (roster.toml line 3) speaks gomocup, which …`
@@ -66,7 +99,7 @@ impl Lineup {
         })
     }
 
-    pub fn speaks_quiz(&self) -> bool {
+    pub fn assumes_k(&self) -> bool {
         self.specs
             .iter()
             .filter_map(|spec| spec.address.protocol())
@@ -178,7 +211,9 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     let has_default =
         !(conditions.has_clock || spec.clock.is_some() || is_person(spec) || is_remote_person);
     let limits = spec.address.protocol().and_then(|protocol| protocol.default_limits);
-    let default = limits.map_or(DEFAULT_TIMEOUT, |limits| limits.later);
+    let is_model = matches!(&spec.address, Address::Web(web) if web.model.is_some());
+    let usual = if is_model { DEFAULT_MODEL_TIMEOUT } else { DEFAULT_TIMEOUT };
+    let default = limits.map_or(usual, |limits| limits.later);
     let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(default));
     let mut options = conditions.options.clone();
     if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {

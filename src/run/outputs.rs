@@ -1,6 +1,6 @@
 //! The subscribers that every run has: the record first, then the scores and the page's games.
 
-use super::Scheduler;
+use super::{Lineup, Scheduler};
 use crate::arbiter::{Event, Events, Subscriber};
 use crate::console;
 use crate::error::{Error, Result};
@@ -44,10 +44,13 @@ impl Outputs {
         &mut self,
         path: &Path,
         header: &Header,
+        lineup: &Lineup,
         scheduler: &mut dyn Scheduler,
     ) -> Result<()> {
         let (writer, begun) = Writer::resume(path, header, |game| match scheduler.replay(game) {
-            true => self.events.emit(&Event::Finished(game)),
+            true => {
+                lineup.keep_formats(game).and_then(|()| self.events.emit(&Event::Finished(game)))
+            }
             false => Ok(()),
         })?;
         for (bot, what) in begun.changed_bots(header) {

@@ -39,6 +39,7 @@ pub async fn play_schedule(
     let (mut unsettled, mut is_all_started) = (Unsettled::default(), false);
     while !outputs.tally.borrow().is_decided() {
         if let Some(mut played) = unsettled.pop_settled() {
+            played.record.formats = lineup.take_found_formats();
             outputs.add(&mut played.record)?;
             continue;
         }

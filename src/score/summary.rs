@@ -1,7 +1,9 @@
 //! The figures of a run. Every output format is drawn from this one value; JSON is this value.
 
 use crate::game::{Mark, Rules};
-use crate::record::{Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings};
+use crate::record::{
+    Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens,
+};
 use crate::text::count;
 use serde::Serialize;
 use std::rc::Rc;
@@ -28,6 +30,9 @@ pub struct Summary {
     pub faults: Vec<FaultCount>,
     /// The same for bad moves after which a bot was asked again.
     pub retries: Vec<FaultCount>,
+    /// One for each language model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<ModelUse>,
     /// One for each ordered pair that played.
     pub pairings: Vec<Pairing>,
     /// What moving first is worth in Elo, where the games can tell.
@@ -121,6 +126,15 @@ pub struct MoveTimes {
     pub median_ms: Option<f64>,
     pub p99_ms: Option<f64>,
     pub slowest_ms: Option<f64>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ModelUse {
+    pub name: String,
+    pub replies: u64,
+    /// The replies that held no legal move.
+    pub bad_moves: u64,
+    pub tokens: Tokens,
 }
 
 #[derive(Debug, Clone, Serialize)]

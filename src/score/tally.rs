@@ -7,11 +7,14 @@ use super::gates::Gates;
 use super::ratings::{Encounter, Ratings};
 use super::repeats::{Sample, Samples};
 use super::standings::{self, Meeting};
-use super::summary::{FaultCount, GateVerdict, Pairing, RankedBy, Results, Standing, Summary};
+use super::summary::{
+    FaultCount, GateVerdict, ModelUse, Pairing, RankedBy, Results, Standing, Summary,
+};
 use super::times::Times;
 use crate::game::{BySeat, Mark};
 use crate::record::{
-    Fault, FaultKind, GameRecord, GameResult, Header, RunKind, Schedule, format_for,
+    Fault, FaultKind, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule, Tokens,
+    format_for,
 };
 use crate::text::count;
 use std::collections::{BTreeMap, HashMap};
@@ -39,6 +42,9 @@ struct BotTally {
     results: BySeat<Results>,
     has_moved: bool,
     has_changed: bool,
+    /// The roster keys of the format that it was found to have.
+    format: Option<String>,
+    tokens: Option<Tokens>,
     times: Times,
     faults: BTreeMap<FaultKind, FaultCount>,
     retries: BTreeMap<FaultKind, FaultCount>,
@@ -81,6 +87,11 @@ impl Tally {
         let bots = BySeat::from_fn(|seat| self.enrol(game.name(seat)));
         for seat in Mark::BOTH {
             self.bots[bots[seat]].add(game, seat);
+        }
+        for FoundFormat { bot, keys } in &game.formats {
+            if let Some(bot) = self.index_of.get(bot).map(|&index| &mut self.bots[index]) {
+                bot.has_changed |= bot.format.get_or_insert_with(|| keys.clone()) != keys;
+            }
         }
         let whole_game = fingerprint((&game.x, &game.o, &game.moves, game.result));
         self.distinct.add(whole_game);
@@ -177,6 +188,7 @@ impl Tally {
             move_times: ranked().map(|bot| bot.times.summary(&bot.name)).collect(),
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
+            models: ranked().filter_map(BotTally::model_use).collect(),
             pairings: pairings.iter().map(|&(seated, pairing)| scored(seated, pairing)).collect(),
             first_move_elo: ratings.first_move_elo,
             comparison: (self.match_tally.as_ref())
@@ -248,6 +260,13 @@ fn ranked_by(schedule: &Schedule, bots: usize) -> RankedBy {
 }
 
 impl BotTally {
+    fn model_use(&self) -> Option<ModelUse> {
+        let faults = self.faults.values().chain(self.retries.values());
+        let bad_moves = faults.filter(|it| it.kind.is_bad_move()).map(|it| it.count).sum();
+        let replies = self.times.summary(&self.name).moves + bad_moves;
+        Some(ModelUse { name: self.name.to_string(), replies, bad_moves, tokens: self.tokens? })
+    }
+
     /// A bot that was never asked has no forfeit, and may well be able to move.
     fn never_moved(&self) -> bool {
         !self.has_moved && !self.faults.is_empty()
@@ -262,6 +281,9 @@ impl BotTally {
     }
 
     fn add(&mut self, game: &GameRecord, seat: Mark) {
+        if let Some(tokens) = game.tokens[seat] {
+            *self.tokens.get_or_insert_default() += tokens;
+        }
         self.has_moved |= game.has_moved(seat);
         self.has_changed |= game.changed.contains(&seat);
         let results = &mut self.results[seat];

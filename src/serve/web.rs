@@ -2,11 +2,12 @@
 
 use super::host::{Host, HostedBot};
 use crate::game::notation::{board_text, parse_board, parse_integer};
-use crate::game::{Cell, Mark, Position, Rules, Size};
+use crate::game::{Cell, Mark, Position, Rules, Size, Variant};
 use crate::protocol::board;
 use crate::protocol::dialect::Preset;
 use crate::protocol::stream::ServedBot;
 use crate::transport::server::{PLAIN_TEXT, Request, Response, StatusCode, query_value, respond};
+use clap::ValueEnum;
 
 type Refusal = (StatusCode, String);
 
@@ -19,6 +20,7 @@ pub async fn answer(host: &Host, preset: Preset, request: &Request) -> Response 
             let board = query_value(request, "board").unwrap_or_default();
             board::answer(rules, board.as_bytes(), &mut bot).await.map_err(failed)
         }
+        (Preset::ConnectX | Preset::Chat, _) => unreachable!("`serve` refuses these"),
         (Preset::Plain, rules) => plain(&mut bot, rules, request).await,
         // This dialect reports errors in the body alone.
         (Preset::Tttm, rules) => {
@@ -45,8 +47,14 @@ fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, String
         None => host.rules.size,
     };
     let k = query_value(request, "k").map(|k| number(&k)).transpose()?;
-    Rules::new(
-        size,
+    let variant = query_value(request, "rules").map(|name| Variant::from_str(&name, true));
+    let variant = variant.transpose()?.unwrap_or_default();
+    if variant == Variant::Ultimate {
+        return Err("a board does not show which small board is due".into());
+    }
+    Rules::of(
+        variant,
+        Some(size),
         k.or(host.k).or(preset.own_k(size)),
         query_value(request, "exact").map_or(host.rules.exact, |exact| exact == "1"),
     )

@@ -3,13 +3,14 @@
 use super::{WebAddress, values};
 use crate::game::Cell;
 use crate::protocol::dialect::Preset;
-use crate::protocol::{PROTOCOLS, Protocol, quiz};
+use crate::protocol::{PROTOCOLS, Protocol, python, quiz};
 use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
 use std::path::{Path, PathBuf};
 
-const SCHEMES: [&str; 7] = ["http", "https", "tcp", "listen", "exec", "builtin", "script"];
+const SCHEMES: [&str; 8] =
+    ["http", "https", "tcp", "listen", "exec", "python", "builtin", "script"];
 const EXAMPLES: &str = "write one like http://localhost:8001/bot, tcp://localhost:4000, \
     listen://:1276, \"exec:python3 bot.py\" or builtin:perfect";
 
@@ -85,9 +86,12 @@ impl Address {
             }
             ("exec", _) => stream(Transport::Exec(Program::parse(rest)?)),
             ("stdio", _) if rest.is_empty() => stream(Transport::Stdio),
-            ("builtin" | "script" | "human" | "browser", _) if protocol.is_some() => Err(format!(
-                "`{scheme}` takes no protocol; to offer it in one, use `referee serve`"
-            )),
+            ("builtin" | "python" | "script" | "human" | "browser", _) if protocol.is_some() => {
+                Err(format!(
+                    "`{scheme}` takes no protocol; to offer it in one, use `referee serve`"
+                ))
+            }
+            ("python", _) => function(rest.trim()),
             ("builtin", _) => builtin(&rest.trim().to_lowercase()),
             ("script", _) => values::cells(rest).map(Address::Script),
             ("human", _) if rest.is_empty() => Ok(Address::Human),
@@ -131,6 +135,21 @@ impl Address {
             _ => None,
         }
     }
+}
+
+/// `FILE[:FUNCTION]`.
+fn function(text: &str) -> Result<Address, String> {
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let (file, name) = match text.rsplit_once(':') {
+        Some((file, name)) if is_name(name) => (file, Some(name)),
+        _ => (text, None),
+    };
+    if file.is_empty() {
+        return Err("write python:FILE or python:FILE:FUNCTION".into());
+    }
+    let program = Program { words: python::command(file, name), dir: None };
+    Ok(Address::Stream(&python::PROTOCOL, Transport::Exec(program)))
 }
 
 fn builtin(name: &str) -> Result<Address, String> {
@@ -271,8 +290,10 @@ mod tests {
             ("quiz+http://host", "tcp://"),
             ("exec:'a", "not closed"),
             ("http://host/{bord}", "did you mean `board`"),
+            ("chat+http://host/v1", "#MODEL"),
+            ("python:", "python:FILE"),
         ] {
-            let problem = parse(text).unwrap_err();
+            let problem = crate::spec::Roster::default().bot(text).unwrap_err().to_string();
             assert!(problem.contains(advice), "{text}: {problem}");
         }
     }

@@ -10,12 +10,14 @@ pub mod values;
 mod web_address;
 
 pub use address::{Address, Endpoint, Program, Transport};
+pub use entry::{entry_text, read_format};
 pub use names::name_distinctly;
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
-use crate::protocol::Coordinates;
+use crate::protocol::dialect::Dialect;
 use crate::protocol::stream::LineEnd;
+use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Seats};
 use crate::secrets::{Redactor, Secrets, public_address};
 use std::sync::Arc;
@@ -42,6 +44,10 @@ pub struct BotSpec {
     pub concurrency: Option<usize>,
     pub from_position: bool,
     pub coordinates: Coordinates,
+    /// For a `board` bot on a stream.
+    pub line_format: Option<Dialect>,
+    /// Neither its address nor its entry says how to talk to it.
+    pub is_bare: bool,
     /// Its own, and those of the rest of its roster, which a launched bot can read.
     pub secrets: Arc<Secrets>,
     /// What decides how it plays, as it was written. It may hold secrets, and is only ever hashed.
@@ -57,11 +63,25 @@ impl BotSpec {
     fn with_secrets(text: &str, mut secrets: Secrets) -> Result<BotSpec, String> {
         let address = Address::parse(text, &mut secrets);
         let redactor = Redactor::new([&secrets]);
-        let public_address = redactor.hide(&public_address(text.trim()));
+        let mut public_address = redactor.hide(&public_address(text.trim()));
         let address = address.map_err(|problem| {
             format!("`{public_address}` is not a bot's address: {}", redactor.hide(&problem))
         })?;
+        if let Address::Web(web) = &address
+            && let Some(model) = &web.model
+        {
+            public_address += &redactor.hide(&format!("#{}", model.name));
+        }
+        let names_protocol =
+            text.split([':', '/', '?']).next().is_some_and(|head| head.contains('+'));
+        let is_bare = match &address {
+            Address::Web(web) => web.target.is_fixed(),
+            Address::Stream(protocol, _) => **protocol == quiz::PROTOCOL,
+            _ => false,
+        };
         Ok(BotSpec {
+            is_bare: is_bare && !names_protocol,
+            line_format: None,
             name: redactor.hide(&names::short_name(&address)),
             is_named: false,
             address,
@@ -88,8 +108,11 @@ impl BotSpec {
         })
     }
 
-    /// Refuses the addresses that only `serve` can use, and `{port}` with nothing to launch.
+    /// Refuses the addresses that only `serve` can use, and placeholders that nothing fills.
     fn check_playable(&self) -> Result<(), String> {
+        if let Address::Web(web) = &self.address {
+            web.target.check(&web.dialect.kept_names().collect::<Vec<_>>())?;
+        }
         let is_listening = matches!(self.address, Address::Stream(_, Transport::Listen(_)));
         match (&self.address, self.address.endpoint().map(|endpoint| endpoint.port)) {
             (Address::Stream(_, Transport::Stdio), _) => {

@@ -17,6 +17,9 @@ pub fn check(name: &str) -> Result<String, String> {
 pub fn short_name(address: &Address) -> String {
     let name = match (address, address.endpoint()) {
         (Address::Builtin(strategy), _) => strategy.name().into(),
+        (Address::Web(web), _) if web.model.is_some() => {
+            web.model.iter().filter_map(|model| model.name.rsplit('/').next()).collect()
+        }
         (Address::Script(_), _) => "script".into(),
         (Address::Human, _) => "human".into(),
         (Address::Browser, _) => "browser".into(),

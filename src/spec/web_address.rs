@@ -2,7 +2,8 @@
 
 use super::Endpoint;
 use super::address::BAD_PORT;
-use crate::protocol::dialect::{Dialect, Preset, Requests, Slot, Template};
+use crate::protocol::chat::Model;
+use crate::protocol::dialect::{Dialect, Preset, Slot, Template};
 use crate::secrets::Secrets;
 use crate::text::encode_for_url;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -17,12 +18,21 @@ pub struct WebAddress {
     pub target: Template<Slot>,
     pub preset: Preset,
     pub dialect: Dialect,
+    pub model: Option<Model>,
 }
 
 impl WebAddress {
     pub fn parse(url: &str, preset: Preset, secrets: &mut Secrets) -> Result<WebAddress, String> {
         let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
-        let rest = rest.split('#').next().unwrap_or_default().trim_end();
+        let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
+        let rest = rest.trim_end();
+        let model = match (preset, fragment.trim()) {
+            (Preset::Chat, "") => return Err("it names no model; write chat+URL#MODEL".into()),
+            (Preset::Chat, name) => {
+                Some(Model { name: name.into(), prompt: None, settings: Vec::new() })
+            }
+            _ => None,
+        };
         let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
         let launched = authority.strip_suffix(":{port}");
         let server = Url::parse(&format!("{scheme}://{}", launched.unwrap_or(authority)));
@@ -53,15 +63,23 @@ impl WebAddress {
         }
         let target = match target.split_at(target.find('?').unwrap_or(target.len())) {
             ("" | "/", query) => format!("{}{query}", preset.default_path()),
+            // Providers give out the address up to here.
+            (path, query) if model.is_some() && path.trim_end_matches('/').ends_with("/v1") => {
+                format!("{}/chat/completions{query}", path.trim_end_matches('/'))
+            }
             _ => target.into(),
         };
-        let target = Template::parse(&target)?.map_text(encode_for_url);
+        // Its placeholders are checked once the names in `keep` are known.
+        let target = Template::lenient(&target).map_text(encode_for_url);
         let endpoint = Endpoint::new(&host, port);
-        Ok(WebAddress { is_https: server.scheme() == "https", endpoint, target, preset, dialect })
-    }
-
-    pub fn requests(&self) -> Requests {
-        Requests::new(self.target.clone(), self.preset, self.dialect.clone())
+        Ok(WebAddress {
+            is_https: server.scheme() == "https",
+            endpoint,
+            target,
+            preset,
+            dialect,
+            model,
+        })
     }
 }
 

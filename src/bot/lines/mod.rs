@@ -5,11 +5,13 @@ mod session;
 
 use super::link::{Connection, Link};
 use super::{Abilities, Bot, Game, Session};
-use crate::game::{Mark, Rules};
-use crate::protocol::stream::{LineOptions, Lines, Reuse};
+use crate::game::{Dice, Mark, Rules};
+use crate::protocol::stream::{LineEnd, LineOptions, Lines, Reuse, Seat};
 use crate::protocol::{Failure, Protocol};
+use crate::transport::{Stopwatch, Wire};
 use async_trait::async_trait;
 use futures_util::future::join_all;
+use greeting::greet;
 use session::LineSession;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -25,6 +27,9 @@ pub struct LineBot {
     is_reusable: Cell<bool>,
     /// It has moved after a stray line, so such lines are not its answers.
     prints_stray_lines: Cell<bool>,
+    line_end: Cell<LineEnd>,
+    /// Some brains choke on a CR, so one that has yet to move gets a try without.
+    may_try_lf: Cell<bool>,
 }
 
 impl LineBot {
@@ -40,6 +45,11 @@ impl LineBot {
             Reuse::Stateless => link.is_exec(),
         });
         LineBot {
+            line_end: options.line_end.unwrap_or(lines.line_end).into(),
+            may_try_lf: (lines.line_end == LineEnd::CrLf
+                && options.line_end.is_none()
+                && link.is_exec())
+            .into(),
             protocol,
             lines,
             options: options.into(),
@@ -59,7 +69,12 @@ impl LineBot {
 #[async_trait(?Send)]
 impl Bot for LineBot {
     fn abilities(&self) -> Abilities {
-        Abilities::of(self.protocol, &self.link)
+        let abilities = Abilities::of(self.protocol, &self.link);
+        // A line that the roster gives can say whatever the rules need.
+        Abilities {
+            variants: abilities.variants.filter(|_| self.options.format.is_none()),
+            ..abilities
+        }
     }
 
     fn supports(&self, rules: Rules) -> Result<(), String> {
@@ -67,7 +82,22 @@ impl Bot for LineBot {
     }
 
     async fn start(&self) -> Result<(), Failure> {
-        self.link.start().await
+        self.link.start().await?;
+        if self.protocol.is_loaded_at_start {
+            let seat = Seat {
+                game: 0,
+                dice: Dice::new(0, &[]),
+                mark: Mark::X,
+                rules: Rules::CLASSIC,
+                options: self.options.clone(),
+            };
+            let conversation = (self.lines.converse)(seat);
+            let greeting = async |wire: &mut Wire, watch: &Stopwatch| {
+                greet(&*conversation, wire, watch, false).await
+            };
+            self.link.load_first(greeting).await?;
+        }
+        Ok(())
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, mark: Mark) -> Box<dyn Session> {

@@ -4,6 +4,7 @@ use super::LineBot;
 use super::greeting::greet;
 use crate::bot::link::{Connection, Purpose, out_of_turn, wire_of};
 use crate::bot::{Ending, Evidence, Game, Session, Turn};
+use crate::console;
 use crate::game::{Dice, Mark, Position};
 use crate::protocol::stream::{Conversation, Line, LineEnd, Reuse, Seat};
 use crate::protocol::{Answer, Failure};
@@ -18,6 +19,9 @@ const MAX_MESSAGE: usize = 300;
 pub struct LineSession {
     bot: Rc<LineBot>,
     game: Rc<Game>,
+    mark: Mark,
+    /// What its lines have ended in.
+    line_end: LineEnd,
     conversation: Box<dyn Conversation>,
     connection: Option<Connection>,
     /// What the conversation has written and is yet to be sent.
@@ -32,11 +36,45 @@ pub struct LineSession {
 
 impl LineSession {
     pub fn new(bot: Rc<LineBot>, game: Rc<Game>, mark: Mark) -> LineSession {
-        let dice = Dice::new(game.seed, &[game.number, mark as u64]);
-        let seat = Seat { mark, rules: game.rules, dice, options: bot.options.clone() };
-        let conversation = (bot.lines.converse)(seat);
+        let (conversation, line_end) = (converse(&bot, &game, mark), bot.line_end.get());
         let (connection, out, has_answered, answered, stray) = Default::default();
-        LineSession { bot, game, conversation, connection, out, has_answered, answered, stray }
+        LineSession {
+            bot,
+            game,
+            mark,
+            line_end,
+            conversation,
+            connection,
+            out,
+            has_answered,
+            answered,
+            stray,
+        }
+    }
+
+    /// After a failure, changes to LF if that has yet to be tried, and back if it was no help.
+    async fn change_to_lf(&mut self) -> bool {
+        let bot = self.bot.clone();
+        if self.line_end == LineEnd::Lf {
+            if bot.may_try_lf.replace(false) {
+                bot.line_end.set(LineEnd::CrLf);
+            }
+            return false;
+        }
+        if bot.may_try_lf.get() {
+            bot.line_end.set(LineEnd::Lf);
+        }
+        if bot.line_end.get() == LineEnd::CrLf {
+            return false;
+        }
+        let failed = self.connection.take();
+        (self.line_end, self.conversation) = (LineEnd::Lf, converse(&bot, &self.game, self.mark));
+        if self.connect().await.is_err() {
+            // The first failure stands, with its evidence.
+            self.connection = failed;
+            return Box::pin(self.change_to_lf()).await;
+        }
+        true
     }
 
     /// Takes a connection from an earlier game, if one is still of use.
@@ -62,7 +100,7 @@ impl LineSession {
 
     async fn connect(&mut self) -> Result<(), Failure> {
         let greeting = async |wire: &mut Wire, watch: &Stopwatch| {
-            wire.line_end = self.bot.options.line_end.unwrap_or(self.bot.lines.line_end);
+            wire.line_end = self.line_end;
             wire.cr_ends_line = self.bot.lines.line_end == LineEnd::CrLf;
             greet(&*self.conversation, wire, watch, false).await
         };
@@ -146,6 +184,15 @@ impl LineSession {
                 }
                 Line::Bad(failure) => return Err(failure),
                 Line::Answer(answer) => {
+                    if self.bot.may_try_lf.replace(false) {
+                        self.bot.line_end.set(self.line_end);
+                        if self.line_end == LineEnd::Lf {
+                            console::note(&format!(
+                                "{} answers only lines that end in LF, and is sent those",
+                                self.game.names[self.mark]
+                            ));
+                        }
+                    }
                     if self.stray.is_some() {
                         self.bot.prints_stray_lines.set(true);
                     }
@@ -162,12 +209,31 @@ impl LineSession {
     }
 }
 
+fn converse(bot: &LineBot, game: &Game, mark: Mark) -> Box<dyn Conversation> {
+    (bot.lines.converse)(Seat {
+        game: game.number,
+        dice: Dice::new(game.seed, &[game.number, mark as u64]),
+        mark,
+        rules: game.rules,
+        options: bot.options.clone(),
+    })
+}
+
 #[async_trait(?Send)]
 impl Session for LineSession {
     async fn begin(&mut self) -> Result<(), Failure> {
         self.connection = self.reuse().await;
         self.has_answered = self.connection.is_some();
-        if self.connection.is_some() { Ok(()) } else { self.connect().await }
+        if self.connection.is_some() {
+            return Ok(());
+        }
+        let connected = self.connect().await;
+        let is_greeting_refused = connected.is_err() && self.connection.is_some();
+        if is_greeting_refused && Box::pin(self.change_to_lf()).await { Ok(()) } else { connected }
+    }
+
+    async fn try_another_way(&mut self, _position: &Position) -> bool {
+        self.change_to_lf().await
     }
 
     async fn observe(&mut self, position: &Position) -> Failure {

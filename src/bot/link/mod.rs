@@ -85,6 +85,24 @@ impl Link {
         Ok(())
     }
 
+    /// Greets a child before any game, and says in its own words why it could not be loaded.
+    pub async fn load_first(
+        &self,
+        greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let mut slot = None;
+        match (self.open(&mut slot, 0, greet).await, &slot) {
+            (Err(Failure::Bot(..)), Some(Connection { process: Some(process), .. })) => {
+                let problem = match process.exit_soon().await {
+                    Some(_) => "could not be loaded",
+                    None => "was not loaded in time (--wait)",
+                };
+                Err(launcher::unreachable(process, problem, &self.tracer).await.into())
+            }
+            (opened, _) => opened.map(|()| drop(self.first.replace(slot))),
+        }
+    }
+
     /// A connection for one game. Every wait in it is bounded.
     async fn connect(&self, game: u64) -> Result<Connection, Failure> {
         let mut first = self.first.take();

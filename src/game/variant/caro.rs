@@ -6,6 +6,11 @@ use crate::game::{Mark, Point, Position, Rules, Size};
 pub struct Caro;
 
 impl RuleSet for Caro {
+    fn explain(&self) -> &'static str {
+        "A mark may go on any free cell. A row of five does not win if the opponent holds both \
+         of its ends."
+    }
+
     fn default_size(&self) -> Size {
         Size::flat(15, 15)
     }

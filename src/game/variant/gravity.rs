@@ -7,6 +7,11 @@ use crate::game::{Cell, Point, Position, Rules, Size};
 pub struct Gravity;
 
 impl RuleSet for Gravity {
+    fn explain(&self) -> &'static str {
+        "A mark is dropped into a column, and falls to its free cell with the highest row \
+         number."
+    }
+
     fn default_size(&self) -> Size {
         Size::flat(6, 7)
     }

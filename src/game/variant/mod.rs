@@ -32,6 +32,9 @@ pub enum Variant {
 }
 
 impl Variant {
+    pub const ALL: &[Variant] =
+        &[Variant::Plain, Variant::Ultimate, Variant::Gravity, Variant::Renju, Variant::Caro];
+
     pub(super) fn rule_set(self) -> &'static dyn RuleSet {
         match self {
             Variant::Plain => &Plain,
@@ -90,6 +93,11 @@ pub(super) trait RuleSet {
     /// What follows the size in the name of a game.
     fn describe(&self, rules: Rules) -> String {
         rules.row_text()
+    }
+
+    /// What a player needs to be told beyond how a row wins.
+    fn explain(&self) -> &'static str {
+        "A mark may go on any free cell."
     }
 
     fn look(&self) -> Look {

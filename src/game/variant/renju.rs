@@ -11,6 +11,11 @@ const REACH: usize = 5;
 pub struct Renju;
 
 impl RuleSet for Renju {
+    fn explain(&self) -> &'static str {
+        "X may not make a row of six or more, two fours or two open threes with one move, \
+         unless it also makes five."
+    }
+
     fn default_size(&self) -> Size {
         Size::flat(15, 15)
     }

@@ -36,6 +36,13 @@ pub enum SmallBoard {
 pub struct Ultimate;
 
 impl RuleSet for Ultimate {
+    fn explain(&self) -> &'static str {
+        "The board is nine small 3x3 boards, and the row that wins is one of small boards that \
+         you have won. The place of a move in its small board picks the opponent's small board; \
+         if that is won or full, any will do. With no such row, whoever has won more small \
+         boards wins."
+    }
+
     fn default_size(&self) -> Size {
         SIZE
     }

@@ -1,10 +1,9 @@
 //! How an HTTP bot is asked and how its reply is read. The presets are values of this one type.
 
+use super::Reply;
 use super::template::{Placeholder, Template};
-use crate::game::Size;
 use regex::Regex;
 use serde_json::Value;
-use std::fmt;
 
 /// A placeholder in an address, a header or a body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +20,12 @@ pub enum Slot {
     Height,
     Width,
     K,
+    Last,
+    LastRow,
+    LastCol,
+    Ply,
+    Legal,
+    Rules,
 }
 
 impl Placeholder for Slot {
@@ -37,10 +42,19 @@ impl Placeholder for Slot {
         ("height", Slot::Height),
         ("width", Slot::Width),
         ("k", Slot::K),
+        ("last", Slot::Last),
+        ("last_row", Slot::LastRow),
+        ("last_col", Slot::LastCol),
+        ("ply", Slot::Ply),
+        ("legal", Slot::Legal),
+        ("rules", Slot::Rules),
     ];
 }
 
 impl Slot {
+    /// Those that depend on the order of the moves.
+    pub const OF_HISTORY: [Slot; 4] = [Slot::Moves, Slot::Last, Slot::LastRow, Slot::LastCol];
+
     pub fn shows_position(self) -> bool {
         matches!(self, Slot::Board | Slot::Cells | Slot::Rows | Slot::Moves)
     }
@@ -85,6 +99,14 @@ pub struct Symbols {
     /// X's and O's, or if `is_relative` the bot's own and its opponent's.
     pub marks: [Value; 2],
     pub is_relative: bool,
+    /// What stands between the cells of `{board}`.
+    pub separator: String,
+}
+
+impl Symbols {
+    pub fn new(empty: Value, marks: [Value; 2]) -> Symbols {
+        Symbols { empty, marks, is_relative: false, separator: String::new() }
+    }
 }
 
 /// Where in a reply the move is. Strings are JSON pointers.
@@ -94,12 +116,15 @@ pub enum Selector {
     Whole,
     Board(String),
     Cell(String),
+    /// The move is the lowest free cell of this column.
+    Column(String),
     Point {
         layer: Option<String>,
         row: String,
         col: String,
     },
-    Pattern(Pattern),
+    /// For the text at the pointer, or else the whole reply.
+    Pattern(Option<String>, Pattern),
 }
 
 #[derive(Debug, Clone)]
@@ -116,135 +141,42 @@ impl PartialEq for Pattern {
 pub struct Dialect {
     pub method: Option<&'static str>,
     pub headers: Vec<(String, Template<Slot>)>,
+    /// Added to the address, in place of the preset's.
+    pub query: Option<Template<Slot>>,
     pub body: Option<(Template<Slot>, Encoding)>,
     pub symbols: Symbols,
     pub move_item: Template<MoveSlot>,
     pub move_separator: String,
     /// What the history counts from.
     pub move_base: i64,
-    pub selector: Selector,
-    /// What the reply counts from, if the user said.
-    pub reply_base: Option<i64>,
+    /// The shapes that a reply may have.
+    pub replies: Vec<Reply>,
     /// Replies that mean `refused`.
     pub error: Option<Pattern>,
+    pub new_game: Option<Call>,
+    /// Hands over the opponent's move before the bot is asked for its own.
+    pub tell: Option<Call>,
 }
 
-/// The keys as a roster has them, but for `headers`, which may hold secrets.
-impl fmt::Display for Dialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = |text: &str| toml::Value::from(text).to_string();
-        let symbol = |symbol: &Value| match symbol {
-            Value::String(symbol) => text(symbol),
-            _ => format!("{{ json = {} }}", text(&symbol.to_string())),
-        };
-        if let Some(method) = self.method {
-            writeln!(f, "method = {}", text(method))?;
-        }
-        if let Some((body, _)) = &self.body {
-            writeln!(f, "body = {}", text(&body.to_string()))?;
-        }
-        let [a, b] = if self.symbols.is_relative { ["own", "opponent"] } else { ["x", "o"] };
-        let (empty, [first, second]) =
-            (symbol(&self.symbols.empty), self.symbols.marks.each_ref().map(symbol));
-        writeln!(f, "symbols = {{ empty = {empty}, {a} = {first}, {b} = {second} }}")?;
-        let (item, separator) = (text(&self.move_item.to_string()), text(&self.move_separator));
-        writeln!(
-            f,
-            "moves = {{ item = {item}, separator = {separator}, base = {} }}",
-            self.move_base
-        )?;
-        let key = |key: &str, value: &str| format!("{key} = {}", text(value));
-        let mut reply = match &self.selector {
-            Selector::Whole => Vec::new(),
-            Selector::Board(pointer) => vec![key("board", pointer)],
-            Selector::Cell(pointer) => vec![key("cell", pointer)],
-            Selector::Point { layer, row, col } => layer
-                .iter()
-                .map(|layer| key("layer", layer))
-                .chain([key("row", row), key("col", col)])
-                .collect(),
-            Selector::Pattern(pattern) => vec![key("pattern", pattern.0.as_str())],
-        };
-        reply.extend(self.reply_base.map(|base| format!("base = {base}")));
-        reply.extend(self.error.as_ref().map(|error| key("error", error.0.as_str())));
-        writeln!(f, "reply = {{ {} }}", reply.join(", "))
+impl Dialect {
+    pub fn keeps_the_game(&self) -> bool {
+        self.new_game.is_some() || self.tell.is_some()
+    }
+
+    pub fn kept_names(&self) -> impl Iterator<Item = &str> {
+        self.new_game.iter().flat_map(|call| &call.keep).map(|(name, _)| name.as_str())
     }
 }
 
-/// The dialects that need no roster.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Preset {
-    Board,
-    Plain,
-    Tttm,
-}
-
-impl Preset {
-    pub const NAMED: [(&str, Preset); 3] =
-        [("board", Preset::Board), ("plain", Preset::Plain), ("tttm", Preset::Tttm)];
-
-    /// What an address in this preset starts with.
-    pub fn prefix(self) -> String {
-        Preset::NAMED[1..]
-            .iter()
-            .filter(|named| named.1 == self)
-            .map(|named| format!("{}+", named.0))
-            .collect()
-    }
-
-    /// Its own rule for a board, where that is not ours.
-    pub fn own_k(self, size: Size) -> Option<usize> {
-        (self == Preset::Tttm
-            && size.is_flat()
-            && matches!((size.rows(), size.cols()), (5, 5) | (7, 7)))
-        .then_some(4)
-    }
-
-    pub fn default_path(self) -> &'static str {
-        if self == Preset::Tttm { "/move" } else { "/" }
-    }
-
-    /// Added to an address that does not itself show the position; the second on any board but
-    /// the classic one.
-    pub fn queries(self) -> [&'static str; 2] {
-        match self {
-            Preset::Board => ["board=%7C{board}%7C", "&size={size}&k={k}&turn={me}"],
-            Preset::Plain => ["board={board}", "&size={size}&k={k}"],
-            Preset::Tttm => ["gid={uuid}&size={width}&playing={me}&moves={moves}", ""],
-        }
-    }
-
-    pub fn dialect(self) -> Dialect {
-        let pattern = |text: &str| Pattern(Regex::new(text).expect("a preset is valid"));
-        let symbols = |marks: [&str; 2], is_relative: bool| Symbols {
-            empty: " ".into(),
-            marks: marks.map(Value::from),
-            is_relative,
-        };
-        let board = Dialect {
-            method: None,
-            headers: Vec::new(),
-            body: None,
-            symbols: symbols(["X", "O"], false),
-            move_item: Template::lenient("{cell}"),
-            move_separator: ",".into(),
-            move_base: 0,
-            selector: Selector::Whole,
-            reply_base: None,
-            error: None,
-        };
-        match self {
-            Preset::Board => board,
-            Preset::Plain => Dialect { symbols: symbols(["o", "x"], true), ..board },
-            Preset::Tttm => Dialect {
-                move_item: Template::lenient("{mark}-{row}-{col}"),
-                move_separator: "_".into(),
-                selector: Selector::Pattern(pattern(
-                    r"Move:(?<mark>[XO])-(?<row>-?[0-9]+)-(?<col>-?[0-9]+)",
-                )),
-                error: Some(pattern("Error:")),
-                ..board
-            },
-        }
-    }
+/// A further request to a server that keeps the game.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Call {
+    pub method: &'static str,
+    /// The bot's address, if none is given.
+    pub path: Option<Template<Slot>>,
+    pub body: Option<(Template<Slot>, Encoding)>,
+    /// Names for values of the response, each with its JSON pointer.
+    pub keep: Vec<(String, String)>,
+    /// Where the first move is, if the bot makes it in this response.
+    pub replies: Vec<Reply>,
 }

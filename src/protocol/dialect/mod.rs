@@ -1,12 +1,15 @@
 //! HTTP bots in any dialect: fills in the request's templates, and picks the move out of the reply.
 
 mod format;
+mod keys;
+mod preset;
 mod reply;
 mod request;
 mod template;
 
-pub use format::{Dialect, Encoding, MoveSlot, Pattern, Preset, Selector, Slot, Symbols};
-pub use reply::read_reply;
+pub use format::{Call, Dialect, Encoding, MoveSlot, Pattern, Selector, Slot, Symbols};
+pub use preset::Preset;
+pub use reply::{Reply, read_kept, read_reply};
 pub use request::{Question, Requests};
 #[cfg(fuzzing)]
 pub use template::Placeholder;

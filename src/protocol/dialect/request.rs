@@ -1,6 +1,7 @@
 //! Writes the request that asks for a move.
 
-use super::{Dialect, Encoding, MoveSlot, Preset, Slot, Template, plain, symbol};
+use super::template::Gap;
+use super::{Call, Dialect, Encoding, MoveSlot, Preset, Slot, Template, plain, symbol};
 use crate::game::notation::column_letters;
 use crate::game::{Dice, Mark, Position, Rules};
 use crate::protocol::http::Request;
@@ -16,14 +17,51 @@ pub struct Question<'a> {
     pub game: u64,
     /// Gives the game's `{uuid}`.
     pub nonce: u64,
+    /// Of the placeholders that only some bots have, by name.
+    pub values: &'a [(String, String)],
+}
+
+impl<'a> Question<'a> {
+    pub fn new(position: &'a Position, game: u64, nonce: u64) -> Question<'a> {
+        Question { position, game, nonce, values: &[] }
+    }
+
+    /// The template with its placeholders filled in as they are.
+    pub fn text(&self, template: &Template<Slot>, dialect: &Dialect) -> String {
+        let mut text = String::new();
+        template.write_all(&mut text, |text, gap| text.push_str(&self.value(&gap, dialect)));
+        text
+    }
+
+    fn value(&self, gap: &Gap<'_, Slot>, dialect: &Dialect) -> String {
+        match *gap {
+            Gap::Slot(slot) => value(slot, dialect, self),
+            Gap::Other(name) => (self.values.iter().find(|(known, _)| known == name))
+                .map_or_else(|| format!("{{{name}}}"), |(_, value)| value.clone()),
+        }
+    }
+}
+
+impl Call {
+    /// `target` and `dialect` are those of the request for a move.
+    pub fn requests(&self, target: &Template<Slot>, dialect: &Dialect) -> Requests {
+        let own = Dialect {
+            method: Some(self.method),
+            query: Some(Template::lenient("")),
+            body: self.body.clone(),
+            replies: self.replies.clone(),
+            ..dialect.clone()
+        };
+        Requests::new(self.path.as_ref().unwrap_or(target).clone(), Preset::Board, own)
+    }
 }
 
 /// An address and a dialect, made ready.
 pub struct Requests {
     pub dialect: Dialect,
     target: Template<Slot>,
-    /// The preset's query and its addition for larger boards, unless the user placed the position.
-    query: Option<[Template<Slot>; 2]>,
+    /// The preset's query and its additions, unless the user placed the position.
+    query: Option<[Template<Slot>; 3]>,
     /// The defaults that the user's headers do not replace, then those.
     headers: Vec<(String, Template<Slot>)>,
     /// The same as text, if none has a placeholder.
@@ -33,7 +71,8 @@ pub struct Requests {
 impl Requests {
     pub fn new(target: Template<Slot>, preset: Preset, dialect: Dialect) -> Requests {
         let in_body = dialect.body.iter().flat_map(|(body, _)| body.slots());
-        let needs_query = !target.slots().chain(in_body).any(Slot::shows_position);
+        let is_placed = target.slots().chain(in_body).any(Slot::shows_position);
+        let needs_query = !is_placed && dialect.query.is_none() && !dialect.keeps_the_game();
         let query = needs_query.then(|| preset.queries().map(Template::lenient));
         let mut defaults =
             vec![("User-Agent", concat!("referee/", env!("CARGO_PKG_VERSION"))), ("Accept", "*/*")];
@@ -48,27 +87,37 @@ impl Requests {
             .map(|(name, value)| (name.into(), Template::lenient(value)))
             .chain(given.iter().cloned())
             .collect();
-        let is_fixed = headers.iter().all(|(_, value)| value.slots().next().is_none());
+        let is_fixed = headers.iter().all(|(_, value)| value.is_fixed());
         let as_text = headers.iter().map(|(name, value)| (name.clone(), value.to_string()));
         let fixed_headers = is_fixed.then(|| as_text.collect());
         Requests { dialect, target, query, headers, fixed_headers }
     }
 
+    /// Under some rules at least.
     pub fn uses(&self, slot: Slot) -> bool {
+        let for_other_rules = self.query.iter().flat_map(|[.., query]| query.slots());
+        self.needs(slot) || for_other_rules.into_iter().any(|used| used == slot)
+    }
+
+    /// Under the plain rules too.
+    pub fn needs(&self, slot: Slot) -> bool {
         let body = self.dialect.body.iter().map(|(body, _)| body);
         let headers = self.headers.iter().map(|(_, value)| value);
-        let templates =
-            self.query.iter().flatten().chain([&self.target]).chain(body).chain(headers);
+        let queries = self.query.iter().flat_map(|all| &all[..2]).chain(&self.dialect.query);
+        let templates = queries.chain([&self.target]).chain(body).chain(headers);
         templates.flat_map(Template::slots).any(|used| used == slot)
+    }
+
+    pub fn has_invalid_json(&self, question: &Question<'_>) -> bool {
+        let is_json = matches!(self.dialect.body, Some((_, Encoding::Json)));
+        let is_invalid = |body: String| serde_json::from_str::<Value>(&body).is_err();
+        is_json && self.request(question).body.is_some_and(is_invalid)
     }
 
     pub fn request(&self, question: &Question<'_>) -> Request {
         let header = |(name, template): &(String, Template<Slot>)| {
-            let mut text = String::new();
-            template.write(&mut text, |text, slot| {
-                text.extend(utf8_percent_encode(&value(slot, &self.dialect, question), CONTROLS))
-            });
-            (name.clone(), text)
+            let text = question.text(template, &self.dialect);
+            (name.clone(), utf8_percent_encode(&text, CONTROLS).to_string())
         };
         let body = self.dialect.body.as_ref().map(|(template, encoding)| {
             let mut body = String::new();
@@ -89,14 +138,22 @@ impl Requests {
     fn target(&self, question: &Question<'_>) -> String {
         let mut target = String::with_capacity(128);
         self.fill(&mut target, &self.target, Encoding::Form, question);
-        let Some([query, larger_query]) = &self.query else { return target };
+        let query = match (&self.dialect.query, &self.query) {
+            (Some(own), _) if !own.to_string().is_empty() => own,
+            (_, Some([query, ..])) => query,
+            _ => return target,
+        };
         if !target.ends_with(['?', '&']) {
             target.push(if target.contains('?') { '&' } else { '?' });
         }
         self.fill(&mut target, query, Encoding::Form, question);
+        let Some([_, larger_query, rules_query]) = &self.query else { return target };
         let rules = question.position.rules();
         if rules != Rules::CLASSIC {
             self.fill(&mut target, larger_query, Encoding::Form, question);
+        }
+        if !rules.variant.is_plain() {
+            self.fill(&mut target, rules_query, Encoding::Form, question);
         }
         if rules.exact {
             target.push_str("&exact=1");
@@ -111,16 +168,22 @@ impl Requests {
         encoding: Encoding,
         question: &Question<'_>,
     ) {
-        template.write(out, |out, slot| {
-            let value = value(slot, &self.dialect, question);
+        let is_joined = !self.dialect.symbols.separator.is_empty();
+        template.write_all(out, |out, gap| {
+            let value = question.value(&gap, &self.dialect);
             match encoding {
                 Encoding::Form => out.extend(utf8_percent_encode(&value, RESERVED)),
                 Encoding::Json if ends_inside_string(out) => {
                     // A roster may have done the escaping of its `moves` itself.
-                    let is_escaped = slot == Slot::Moves
+                    let is_escaped = matches!(gap, Gap::Slot(Slot::Moves))
                         && serde_json::from_str::<String>(&format!("\"{value}\"")).is_ok();
                     let quoted = Value::from(value.as_str()).to_string();
                     out.push_str(if is_escaped { &value } else { &quoted[1..quoted.len() - 1] });
+                }
+                // Outside a string, joined cells are items of a list that holds more.
+                Encoding::Json if is_joined && matches!(gap, Gap::Slot(Slot::Board)) => {
+                    let cells = question.value(&Gap::Slot(Slot::Cells), &self.dialect);
+                    out.push_str(&cells[1..cells.len() - 1]);
                 }
                 Encoding::Json | Encoding::Text => out.push_str(&value),
             }
@@ -140,13 +203,15 @@ fn ends_inside_string(json: &str) -> bool {
 fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
     let position = question.position;
     let (size, me) = (position.size(), position.turn());
+    let last = position.moves().last().copied();
     let symbol = |cell: Option<Mark>| symbol(&dialect.symbols, cell, me);
     let cells = || position.cells().iter().map(|&cell| symbol(cell));
     let nest = |items: Vec<Value>, length: usize| {
         items.chunks(length).map(Value::from).collect::<Vec<_>>()
     };
     match slot {
-        Slot::Board => cells().map(plain).collect(),
+        Slot::Board if dialect.symbols.separator.is_empty() => cells().map(plain).collect(),
+        Slot::Board => cells().map(plain).collect::<Vec<_>>().join(&dialect.symbols.separator),
         Slot::Cells => Value::from_iter(cells().cloned()).to_string(),
         Slot::Rows => {
             let rows = nest(cells().cloned().collect(), size.cols());
@@ -161,6 +226,12 @@ fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
         Slot::Height => size.rows().to_string(),
         Slot::Width => size.cols().to_string(),
         Slot::K => position.rules().k.to_string(),
+        Slot::Last => last.map_or(-1, |cell| cell as i64).to_string(),
+        Slot::LastRow => last.map_or(-1, |cell| size.point(cell)[1]).to_string(),
+        Slot::LastCol => last.map_or(-1, |cell| size.point(cell)[2]).to_string(),
+        Slot::Ply => position.moves().len().to_string(),
+        Slot::Legal => Value::from(position.legal_moves()).to_string(),
+        Slot::Rules => position.rules().variant.to_string(),
     }
 }
 

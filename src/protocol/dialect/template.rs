@@ -7,6 +7,13 @@ use std::fmt;
 enum Part<S> {
     Text(String),
     Slot(S),
+    /// A name that only some bots have, such as one from `keep`.
+    Other(String),
+}
+
+pub enum Gap<'a, S> {
+    Slot(S),
+    Other(&'a str),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,25 +26,43 @@ pub trait Placeholder: Copy + PartialEq + 'static {
 
 impl<S: Placeholder> Template<S> {
     pub fn parse(text: &str) -> Result<Template<S>, String> {
-        let Some((_, unknown)) = placeholders(text).find(|(_, name)| named::<S>(name).is_none())
-        else {
-            return Ok(Template::lenient(text));
-        };
-        let names: Vec<&str> = S::NAMED.iter().map(|&(name, _)| name).collect();
-        Err(format!("there is no placeholder {{{unknown}}}; {}", suggestion(unknown, &names)))
+        Template::parse_with(text, &[])
     }
 
-    /// Takes an unknown name for text.
+    pub fn parse_with(text: &str, other_names: &[&str]) -> Result<Template<S>, String> {
+        let template = Template::lenient(text);
+        template.check(other_names).map(|()| template)
+    }
+
+    /// An unknown name stays as it is written, unless it is given a value.
     pub fn lenient(text: &str) -> Template<S> {
         let (mut parts, mut done) = (Vec::new(), 0);
         for (open, name) in placeholders(text) {
-            if let Some(slot) = named(name) {
-                parts.extend([Part::Text(text[done..open].into()), Part::Slot(slot)]);
-                done = open + name.len() + 2;
-            }
+            let gap = named(name).map_or_else(|| Part::Other(name.into()), Part::Slot);
+            parts.extend([Part::Text(text[done..open].into()), gap]);
+            done = open + name.len() + 2;
         }
         parts.push(Part::Text(text[done..].into()));
         Template(parts)
+    }
+
+    pub fn check(&self, other_names: &[&str]) -> Result<(), String> {
+        let Some(unknown) = self.other_names().find(|name| !other_names.contains(name)) else {
+            return Ok(());
+        };
+        let names: Vec<&str> =
+            S::NAMED.iter().map(|named| named.0).chain(other_names.iter().copied()).collect();
+        Err(format!("there is no placeholder {{{unknown}}}; {}", suggestion(unknown, &names)))
+    }
+
+    pub fn other_names(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter_map(|part| if let Part::Other(name) = part { Some(&**name) } else { None })
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.0.len() == 1
     }
 
     /// Changes the text between the placeholders.
@@ -57,10 +82,18 @@ impl<S: Placeholder> Template<S> {
     }
 
     pub fn write(&self, out: &mut String, mut fill: impl FnMut(&mut String, S)) {
+        self.write_all(out, |out, gap| match gap {
+            Gap::Slot(slot) => fill(out, slot),
+            Gap::Other(name) => out.extend(["{", name, "}"]),
+        });
+    }
+
+    pub fn write_all(&self, out: &mut String, mut fill: impl FnMut(&mut String, Gap<'_, S>)) {
         for part in &self.0 {
             match part {
                 Part::Text(text) => out.push_str(text),
-                Part::Slot(slot) => fill(out, *slot),
+                Part::Slot(slot) => fill(out, Gap::Slot(*slot)),
+                Part::Other(name) => fill(out, Gap::Other(name)),
             }
         }
     }

@@ -3,7 +3,7 @@
 use crate::record::{Conflicts, RunKind};
 use crate::report::document::{Document, Tone};
 use crate::report::figures;
-use crate::score::summary::{Comparison, LeftOut, Missing, RankedBy, Summary};
+use crate::score::summary::{Comparison, LeftOut, Missing, ModelUse, RankedBy, Summary};
 use crate::strategy::solver;
 use crate::text::count;
 
@@ -30,6 +30,14 @@ pub fn document(summary: &Summary) -> Document {
         let bots = names(never_moved);
         let sentence = format!("Never made a legal move, and so no wins and no rating: {bots}.");
         document.toned(Tone::Warning, sentence);
+    }
+    for ModelUse { name, replies, bad_moves, tokens } in summary.models.iter().take(MAX_LISTED) {
+        document.text(format!(
+            "{name} gave {} in {replies} replies, for {} prompt and {} completion tokens.",
+            count(*bad_moves, "bad move"),
+            tokens.prompt,
+            tokens.completion
+        ));
     }
     if summary.ranked_by == RankedBy::Share {
         document.text("Ranked by share of points, since the bots play unequal numbers of games.");

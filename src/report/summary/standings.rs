@@ -59,10 +59,25 @@ fn results(summary: &Summary) -> Table {
         .figures("Losses", bots().map(|bot| bot.results.losses))
         .figures("Forfeits", bots().map(|bot| bot.results.forfeits))
         .figures("Points", bots().map(|bot| format!("{:.1}", bot.points)));
+    let table = add_bad_moves(table, summary);
     match summary.ranked_by {
         RankedBy::Points => table,
         RankedBy::Share => table.figures("Share", bots().map(|bot| figures::percent(bot.share))),
     }
+}
+
+fn add_bad_moves(table: Table, summary: &Summary) -> Table {
+    if summary.models.is_empty() {
+        return table;
+    }
+    let share = |name: &String| {
+        let model = summary.models.iter().find(|model| model.name == *name)?;
+        Some(model.bad_moves as f64 / model.replies as f64)
+    };
+    table.figures(
+        "Bad moves",
+        summary.standings.iter().map(|bot| figures::percent(share(&bot.name))),
+    )
 }
 
 fn add_times(table: Table, summary: &Summary) -> Table {

@@ -16,10 +16,22 @@ pub fn position(rules: Rules, mover: Mark) -> Option<Position> {
     let crowded =
         || (0..TRIES).find_map(|attempt| fill(rules, to_fill.clone(), Dice::new(attempt, &[])));
     let few_moves = if mover == Mark::X { &[1, 2][..] } else { &[1, 2, 0] };
+    if !rules.variant.places_freely() {
+        return early(rules, few_moves.len());
+    }
     (!free.is_empty())
         .then(crowded)
         .flatten()
         .or_else(|| Position::from_moves(rules, few_moves).ok())
+}
+
+/// After so many moves, each on the first cell that the rules allow.
+pub fn early(rules: Rules, moves: usize) -> Option<Position> {
+    let mut position = Position::new(rules);
+    for _ in 0..moves {
+        position.play(*position.legal_moves().first()?).ok()?;
+    }
+    Some(position)
 }
 
 /// Cells above the diagonal, none of them one step before another.

@@ -2,7 +2,10 @@
 
 mod diagnosis;
 mod lopsided;
+mod script;
 mod whole_games;
+
+pub use script::find_format;
 
 use super::Lineup;
 use crate::arbiter::{Player, Solo, Stop, Terms};
@@ -38,7 +41,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let lopsided_seat = if player.abilities.seats.allows(Mark::O) { Mark::O } else { Mark::X };
     for (name, position) in [
         ("moves as X", Some(Position::new(rules))),
-        ("moves as O", Position::from_moves(rules, &[0]).ok()),
+        ("moves as O", lopsided::early(rules, 1)),
         ("moves in a lopsided position", lopsided::position(rules, lopsided_seat)),
     ] {
         trial.steps.push(checker.ask(name, position).await?);

@@ -6,7 +6,7 @@ use crate::protocol::stream::LineEnd;
 use crate::spec::BotSpec;
 use crate::spec::fields::{Field, Fields};
 
-pub const KEYS: [&str; 2] = ["info", "line_end"];
+pub const KEYS: [&str; 3] = ["info", "line_end", "send"];
 
 pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
     for key in KEYS {

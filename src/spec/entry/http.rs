@@ -1,26 +1,22 @@
-//! The keys of a roster entry that describe an HTTP dialect.
+//! The keys of a roster entry that describe HTTP requests.
 
-use super::expand;
-use crate::protocol::dialect::{
-    Dialect, Encoding, MoveSlot, Pattern, Selector, Slot, Symbols, Template,
-};
+use super::{expand, format};
+use crate::protocol::chat::{Model, PROMPT_NAMES};
+use crate::protocol::dialect::{Call, Dialect, Encoding, Slot, Template};
 use crate::secrets::Secrets;
 use crate::spec::WebAddress;
 use crate::spec::fields::{Field, Fields};
+use crate::text::encode_for_url;
 use hyper::header::{HeaderName, HeaderValue};
-use regex::Regex;
 use serde_json::Value;
 use std::collections::HashSet;
 
-pub const KEYS: [&str; 6] = ["method", "headers", "body", "symbols", "moves", "reply"];
+/// Those that give a bot a format of its own, with `format::KEYS`.
+pub const REQUEST_KEYS: [&str; 5] = ["method", "query", "body", "new_game", "tell"];
+pub const MODEL_KEYS: [&str; 2] = ["prompt", "options"];
 
 pub fn read(table: &Fields<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> Result<(), String> {
     let dialect = &mut web.dialect;
-    dialect.method = table.parse("method", |method| {
-        let known = ["GET", "POST", "PUT", "PATCH", "DELETE", "QUERY"];
-        let method = known.iter().find(|known| known.eq_ignore_ascii_case(method));
-        method.copied().ok_or(format!("use one of: {}", known.join(", ")))
-    })?;
     for header in table.get("headers").map(Field::entries).transpose()?.unwrap_or_default() {
         dialect.headers.push(read_header(&header, secrets)?);
     }
@@ -32,30 +28,114 @@ pub fn read(table: &Fields<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> 
         }
     }
     dialect.headers.reverse();
-    if let Some(field) = table.get("body") {
-        let body = expand(&field.text()?, secrets).map_err(|problem| field.error(problem))?;
-        let template = Template::parse(&body).map_err(|problem| field.error(problem))?;
-        dialect.body = Some((template, encoding(&body, dialect)));
-    }
-    if let Some(field) = table.get("symbols") {
-        read_symbols(field, &mut dialect.symbols)?;
-    }
-    if let Some(field) = table.get("moves") {
-        let moves = field.table(&["item", "separator", "base"])?;
-        if let Some(item) = moves.parse("item", Template::parse)? {
-            dialect.move_item = item;
+
+    let misplaced = match web.model {
+        Some(_) => REQUEST_KEYS.iter().chain(&["reply"]).find_map(|key| table.get(key)),
+        None => MODEL_KEYS.iter().find_map(|key| table.get(key)),
+    };
+    match (misplaced, &mut web.model) {
+        (Some(field), Some(_)) => {
+            Err(field.error("a chat model takes `prompt` and `options` instead"))
         }
-        if let Some(separator) = moves.get("separator") {
-            dialect.move_separator = separator.text()?;
+        (Some(field), None) => {
+            Err(field.error("this key is for a model at a chat+http:// address"))
         }
-        // Beside a letter, numbers count from 1, as in A1.
-        let is_lettered = dialect
-            .move_item
-            .slots()
-            .any(|slot| matches!(slot, MoveSlot::Letter | MoveSlot::RowLetter));
-        dialect.move_base = moves.parse("base", base)?.unwrap_or(is_lettered.into());
+        (None, Some(model)) => read_model(table, model).and_then(|()| format::read(table, dialect)),
+        (None, None) => read_requests(table, dialect, secrets),
     }
-    table.get("reply").map_or(Ok(()), |field| read_reply(field, dialect))
+}
+
+pub fn read_requests(
+    table: &Fields<'_>,
+    dialect: &mut Dialect,
+    secrets: &mut Secrets,
+) -> Result<(), String> {
+    format::read(table, dialect)?;
+    if let Some(field) = table.get("new_game") {
+        let call = field.table(&["method", "path", "body", "keep", "reply"])?;
+        dialect.new_game = Some(read_call(&call, dialect, secrets)?);
+    }
+    if let Some(field) = table.get("tell") {
+        let call = field.table(&["method", "path", "body"])?;
+        dialect.tell = Some(read_call(&call, dialect, secrets)?);
+    }
+    dialect.method = table.parse("method", method)?;
+    if let Some(field) = table.get("query") {
+        dialect.query = Some(template(field, dialect, secrets)?.map_text(encode_for_url));
+    }
+    dialect.body = read_body(table, dialect, secrets)?.or(dialect.body.take());
+    Ok(())
+}
+
+fn method(text: &str) -> Result<&'static str, String> {
+    let known = ["GET", "POST", "PUT", "PATCH", "DELETE", "QUERY"];
+    let method = known.iter().find(|known| known.eq_ignore_ascii_case(text));
+    method.copied().ok_or(format!("use one of: {}", known.join(", ")))
+}
+
+fn template(
+    field: &Field<'_>,
+    dialect: &Dialect,
+    secrets: &mut Secrets,
+) -> Result<Template<Slot>, String> {
+    let kept: Vec<&str> = dialect.kept_names().collect();
+    let template =
+        expand(&field.text()?, secrets).and_then(|text| Template::parse_with(&text, &kept));
+    template.map_err(|problem| field.error(problem))
+}
+
+fn read_body(
+    table: &Fields<'_>,
+    dialect: &Dialect,
+    secrets: &mut Secrets,
+) -> Result<Option<(Template<Slot>, Encoding)>, String> {
+    let Some(field) = table.get("body") else { return Ok(None) };
+    let body = template(field, dialect, secrets)?;
+    let encoding = encoding(&body.to_string(), dialect);
+    Ok(Some((body, encoding)))
+}
+
+fn read_call(
+    table: &Fields<'_>,
+    dialect: &mut Dialect,
+    secrets: &mut Secrets,
+) -> Result<Call, String> {
+    let mut call =
+        Call { method: table.parse("method", method)?.unwrap_or("POST"), ..Call::default() };
+    if let Some(field) = table.get("path") {
+        let path = template(field, dialect, secrets)?;
+        if !path.to_string().starts_with('/') {
+            return Err(field.error("write a path on the bot's own server, such as \"/games\""));
+        }
+        call.path = Some(path.map_text(encode_for_url));
+    }
+    call.body = read_body(table, dialect, secrets)?;
+    for field in table.get("keep").map(Field::entries).transpose()?.unwrap_or_default() {
+        let placeholder = Template::<Slot>::lenient(&format!("{{{}}}", field.key));
+        if placeholder.other_names().ne([field.key]) {
+            return Err(
+                field.error("name it with one word that is no placeholder already, such as `id`")
+            );
+        }
+        call.keep.push((field.key.into(), field.parse(format::pointer)?));
+    }
+    if let Some(field) = table.get("reply") {
+        call.replies = format::read_replies(field, dialect)?;
+    }
+    Ok(call)
+}
+
+fn read_model(table: &Fields<'_>, model: &mut Model) -> Result<(), String> {
+    model.prompt = table.parse("prompt", |prompt| Template::parse_with(prompt, &PROMPT_NAMES))?;
+    for field in table.get("options").map(Field::entries).transpose()?.unwrap_or_default() {
+        if ["model", "messages", "stream"].contains(&field.key) {
+            return Err(field.error("the referee sets this field itself; leave it out"));
+        }
+        let text = field.text()?;
+        let value = if field.value.is_str() { None } else { serde_json::from_str(&text).ok() };
+        model.settings.push((field.key.into(), value.unwrap_or(Value::String(text))));
+    }
+    Ok(())
 }
 
 fn read_header(
@@ -73,7 +153,7 @@ fn read_header(
     secrets.add(&format!("{name}: "), &value);
     // A token may hold braces, so an unknown name is no mistake here.
     let template = Template::lenient(&value);
-    if template.slots().next().is_some() {
+    if !template.is_fixed() {
         for fixed in value.split(['{', '}']).step_by(2) {
             secrets.add("", fixed.trim());
         }
@@ -102,91 +182,6 @@ fn encoding(body: &str, dialect: &Dialect) -> Encoding {
     }
 }
 
-fn read_symbols(field: &Field<'_>, symbols: &mut Symbols) -> Result<(), String> {
-    let table = field.table(&["empty", "x", "o", "own", "opponent"])?;
-    if let Some(empty) = table.get("empty") {
-        symbols.empty = symbol(empty)?;
-    }
-    match ["x", "o", "own", "opponent"].map(|key| table.get(key)) {
-        [None, None, None, None] => {}
-        [Some(first), Some(second), None, None] | [None, None, Some(first), Some(second)] => {
-            symbols.marks = [symbol(first)?, symbol(second)?];
-            symbols.is_relative = table.get("own").is_some();
-        }
-        _ => return Err(field.error("give either `x` and `o`, or `own` and `opponent`")),
-    }
-    let [first, second] = &symbols.marks;
-    if first == second || symbols.marks.contains(&symbols.empty) {
-        return Err(field.error("the three symbols must differ"));
-    }
-    Ok(())
-}
-
-fn symbol(field: &Field<'_>) -> Result<Value, String> {
-    let json = match field.value {
-        value if value.is_str() => return field.text().map(Value::from),
-        value if value.is_table() => {
-            field.table(&["json"])?.get("json").map(Field::text).transpose()?
-        }
-        _ => Some(field.text()?),
-    };
-    (json.and_then(|json| serde_json::from_str(&json).ok()))
-        .ok_or_else(|| field.error("write a string, a number, or JSON as in { json = \"null\" }"))
-}
-
-fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<(), String> {
-    let table =
-        field.table(&["board", "cell", "layer", "row", "col", "pattern", "base", "error"])?;
-    let pointer = |key: &str| {
-        table.parse(key, |pointer| match pointer.is_empty() || pointer.starts_with('/') {
-            true => Ok(pointer.to_string()),
-            false => Err(format!(
-                "a JSON pointer starts with a slash: \"/{}\"",
-                pointer.replace('.', "/")
-            )),
-        })
-    };
-    let regex = |key: &str| {
-        let compile = |field: &Field<'_>| {
-            Regex::new(&field.text()?).map(Pattern).map_err(|error| field.error(error))
-        };
-        table.get(key).map(compile).transpose()
-    };
-    let point = (pointer("layer")?, pointer("row")?, pointer("col")?);
-    match (pointer("board")?, pointer("cell")?, point, regex("pattern")?) {
-        (None, None, (None, None, None), None) => {}
-        (Some(board), None, (None, None, None), None) => dialect.selector = Selector::Board(board),
-        (None, Some(cell), (None, None, None), None) => dialect.selector = Selector::Cell(cell),
-        (None, None, (layer, Some(row), Some(col)), None) => {
-            dialect.selector = Selector::Point { layer, row, col }
-        }
-        (None, None, (None, None, None), Some(pattern)) => {
-            let has = |group: &str| pattern.0.capture_names().any(|name| name == Some(group));
-            if !matches!(
-                ["board", "cell", "row", "col"].map(has),
-                [true, false, false, false]
-                    | [false, true, false, false]
-                    | [false, false, true, true]
-            ) {
-                return Err(field.error("the pattern needs a group named `board` or `cell`, or both `row` and `col`, as in (?<cell>\\d+)"));
-            }
-            dialect.selector = Selector::Pattern(pattern);
-        }
-        _ => {
-            return Err(
-                field.error("give just one of `board`, `cell`, `row` with `col`, and `pattern`")
-            );
-        }
-    }
-    dialect.reply_base = table.parse("base", base)?;
-    dialect.error = regex("error")?.or(dialect.error.take());
-    Ok(())
-}
-
-fn base(text: &str) -> Result<i64, String> {
-    text.parse().ok().filter(|base| (0..=1).contains(base)).ok_or("write 0 or 1".into())
-}
-
 #[cfg(test)]
 mod tests {
     use crate::spec::{Address, Roster};
@@ -202,9 +197,10 @@ mod tests {
         for keys in [
             "method = 'put'\nbody = '{\"a\": {rows}}'\nreply = { row = '/0', col = '/1', base = 1 }",
             "symbols = { empty = { json = 'null' }, own = 1, opponent = \"'\" }\nreply = { board = '' }",
+            "query = 'b={board}'\nsymbols = { separator = ',' }\nreply = [{ board = '/b', trailing = 1, symbols = { empty = '+' } }, { cell = '/t', pattern = '(?<cell>.)' }]",
             "moves = { item = '{letter}{row}', separator = \"\\n\" }\nreply = { pattern = '(?<cell>\\d)', error = 'no' }",
         ] {
-            assert_eq!(read(&read(keys).to_string()), read(keys));
+            assert_eq!(read(&read(keys).keys("body")), read(keys));
             assert_ne!(read(keys), read(""));
         }
     }

@@ -1,10 +1,13 @@
 //! One `[[bot]]` of a roster.
 
 mod engine;
+mod format;
 mod http;
 
-use super::fields::{Field, Fields};
+use super::fields::{Field, Fields, Source};
 use super::{Address, BotSpec, Program, Transport, names, values};
+use crate::protocol::Coordinates;
+use crate::protocol::dialect::{Dialect, Encoding, Preset, Template};
 use crate::secrets::{Secrets, public_address};
 use std::path::Path;
 use std::sync::Arc;
@@ -26,7 +29,9 @@ const KEYS: [&str; 11] = [
 /// `folder` is the roster's own, which paths are relative to.
 pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     let hint = " (options for the whole run go above the first [[bot]])";
-    let table = entry.table_with_hint(&[&KEYS[..], &engine::KEYS, &http::KEYS].concat(), hint)?;
+    let http_keys = [&["headers"][..], &http::REQUEST_KEYS, &http::MODEL_KEYS].concat();
+    let keys = [&KEYS[..], &engine::KEYS, &http_keys, &format::KEYS].concat();
+    let table = entry.table_with_hint(&keys, hint)?;
     let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
     let mut spec = address.parse(read_address)?;
     spec.defined_at = Some(entry.place());
@@ -45,7 +50,9 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     if let Some(field) = table.get("coordinates") {
         let is_taken = spec.address.protocol().is_some_and(|it| it.keys.contains(&"coordinates"));
         if !is_taken && !matches!(spec.address, Address::Web(_)) {
-            return Err(field.error("only quiz and HTTP bots have an order of coordinates"));
+            return Err(
+                field.error("only quiz, board, Python and HTTP bots have an order of coordinates")
+            );
         }
         spec.coordinates = field.parse(values::coordinates)?;
     }
@@ -54,11 +61,14 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     match &mut spec.address {
         Address::Web(web) => http::read(&table, web, Arc::make_mut(&mut spec.secrets))?,
         _ => {
-            if let Some(field) = http::KEYS.iter().find_map(|key| table.get(key)) {
+            if let Some(field) = http_keys.iter().find_map(|key| table.get(key)) {
                 return Err(field.error("this key is for bots at an http:// or https:// address"));
             }
+            spec.line_format = read_line_format(&table, &spec.address)?;
         }
     }
+    let mut own_format = http::REQUEST_KEYS.iter().chain(&format::KEYS).chain(&["coordinates"]);
+    spec.is_bare &= own_format.all(|key| table.get(key).is_none());
     for field in entry.entries()? {
         if !["name", "timeout", "seats", "concurrency"].contains(&field.name().as_str()) {
             list_settings(&field, "", &mut spec.settings)?;
@@ -69,12 +79,51 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     Ok(spec)
 }
 
+fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dialect>, String> {
+    let Some(field) = format::KEYS.iter().chain(&["send"]).find_map(|key| table.get(key)) else {
+        return Ok(None);
+    };
+    if !address.protocol().is_some_and(|protocol| protocol.keys.contains(&"send")) {
+        return Err(field.error("this key is for bots at an http://, https:// or board+ address"));
+    }
+    // Spaces at either end of the line may be cells.
+    let read =
+        |send: &Field<'_>| Template::parse(&send.text()?).map_err(|problem| send.error(problem));
+    let line = table.get("send").map_or(Ok(Template::lenient("|{board}|")), read)?;
+    let mut dialect = Dialect { body: Some((line, Encoding::Text)), ..Preset::Board.dialect() };
+    format::read(table, &mut dialect)?;
+    Ok(Some(dialect))
+}
+
+/// The format that `keys` give a bot which so far has `dialect`. They may come from a record, so
+/// they can neither start a program, nor change the address, nor read the environment.
+pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinates), String> {
+    let text = format!("[format]\n{}", keys.replace("${", "$ {"));
+    let source = Source::new("the format", &text);
+    let parsed = source.parse()?;
+    let [field] = &source.fields(&parsed)[..] else { return Err("the format has a table".into()) };
+    let table = field.table(&["method", "query", "body", "symbols", "reply", "coordinates"])?;
+    let mut dialect = dialect.clone();
+    http::read_requests(&table, &mut dialect, &mut Secrets::default())?;
+    Ok((dialect, table.parse("coordinates", values::coordinates)?.unwrap_or_default()))
+}
+
+/// A whole entry. `keys` are lines of TOML.
+pub fn entry_text(name: &str, address: &str, keys: &str) -> String {
+    let [name, address] = [name, &address.replace("${", "$${")].map(toml::Value::from);
+    format!("[[bot]]\nname = {name}\naddress = {address}\n{keys}")
+}
+
 /// A line for each value. Credentials are left out, since a new token is no new bot.
 fn list_settings(field: &Field<'_>, table: &str, settings: &mut Vec<String>) -> Result<(), String> {
     let key = format!("{table}{}", field.name());
     if field.value.is_table() {
         for inner in field.entries()? {
             list_settings(&inner, &format!("{key}."), settings)?;
+        }
+    } else if let Some(items) = field.items() {
+        for (index, item) in items.iter().enumerate() {
+            list_settings(item, &format!("{table}{index}."), settings)?;
         }
     } else if key != "headers.authorization" {
         let text = field.text()?;

@@ -16,7 +16,7 @@ pub use trust::Trust;
 
 use super::{Stopwatch, Tracer, Wire};
 use crate::protocol::Failure;
-use crate::protocol::http::{Request, Response};
+use crate::protocol::http::{Cookies, Request, Response};
 use redirects::Redirects;
 use std::rc::Rc;
 use std::time::Duration;
@@ -33,6 +33,8 @@ pub struct Exchange {
     pub was_delivered: bool,
     /// How often the server had the request wait.
     pub waits: u32,
+    /// Redirects and repeats included.
+    pub times_sent: usize,
     /// The redirect that was not followed, and why.
     pub unfollowed: Option<(Url, Unfollowed)>,
     /// It went out on a connection that had been kept.
@@ -49,6 +51,7 @@ impl Exchange {
             response,
             was_delivered: false,
             waits: 0,
+            times_sent: 0,
             unfollowed: None,
             was_reused: false,
             wire: None,
@@ -85,16 +88,29 @@ impl Client {
     pub async fn call(
         &self,
         exchange: &mut Exchange,
+        cookies: &mut Cookies,
         max_wait: Duration,
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
         let mut origin = self.redirects.recall(&self.home, &mut exchange.request, tracer);
         let (mut attempts, mut redirects) = (self.throttle.attempts(max_wait), 0);
+        let request = &exchange.request;
+        let has_own_cookies = request.has_own_headers
+            && request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
         loop {
             attempts.await_turn(watch).await;
             let charged = watch.elapsed();
+            // Cookies are for the origin that was given, and no other.
+            let is_home = Rc::ptr_eq(&origin, &self.home);
+            if is_home && !has_own_cookies {
+                cookies.add_to(&mut exchange.request);
+            }
+            exchange.times_sent += 1;
             origin.call(exchange, watch, tracer).await?;
+            if is_home {
+                cookies.take_from(&exchange.response);
+            }
             let is_to_repeat = attempts.note_response(exchange);
             if is_to_repeat {
                 watch.rewind_to(charged);

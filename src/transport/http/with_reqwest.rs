@@ -111,6 +111,8 @@ impl Connection {
         tracer.trace("->", format!("{:?} {}", response.version(), response.status()).as_bytes());
         let header = |name: &str| Some(text::from_bytes(response.headers().get(name)?.as_bytes()));
         exchange.response = Response::new(response.status().as_u16(), header, Vec::new());
+        let cookies = response.headers().get_all("set-cookie").iter();
+        exchange.response.cookies = cookies.map(|it| text::from_bytes(it.as_bytes())).collect();
         let (body, mut traced) =
             (&mut exchange.response.body, TracedStream::new(tracer.clone(), "->"));
         let announced = response.content_length();

@@ -1,0 +1,68 @@
+//! Finds out a bot's format by asking it about positions in one format after another.
+//!
+//! A format is accepted only when one way of reading the replies gives a legal move in two dozen
+//! crowded positions, so a bot that does not read the board is never taken to have one.
+
+mod candidate;
+mod hints;
+mod probes;
+mod readings;
+mod search;
+mod trial;
+
+pub use search::{on_a_stream, over_http};
+
+use crate::game::Position;
+use crate::protocol::Coordinates;
+use crate::protocol::dialect::Dialect;
+use async_trait::async_trait;
+use std::time::Duration;
+
+/// With room for the redirects of the last one, and for the question that began the search.
+pub const MAX_REQUESTS: usize = 290;
+pub const MAX_TIME: Duration = Duration::from_secs(55);
+
+/// The way to a bot. It has one question open at a time.
+#[async_trait(?Send)]
+pub trait Channel {
+    /// `None` once the bot cannot be asked any more.
+    async fn ask(&mut self, dialect: &Dialect, position: &Position) -> Option<Heard>;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Heard {
+    /// 200 for whatever a bot prints on a stream, and 0 if no response came.
+    pub status: u16,
+    pub text: String,
+}
+
+impl Heard {
+    fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Format {
+    pub dialect: Dialect,
+    pub coordinates: Coordinates,
+}
+
+pub enum Finding {
+    Found(Box<Format>),
+    /// It understands `board` after all, and its first answer was a slip.
+    SpeaksBoard,
+    /// With a sentence on what came closest.
+    Nothing(String),
+}
+
+impl Format {
+    /// As a roster entry has them. `request_key` is `body`, or on a stream `send`.
+    pub fn keys(&self, request_key: &str) -> String {
+        let order = match self.coordinates {
+            Coordinates::RowCol => "",
+            Coordinates::ColRow => "coordinates = \"col,row\"\n",
+        };
+        self.dialect.keys(request_key) + order
+    }
+}

@@ -1,0 +1,98 @@
+//! The positions that a bot is asked about. They are crowded, which keeps a plain minimax quick
+//! and leaves a wrong reading of its reply little room to be legal. They are the same in every run.
+
+use crate::game::{BySeat, Cell, Dice, Mark, Position, Rules};
+
+const QUIET_PER_SEAT: usize = 5;
+const CONTESTS_PER_SEAT: usize = 4;
+const ENDINGS_PER_SEAT: usize = 3;
+
+/// In each list the seats take turns, O first: a bot that knows one mark mostly knows O.
+pub struct Probes {
+    /// No move ends the game.
+    pub quiet: Vec<Position>,
+    /// Both sides could win with their next move, so a bot's answer shows which it takes itself for.
+    pub contests: Vec<Position>,
+    /// Every move ends the game.
+    pub endings: Vec<Position>,
+}
+
+impl Probes {
+    /// `None` if the board is too small to have enough of them.
+    pub fn new(rules: Rules) -> Option<Probes> {
+        let cells = rules.size.cells();
+        let (mut quiet, mut contests, mut endings) = (Vec::new(), Vec::new(), Vec::new());
+        for seed in 0..(3_000 / cells as u64).clamp(16, 300) {
+            let mut position = play_without_winning(rules, Dice::new(seed, &[]));
+            endings.push(position.clone());
+            while position.moves().len() > 2 && !is_quiet(&position) {
+                if is_contest(&position) {
+                    contests.push(position.clone());
+                }
+                // On a large board, looking at every position would take seconds.
+                for _ in 0..(cells / 16) | 1 {
+                    position.undo();
+                }
+            }
+            for _ in Mark::BOTH {
+                if is_quiet(&position) {
+                    quiet.push(position.clone());
+                }
+                position.undo();
+            }
+        }
+        let probes = Probes {
+            quiet: most_crowded(quiet, QUIET_PER_SEAT),
+            contests: most_crowded(contests, CONTESTS_PER_SEAT),
+            endings: most_crowded(endings, ENDINGS_PER_SEAT),
+        };
+        (probes.quiet.len() == 2 * QUIET_PER_SEAT && probes.endings.len() > 2).then_some(probes)
+    }
+}
+
+/// Up to a position in which every move ends the game.
+fn play_without_winning(rules: Rules, mut dice: Dice) -> Position {
+    let mut position = Position::new(rules);
+    let mut untried = position.legal_moves();
+    while !untried.is_empty() {
+        let cell = untried.swap_remove(dice.below(untried.len()));
+        if !ends_the_game(&position, cell) && position.play(cell).is_ok() {
+            untried = position.legal_moves();
+        }
+    }
+    position
+}
+
+pub fn ends_the_game(position: &Position, cell: Cell) -> bool {
+    position.wins_at(cell, position.turn()) || position.moves().len() + 1 == position.cells().len()
+}
+
+fn is_quiet(position: &Position) -> bool {
+    !position.legal_moves().into_iter().any(|cell| ends_the_game(position, cell))
+}
+
+fn is_contest(position: &Position) -> bool {
+    let (legal, me) = (position.legal_moves(), position.turn());
+    let wins = |mark: Mark| -> Vec<Cell> {
+        legal.iter().copied().filter(|&cell| position.wins_at(cell, mark)).collect()
+    };
+    let (own, other) = (wins(me), wins(me.other()));
+    // With two wins to choose from, a minimax may block first and win later.
+    let is_clear = own.len() == 1 || legal.len() > 9;
+    is_clear && !own.is_empty() && !other.is_empty() && !own.iter().any(|cell| other.contains(cell))
+}
+
+/// No two of a seat have the same free cells.
+fn most_crowded(mut positions: Vec<Position>, per_seat: usize) -> Vec<Position> {
+    positions.sort_by_key(|position| std::cmp::Reverse(position.moves().len()));
+    let mut chosen = BySeat::<Vec<Position>>::default();
+    for position in positions {
+        let of_seat = &mut chosen[position.turn()];
+        let is_new = of_seat.iter().all(|other| other.legal_moves() != position.legal_moves());
+        if of_seat.len() < per_seat && is_new {
+            of_seat.push(position);
+        }
+    }
+    let in_turn = (0..per_seat).flat_map(|index| [chosen.o.get(index), chosen.x.get(index)]);
+    in_turn.flatten().cloned().collect()
+}

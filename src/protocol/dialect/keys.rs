@@ -1,0 +1,78 @@
+//! A dialect as the keys of a roster entry.
+
+use super::{Dialect, Preset, Reply, Selector, Symbols};
+use serde_json::Value;
+
+impl Dialect {
+    /// A line for each key of the request and the reply that is not as in `board`. `headers` may
+    /// hold secrets and is left out. `request_key` is `body`, or on a stream `send`.
+    pub fn keys(&self, request_key: &str) -> String {
+        let (board, mut lines) = (Preset::Board.dialect(), Vec::new());
+        lines.extend(self.method.map(|method| key("method", method)));
+        lines.extend(self.query.as_ref().map(|query| key("query", &query.to_string())));
+        lines.extend(self.body.as_ref().map(|(body, _)| key(request_key, &body.to_string())));
+        if self.symbols != board.symbols {
+            lines.push(format!("symbols = {}", symbols(&self.symbols)));
+        }
+        if (&self.move_item, &self.move_separator, self.move_base)
+            != (&board.move_item, &board.move_separator, 0)
+        {
+            let (item, separator) =
+                (key("item", &self.move_item.to_string()), key("separator", &self.move_separator));
+            lines.push(format!("moves = {{ {item}, {separator}, base = {} }}", self.move_base));
+        }
+        let error = self.error.as_ref().map(|error| key("error", error.0.as_str()));
+        let replies: Vec<String> = self.replies.iter().map(|it| reply(it, error.clone())).collect();
+        lines.push(match &replies[..] {
+            [only] => format!("reply = {only}"),
+            several => format!("reply = [{}]", several.join(", ")),
+        });
+        lines.join("\n") + "\n"
+    }
+}
+
+fn key(key: &str, text: &str) -> String {
+    format!("{key} = {}", toml::Value::from(text))
+}
+
+fn symbols(symbols: &Symbols) -> String {
+    let symbol = |name: &str, symbol: &Value| match symbol {
+        Value::String(text) => key(name, text),
+        Value::Number(number) => format!("{name} = {number}"),
+        _ => format!("{name} = {{ {} }}", key("json", &symbol.to_string())),
+    };
+    let [first, second] = if symbols.is_relative { ["own", "opponent"] } else { ["x", "o"] };
+    let mut keys = vec![
+        symbol("empty", &symbols.empty),
+        symbol(first, &symbols.marks[0]),
+        symbol(second, &symbols.marks[1]),
+    ];
+    if !symbols.separator.is_empty() {
+        keys.push(key("separator", &symbols.separator));
+    }
+    format!("{{ {} }}", keys.join(", "))
+}
+
+fn reply(reply: &Reply, error: Option<String>) -> String {
+    let mut keys = match &reply.selector {
+        Selector::Whole => Vec::new(),
+        Selector::Board(pointer) => vec![key("board", pointer)],
+        Selector::Cell(pointer) => vec![key("cell", pointer)],
+        Selector::Column(pointer) => vec![key("column", pointer)],
+        Selector::Point { layer, row, col } => {
+            let layer = layer.iter().map(|layer| key("layer", layer));
+            layer.chain([key("row", row), key("col", col)]).collect()
+        }
+        Selector::Pattern(pointer, pattern) => {
+            let pointer = pointer.iter().map(|pointer| key("cell", pointer));
+            pointer.chain([key("pattern", pattern.0.as_str())]).collect()
+        }
+    };
+    keys.extend(reply.base.map(|base| format!("base = {base}")));
+    keys.extend(reply.symbols.as_ref().map(|own| format!("symbols = {}", symbols(own))));
+    if reply.trailing > 0 {
+        keys.push(format!("trailing = {}", reply.trailing));
+    }
+    keys.extend(error);
+    format!("{{ {} }}", keys.join(", "))
+}

@@ -1,0 +1,22 @@
+//! The words of an HTML page, since an error page starts with more markup than anyone reads.
+
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// `None` unless `body` is a page, or a warning as PHP writes them.
+pub fn text_of(body: &[u8]) -> Option<String> {
+    static PAGE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^\s*<(?:!doctype|html|head|title|br />)"));
+    static MARKUP: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?is)<style.*?</style>|<script.*?</script>|<!--.*?-->|<[^>]*>"));
+    let html = String::from_utf8_lossy(body);
+    if !PAGE.is_match(&html) {
+        return None;
+    }
+    let text = MARKUP.replace_all(&html, " ");
+    Some(html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
