@@ -111,7 +111,7 @@ pub struct GameRecord {
     pub changed: Vec<Mark>,
 }
 
-fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
+pub fn is_zero<T: Default + PartialEq>(number: &T) -> bool {
     *number == T::default()
 }
 

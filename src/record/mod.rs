@@ -10,7 +10,7 @@ mod schedule;
 mod writer;
 
 pub use fault::{Fault, FaultKind, Flaw};
-pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens};
+pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens, is_zero};
 pub use gates::Gates;
 pub use header::{
     Clock, Entrant, FORMAT, Fingerprint, Header, LATEST_FORMAT, MAX_BOTS, MAX_GAMES, Openings,

@@ -83,6 +83,7 @@ pub fn summary(names: &[&str]) -> Summary {
     let times = |name: &&str| MoveTimes {
         name: name.to_string(),
         moves: opponents,
+        waits: 0,
         median_ms: Some(0.25),
         p99_ms: Some(12.5),
         slowest_ms: Some(12.5),

@@ -2,7 +2,7 @@
 
 use crate::game::{Mark, Rules};
 use crate::record::{
-    Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens,
+    Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens, is_zero,
 };
 use crate::text::count;
 use serde::Serialize;
@@ -126,6 +126,9 @@ pub struct MoveTimes {
     pub median_ms: Option<f64>,
     pub p99_ms: Option<f64>,
     pub slowest_ms: Option<f64>,
+    /// How often its server was waited for, which is in none of the times.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub waits: u64,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -8,7 +8,7 @@ use super::ratings::{Encounter, Ratings};
 use super::repeats::{Sample, Samples};
 use super::standings::{self, Meeting};
 use super::summary::{
-    FaultCount, GateVerdict, ModelUse, Pairing, RankedBy, Results, Standing, Summary,
+    FaultCount, GateVerdict, ModelUse, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
 };
 use super::times::Times;
 use crate::game::{BySeat, Mark};
@@ -46,6 +46,7 @@ struct BotTally {
     format: Option<String>,
     tokens: Option<Tokens>,
     times: Times,
+    waits: u64,
     faults: BTreeMap<FaultKind, FaultCount>,
     retries: BTreeMap<FaultKind, FaultCount>,
 }
@@ -185,7 +186,9 @@ impl Tally {
             distinct_games_exact: self.distinct.is_exact(),
             ranked_by: self.ranked_by,
             standings: places.iter().map(standing).collect(),
-            move_times: ranked().map(|bot| bot.times.summary(&bot.name)).collect(),
+            move_times: ranked()
+                .map(|bot| MoveTimes { waits: bot.waits, ..bot.times.summary(&bot.name) })
+                .collect(),
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
             models: ranked().filter_map(BotTally::model_use).collect(),
@@ -301,6 +304,7 @@ impl BotTally {
         for retry in game.retries.iter().filter(|retry| retry.seat == seat) {
             count_fault(&mut self.retries, game.game, retry);
         }
+        self.waits += u64::from(game.waits[seat]);
         game.times_of(seat).for_each(|micros| self.times.add(micros));
     }
 }

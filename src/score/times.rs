@@ -39,6 +39,7 @@ impl Times {
         MoveTimes {
             name: name.into(),
             moves,
+            waits: 0,
             median_ms: quantile(0.5),
             p99_ms: quantile(0.99),
             slowest_ms: millis(self.slowest_us),

@@ -39,6 +39,15 @@ pub fn document(summary: &Summary) -> Document {
             tokens.completion
         ));
     }
+    let waited_for = summary.move_times.iter().filter(|bot| bot.waits > 0);
+    let waits: Vec<_> =
+        waited_for.map(|bot| format!("{} for {}", count(bot.waits, "wait"), bot.name)).collect();
+    if !waits.is_empty() {
+        document.text(format!(
+            "Servers that were busy or starting were waited for, uncharged: {}.",
+            names(waits.iter())
+        ));
+    }
     if summary.ranked_by == RankedBy::Share {
         document.text("Ranked by share of points, since the bots play unequal numbers of games.");
     }

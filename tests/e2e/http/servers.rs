@@ -325,3 +325,17 @@ fn one_game_at_a_time_needs_one_connection() {
     };
     on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
 }
+
+#[test]
+fn the_summary_counts_the_waits() {
+    let bot = || {
+        numbered(
+            |request, number| if number % 8 == 1 { http_reply(429, "") } else { reply_to(request) },
+        )
+    };
+    let summary = play(&Route::plain(&bot()), "");
+    // 21 moves, and a wait before the 2nd, the 9th and the 16th.
+    let times = summary["move_times"].as_array().unwrap();
+    assert_eq!(times.iter().find(|bot| bot["name"] == "bot").unwrap()["waits"], 3);
+    plays_cleanly(&bot().url(), "").run().expect(0).says(&["3 waits for bot"]);
+}
