@@ -11,7 +11,7 @@ use crate::protocol::{Answer, Cause, Failure};
 use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult, Tokens};
 use crate::transport::Stopwatch;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A bot as it is entered in a run.
 pub struct Player {
@@ -112,6 +112,8 @@ impl<'a> Contestant<'a> {
             Box::pin(self.player.await_recovery()).await;
         }
         let (mut watch, timeouts) = (Stopwatch::start(), health.timeouts());
+        // A built-in player may think on this thread, which a stopwatch takes for a stall.
+        let untimed_start = (!abilities.is_timed).then(Instant::now);
         let mut rejected = None;
         let mut retries_left = if abilities.retries { self.terms.retries } else { 0 };
         loop {
@@ -124,7 +126,11 @@ impl<'a> Contestant<'a> {
             let (flaw, answer) =
                 match watch.within(self.timing.deadline(), self.session.play(&turn)).await {
                     Some(Ok(answer)) => match judge(position, &answer) {
-                        Ok(cell) => return Ok(self.accept(position, cell, watch.elapsed())),
+                        Ok(cell) => {
+                            let time = untimed_start
+                                .map_or_else(|| watch.elapsed(), |start| start.elapsed());
+                            return Ok(self.accept(position, cell, time));
+                        }
                         Err(flaw) => (self.explain_order(flaw, &answer), Some(answer)),
                     },
                     Some(Err(Failure::Bot(flaw, cause))) => {

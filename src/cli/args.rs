@@ -11,8 +11,10 @@ use std::io::{self, Write};
 
 const BOTS: &str = "\
 A bot is [NAME=]ADDRESS, or the name of a roster entry:
-  http://HOST:PORT/PATH   is sent ?board=|X O      | and sends the board back
-  plain+http://…  tttm+http://…    two other HTTP dialects
+  http://HOST:PORT/PATH   is sent ?board=|X O      |, or else its format is found
+  plain+http://…  tttm+http://…  connectx+http://…    other HTTP dialects
+  chat+URL#MODEL          a language model at a chat-completions server
+  python:FILE[:FUNCTION]  a function, such as CS50's minimax or a Kaggle agent
   tcp://HOST:PORT         is dialled, and speaks the Ruby Quiz line protocol
   listen://[HOST]:PORT    dials the referee, and speaks the same
   exec:COMMAND            is run, and speaks the same on stdin and stdout

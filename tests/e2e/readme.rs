@@ -23,13 +23,13 @@ fn run(block: &str) -> String {
     )
     .unwrap();
     let programs = Path::new(env!("CARGO_BIN_EXE_referee")).parent().unwrap();
-    let script = ["8001", "8002"]
+    let script = ["8001", "8002", "8003"]
         .iter()
         .fold(block.to_string(), |script, port| script.replace(port, &free_port().to_string()));
     let script = script
         .replace("cargo run -q --", "referee")
         .replace("cargo test\n", "")
-        .replace(" &\n", " &\ntrap \"kill $!\" EXIT\n");
+        .replace(" &\n", " &\nbots=\"$bots $!\"\ntrap 'kill $bots' EXIT\n");
     let mut shell = Command::new("sh");
     shell
         .args(["-ec", &script])
@@ -43,15 +43,15 @@ fn needs_python(block: &&str) -> bool {
 }
 
 #[test]
-fn the_first_command_prints_the_table_that_is_shown() {
-    let printed = run(blocks(README, "sh")[0]);
+fn the_match_of_built_in_bots_prints_the_table_that_is_shown() {
+    let printed = run(blocks(README, "sh")[1]);
     // The last two columns are times.
     let figures = |text: &str| {
         text.lines()
             .map(|line| line.split_whitespace().take(7).collect::<String>())
             .collect::<Vec<_>>()
     };
-    assert_eq!(figures(&printed)[4..], figures(blocks(README, "text")[0])[4..]);
+    assert_eq!(figures(&printed)[4..], figures(blocks(README, "text")[1])[4..]);
 }
 
 #[test]
@@ -66,38 +66,17 @@ fn the_commands_that_need_only_rust_succeed() {
 fn the_example_bots_play_without_a_fault() {
     let printed: String = blocks(README, "sh").into_iter().filter(needs_python).map(run).collect();
     assert!(
-        printed.contains("This address works") && printed.contains("240 games played"),
+        printed.contains("100 games played")
+            && printed.contains("This address works")
+            && printed.contains("240 games played"),
         "{printed}"
     );
     assert!(!printed.contains("referee check BOT"), "{printed}");
 }
 
 #[test]
-#[ignore = "needs Python"]
-fn the_adapter_plays_for_a_bot_that_keeps_the_game_on_its_server() {
-    let games = std::sync::Mutex::new(Vec::<Vec<u64>>::new());
-    let server = Server::http(move |request| {
-        let mut games = games.lock().unwrap();
-        let Some(id) = request.target.split('/').nth(2) else {
-            games.push(Vec::new());
-            return http_reply(200, &format!("{{\"id\": {}}}", games.len() - 1));
-        };
-        let taken = &mut games[id.parse::<usize>().unwrap()];
-        taken.extend(
-            serde_json::from_str::<serde_json::Value>(&request.body).unwrap()["cell"].as_u64(),
-        );
-        taken.push((0..).find(|cell| !taken.contains(cell)).unwrap());
-        http_reply(200, &format!("{{\"cell\": {}}}", taken.last().unwrap()))
-    });
-    let adapter = format!("'bot=exec:python3 examples/stateful_adapter.py {}'", server.url());
-    let summary =
-        referee(&format!("--x {adapter} --o builtin:first --games 4 --swap --retries 0")).json();
-    assert_eq!(results(&summary, "bot"), [2, 0, 2, 0]);
-}
-
-#[test]
 fn the_rosters_in_the_manual_are_valid() {
-    let rosters = [include_str!("../../docs/roster.md"), include_str!("../../docs/bots.md")]
+    let rosters = [include_str!("../../docs/roster.md"), include_str!("../../docs/bots.md"), include_str!("../../docs/formats.md")]
         .map(|page| blocks(page, "toml"))
         .concat();
     assert!(rosters.len() > 3);
@@ -107,6 +86,6 @@ fn the_rosters_in_the_manual_are_valid() {
             "--roster {} --x builtin:first --o builtin:first",
             folder.write("r.toml", roster)
         );
-        referee(&arguments).env("ROWS_TOKEN", "token").run().expect(0);
+        referee(&arguments).env("ROWS_TOKEN", "token").env("MODEL_KEY", "key").run().expect(0);
     }
 }

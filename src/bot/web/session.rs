@@ -11,7 +11,7 @@ use crate::protocol::{Answer, Failure, page};
 use crate::record::{FaultKind, Flaw, Tokens};
 use crate::secrets::public_address;
 use crate::text::{duration, printable, shorten};
-use crate::transport::http::{Exchange, Unfollowed};
+use crate::transport::http::{Exchange, MaxWait, Unfollowed};
 use crate::transport::process::InUse;
 use crate::transport::{Stopwatch, Tracer};
 use async_trait::async_trait;
@@ -66,8 +66,9 @@ impl WebSession {
         let bot = &self.bot;
         let exchange = self.exchange.insert(Exchange::new(request));
         let to_start = bot.dialer.startup.for_first_answer(self.process.as_deref());
-        let max_wait =
+        let unavailable =
             to_start.max(bot.has_answered.get().then_some(bot.grace)).unwrap_or_default();
+        let max_wait = MaxWait { unavailable, rate_limited: unavailable.max(bot.grace) };
         let called =
             bot.client.call(exchange, &mut self.cookies, max_wait, watch, &self.tracer).await;
         self.waits += exchange.waits;

@@ -7,6 +7,8 @@ use crate::score::summary::{Comparison, LeftOut, Missing, ModelUse, RankedBy, Su
 use crate::strategy::solver;
 use crate::text::count;
 
+/// Below this, the normal approximation behind the error and the likelihood is poor.
+const FEW_SAMPLES: u64 = 20;
 const MAX_LISTED: usize = 12;
 
 pub fn document(summary: &Summary) -> Document {
@@ -135,8 +137,12 @@ fn strength(comparison: &Comparison) -> Option<String> {
         ));
     }
     let los = figures::percent(los_percent.map(|percent| percent / 100.0));
+    let caution = match samples.iter().sum::<u64>() < FEW_SAMPLES {
+        true => " From so few games, these figures look more certain than they are.",
+        false => "",
+    };
     Some(format!(
-        "{subject} against {opponent}: Elo {difference}, likelihood of superiority {los}."
+        "{subject} against {opponent}: Elo {difference}, likelihood of superiority {los}.{caution}"
     ))
 }
 

@@ -12,6 +12,7 @@ mod with_reqwest;
 
 pub use origin::Origin;
 pub use pool::Pool;
+pub use throttle::MaxWait;
 pub use trust::Trust;
 
 use super::{Stopwatch, Tracer, Wire};
@@ -19,7 +20,6 @@ use crate::protocol::Failure;
 use crate::protocol::http::{Cookies, Request, Response};
 use redirects::Redirects;
 use std::rc::Rc;
-use std::time::Duration;
 use throttle::Throttle;
 use url::Url;
 
@@ -89,7 +89,7 @@ impl Client {
         &self,
         exchange: &mut Exchange,
         cookies: &mut Cookies,
-        max_wait: Duration,
+        max_wait: MaxWait,
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {

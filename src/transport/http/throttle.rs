@@ -27,17 +27,25 @@ pub struct Throttle {
     vain_waits: Cell<u32>,
 }
 
+/// How long one request may wait for its server.
+#[derive(Clone, Copy)]
+pub struct MaxWait {
+    pub unavailable: Duration,
+    /// A server that answers 429 is up, even if it has yet to move.
+    pub rate_limited: Duration,
+}
+
 /// Of one request.
 pub struct Attempts<'a> {
     throttle: &'a Throttle,
-    max_wait: Duration,
+    max_wait: MaxWait,
     vain_waits: u32,
     /// Its place at the head of the queue, and since when it has had that.
     turn: Option<(MutexGuard<'a, ()>, Instant)>,
 }
 
 impl Throttle {
-    pub fn attempts(&self, max_wait: Duration) -> Attempts<'_> {
+    pub fn attempts(&self, max_wait: MaxWait) -> Attempts<'_> {
         Attempts { throttle: self, max_wait, vain_waits: self.vain_waits.get(), turn: None }
     }
 }
@@ -72,7 +80,9 @@ impl Attempts<'_> {
         let busy_since = throttle.busy_since.get().unwrap_or(now);
         throttle.busy_since.set(Some(busy_since));
         let since = self.turn.as_ref().map_or(busy_since, |&(_, since)| since.min(busy_since));
-        let left = (self.max_wait / (1 << self.vain_waits.min(30))).saturating_sub(now - since);
+        let MaxWait { unavailable, rate_limited } = self.max_wait;
+        let max_wait = if status == TOO_MANY_REQUESTS { rate_limited } else { unavailable };
+        let left = (max_wait / (1 << self.vain_waits.min(30))).saturating_sub(now - since);
         let own_pause = (MIN_PAUSE * (1 << exchange.waits.min(10))).min(MAX_PAUSE).min(left);
         let pause = exchange.response.retry_after.unwrap_or(own_pause).max(MIN_PAUSE);
         if pause > left {

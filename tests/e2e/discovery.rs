@@ -1,0 +1,260 @@
+//! Bots at a bare URL, whose format the referee has to find.
+
+use crate::schemas::assert_valid_record;
+use crate::support::*;
+use serde_json::{Value, json};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+/// SplitMix64.
+struct Draws(AtomicU64);
+
+impl Draws {
+    fn below(&self, count: usize) -> usize {
+        let mut z = self.0.fetch_add(0x9e37_79b9_7f4a_7c15, Ordering::Relaxed);
+        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (z ^ (z >> 31)) as usize % count
+    }
+
+    fn pick<T: Clone>(&self, items: &[T]) -> T {
+        items[self.below(items.len())].clone()
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Format {
+    carrier: &'static str,
+    key: &'static str,
+    shape: &'static str,
+    /// Empty, X and O.
+    symbols: Value,
+    /// A key that names the side to move, or "count", or the only mark that the bot knows.
+    side: &'static str,
+    reply: &'static str,
+    base: usize,
+}
+
+impl Format {
+    fn draw(seed: u64) -> Format {
+        let draws = Draws(seed.into());
+        let carrier = draws.pick(&["json", "json", "json", "query", "form", "bare"]);
+        let shape =
+            if carrier == "json" { draws.pick(&["text", "flat", "nested"]) } else { "text" };
+        let symbols = match shape {
+            "text" => json!([[" ", "X", "O"], ["-", "X", "O"], [".", "x", "o"], ["0", "1", "2"]]),
+            _ => json!([["", "X", "O"], [null, "X", "O"], [0, 1, -1], [0, 1, 2], [" ", "x", "o"]]),
+        };
+        let sides = ["count", "O", "X", "player", "turn"];
+        Format {
+            carrier,
+            key: draws.pick(&["board", "state", "grid", "squares"]),
+            shape,
+            symbols: draws.pick(symbols.as_array().unwrap()),
+            side: draws.pick(&sides[..if carrier == "bare" { 3 } else { 5 }]),
+            reply: draws.pick(&["cell", "number", "row col", "x y", "pair", "col row", "board"]),
+            base: draws.below(2),
+        }
+    }
+
+    /// The board in spaces, `X` and `O`, and the mark that the bot takes to be its own.
+    fn read(&self, request: &Request) -> Option<(String, char)> {
+        let fields = |text: &str| -> Value {
+            url::form_urlencoded::parse(text.as_bytes()).into_owned().collect()
+        };
+        let fields = match self.carrier {
+            "json" => serde_json::from_str(&request.body).ok()?,
+            "query" => fields(request.target.split_once('?')?.1),
+            "form" => fields(&request.body),
+            _ => json!({self.key: request.body}),
+        };
+        let given = &fields[self.key];
+        let cells: Vec<Value> = match self.shape {
+            "text" => given.as_str()?.chars().map(|c| c.to_string().into()).collect(),
+            "flat" => given.as_array()?.clone(),
+            _ => serde_json::from_value::<Vec<Vec<Value>>>(given.clone()).ok()?.concat(),
+        };
+        let mark =
+            |it: &Value| (0..3).find(|&i| self.symbols[i] == *it).map(|i| [' ', 'X', 'O'][i]);
+        let board: String = cells.iter().map(mark).collect::<Option<_>>()?;
+        let me = match self.side {
+            "count" => mover(&board),
+            "X" | "O" => self.side.parse().ok()?,
+            key => mark(&fields[key]).filter(|&mark| mark != ' ')?,
+        };
+        (board.len() == 9).then_some((board, me))
+    }
+
+    fn write(&self, board: &str, cell: usize, me: char) -> Value {
+        let (number, row, col) = (cell + self.base, cell / 3 + self.base, cell % 3 + self.base);
+        let symbol = |mark| self.symbols[" XO".find(mark).unwrap()].clone();
+        let cells: Vec<Value> = with_mark(board, cell, me).chars().map(symbol).collect();
+        match (self.reply, self.shape) {
+            ("cell", _) => json!({"ok": true, "result": {"move": number}}),
+            ("number", _) => json!(number),
+            ("row col", _) => json!({"row": row, "col": col}),
+            ("x y", _) => json!({"x": col, "y": row}),
+            ("pair", _) => json!([row, col]),
+            ("col row", _) => json!({"move": [col, row]}),
+            (_, "text") => json!({"next": String::from_iter(cells.iter().flat_map(Value::as_str))}),
+            (_, "flat") => json!({"next": cells}),
+            _ => json!({"next": Vec::from_iter(cells.chunks(3))}),
+        }
+    }
+
+    /// Also returns the requests that it gets.
+    fn serve(
+        &self,
+        choose: impl Fn(&str, char) -> usize + Send + Sync + 'static,
+    ) -> (Server, Arc<Mutex<Vec<Request>>>) {
+        let (format, requests) = (self.clone(), Arc::<Mutex<Vec<Request>>>::default());
+        let seen = requests.clone();
+        let server = Server::http(move |request| {
+            seen.lock().unwrap().push(request.clone());
+            let method = if format.carrier == "query" { "GET" } else { "POST" };
+            match format.read(request) {
+                _ if !request.target.starts_with("/move") => http_reply(404, "no such page"),
+                _ if request.method != method => http_reply(405, "wrong method"),
+                Some((board, me)) => {
+                    http_reply(200, &format.write(&board, choose(&board, me), me).to_string())
+                }
+                None => http_reply(400, "<html><style>p{}</style><p>Bad &amp; wrong</p></html>"),
+            }
+        });
+        (server, requests)
+    }
+}
+
+fn usual() -> Format {
+    let symbols = json!(["", "X", "O"]);
+    Format {
+        carrier: "json",
+        key: "board",
+        shape: "flat",
+        symbols,
+        side: "turn",
+        reply: "cell",
+        base: 0,
+    }
+}
+
+/// A win, or else the last free cell: a wrong idea of the board or of its side changes its games.
+fn win_or_last(board: &str, me: char) -> usize {
+    let lines =
+        [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+    let wins = |cell: &usize| {
+        let after = with_mark(board, *cell, me);
+        lines.iter().any(|line| line.iter().all(|&at| after.as_bytes()[at] == me as u8))
+    };
+    let free = board.match_indices(' ').map(|(cell, _)| cell);
+    free.clone().find(wins).or(free.max()).unwrap_or(0)
+}
+
+fn play(server: &Server, options: &str) -> Referee {
+    referee(&format!("--x bot={}/move --o builtin:random --swap --seed 1 {options}", server.url()))
+}
+
+#[test]
+fn a_drawn_format_is_found_exactly_or_not_at_all() {
+    const FORMATS: u64 = 48;
+    let found = AtomicU64::new(0);
+    let check = |seed: u64| {
+        let (format, folder) = (Format::draw(seed), Folder::new());
+        let (server, requests) = format.serve(win_or_last);
+        let output = play(&server, "--games 12 --record").arg(&folder.path("r")).run().expect(0);
+        let requests = requests.lock().unwrap();
+        assert!(requests.len() <= 300 + 12 * 5, "{format:?}");
+        for Request { method, target, .. } in requests.iter() {
+            assert!(
+                method != "DELETE" && (target.starts_with("/move") || target == "/openapi.json")
+            );
+        }
+        if !output.stderr.contains("Found the format of bot") {
+            eprintln!("not found: {format:?}");
+            return;
+        }
+        found.fetch_add(1, Ordering::Relaxed);
+        for game in folder.games("r") {
+            assert_eq!(game["faults"], Value::Null, "{format:?}\n{}", output.stderr);
+            let mut board = " ".repeat(9);
+            for cell in game["moves"].as_array().unwrap() {
+                let (cell, mark) = (cell.as_u64().unwrap() as usize, mover(&board));
+                if game[mark.to_lowercase().to_string()] == "bot" {
+                    assert_eq!(cell, win_or_last(&board, mark), "{format:?}\n{}", output.stderr);
+                }
+                board = with_mark(&board, cell, mark);
+            }
+        }
+    };
+    in_parallel(0..4, |first| (first..FORMATS).step_by(4).for_each(check));
+    let found = found.into_inner();
+    assert!(found >= FORMATS * 9 / 10, "only {found} were found");
+}
+
+#[test]
+fn a_bot_that_plays_at_random_is_found() {
+    let draws = Draws(1.into());
+    let (server, _) = usual().serve(move |board, _| {
+        draws.pick(&Vec::from_iter(board.match_indices(' ').map(|(cell, _)| cell)))
+    });
+    assert!(faults(&play(&server, "--games 20").json()).is_empty());
+}
+
+#[test]
+fn a_bot_that_echoes_or_does_not_read_the_board_is_not_found() {
+    let draws = Draws(1.into());
+    let servers = [
+        usual().serve(|_, _| 4).0,
+        usual().serve(move |_, _| draws.below(9)).0,
+        Server::http(|request| http_reply(200, &request.body)),
+    ];
+    in_parallel(servers, |server| {
+        let output = play(&server, "--games 4 --format json").run().expect(0);
+        assert_eq!(results(&output.json(), "bot"), [0, 0, 0, 4]);
+        output.says(&["no other was found", "closest was", "roster"]);
+    });
+}
+
+#[test]
+fn nothing_is_looked_for_under_a_gate_or_a_test() {
+    for options in ["--games 2 --max-forfeits 0", "--games 8 --sprt 0,5"] {
+        let (server, requests) = usual().serve(win_or_last);
+        let output = play(&server, options).run().says(&["referee check"]);
+        assert!(output.stdout.contains("405"), "{}", output.stdout);
+        assert!(requests.lock().unwrap().iter().all(|it| it.target.starts_with("/move?board=")));
+    }
+}
+
+#[test]
+fn an_error_page_is_shown_as_its_text() {
+    let (server, _) = Format { carrier: "query", shape: "text", ..usual() }.serve(win_or_last);
+    let summary = play(&server, "--games 2").json();
+    assert_eq!(summary["faults"][0]["example"]["reply"], "Bad & wrong");
+}
+
+#[test]
+fn a_resumed_run_takes_the_format_from_its_record() {
+    let ((server, requests), folder) = (usual().serve(win_or_last), Folder::new());
+    let run = || play(&server, "--games 6 --resume --record").arg(&folder.path("r")).json();
+    let whole = run();
+    assert_valid_record(&folder.read("r"));
+    folder.write("r", String::from_iter(folder.read("r").split_inclusive('\n').take(3)));
+    requests.lock().unwrap().clear();
+    assert_eq!(run()["standings"], whole["standings"]);
+    let requests = requests.lock().unwrap();
+    assert!((1..=20).contains(&requests.len()) && requests.iter().all(|it| it.method == "POST"));
+}
+
+#[test]
+fn check_saves_an_entry_that_plays_under_a_gate() {
+    let ((server, _), folder) = (usual().serve(win_or_last), Folder::new());
+    let roster = folder.write("r.toml", "# mine\r\n[[bot]]\r\naddress = 'builtin:random'\r\n");
+    let check = || referee(&format!("check ada={}/move --save {roster}", server.url()));
+    let printed = check().run().expect(0).stdout;
+    assert!(printed.contains("[[bot]]") && printed.contains("/result/move"), "{printed}");
+    assert!(folder.read("r.toml").starts_with("# mine"));
+    let gated =
+        format!("--roster {roster} --x ada --o builtin:random --games 6 --swap --max-forfeits 0");
+    referee(&gated).run().expect(0);
+    check().expect_refusal(&["has a bot named"]);
+}
