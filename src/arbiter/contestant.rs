@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
 use crate::protocol::{Answer, Cause, Failure};
-use crate::record::{Clock, Fault, FaultKind, Flaw, GameResult, Tokens};
+use crate::record::{Clock, Fault, FaultKind, FaultReason, GameResult, Tokens};
 use crate::transport::Stopwatch;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -123,7 +123,7 @@ impl<'a> Contestant<'a> {
                 limits: &self.timing.limits,
                 rejected: rejected.as_ref(),
             };
-            let (flaw, answer) =
+            let (reason, answer) =
                 match watch.within(self.timing.deadline(), self.session.play(&turn)).await {
                     Some(Ok(answer)) => match judge(position, &answer) {
                         Ok(cell) => {
@@ -131,11 +131,11 @@ impl<'a> Contestant<'a> {
                                 .map_or_else(|| watch.elapsed(), |start| start.elapsed());
                             return Ok(self.accept(position, cell, time));
                         }
-                        Err(flaw) => (self.explain_order(flaw, &answer), Some(answer)),
+                        Err(reason) => (self.explain_order(reason, &answer), Some(answer)),
                     },
-                    Some(Err(Failure::Bot(flaw, cause))) => {
+                    Some(Err(Failure::Bot(reason, cause))) => {
                         self.cause = cause;
-                        (flaw, None)
+                        (reason, None)
                     }
                     Some(Err(failure)) => return Err(self.blame(failure, position).await),
                     // It may have been queued behind a question that has already cost the bot a game.
@@ -150,20 +150,20 @@ impl<'a> Contestant<'a> {
                             continue;
                         }
                         self.was_late = true;
-                        let flaw = self.lateness();
-                        return Err(self.blame(flaw.into(), position).await);
+                        let reason = self.lateness();
+                        return Err(self.blame(reason.into(), position).await);
                     }
                 };
             if watch.uncharged(self.session.try_another_way(position)).await {
                 (watch, self.cause) = (Stopwatch::start(), None);
                 continue;
             }
-            self.player.note_fault(flaw.kind);
-            self.has_answered |= !flaw.kind.is_silence();
-            let is_slip = flaw.kind.is_bad_move();
+            self.player.note_fault(reason.kind);
+            self.has_answered |= !reason.kind.is_silence();
+            let is_slip = reason.kind.is_bad_move();
             if !(is_slip && self.player.abilities.is_person) {
                 let evidence = watch.uncharged(self.session.evidence()).await;
-                let fault = self.fault(&flaw, answer.as_ref(), evidence, position);
+                let fault = self.fault(&reason, answer.as_ref(), evidence, position);
                 self.rejected_answer = answer;
                 if !is_slip || retries_left == 0 {
                     return Err(Stop::Forfeit(fault.into()));
@@ -171,7 +171,7 @@ impl<'a> Contestant<'a> {
                 retries_left -= 1;
                 self.keep_retry(fault);
             }
-            rejected = Some(flaw);
+            rejected = Some(reason);
         }
     }
 
@@ -198,10 +198,10 @@ impl<'a> Contestant<'a> {
 
     pub async fn blame(&mut self, failure: Failure, position: &Position) -> Stop {
         match failure {
-            Failure::Bot(flaw, _) => {
-                self.player.note_fault(flaw.kind);
+            Failure::Bot(reason, _) => {
+                self.player.note_fault(reason.kind);
                 let evidence = self.session.evidence().await;
-                Stop::Forfeit(self.fault(&flaw, None, evidence, position).into())
+                Stop::Forfeit(self.fault(&reason, None, evidence, position).into())
             }
             failure => Stop::Void(failure.into_error(&self.player.name)),
         }
@@ -256,11 +256,11 @@ impl<'a> Contestant<'a> {
     }
 
     pub(super) fn withdraw(&self, position: &Position) -> Stop {
-        let flaw = FaultKind::Withdrawn.because(format!(
+        let reason = FaultKind::Withdrawn.because(format!(
             "was withdrawn as {} after too many games in a row without an answer (--withdraw-after)",
             self.seat
         ));
-        Stop::Forfeit(self.fault(&flaw, None, Evidence::default(), position).into())
+        Stop::Forfeit(self.fault(&reason, None, Evidence::default(), position).into())
     }
 
     pub(super) fn has_answered(&self) -> bool {
@@ -291,14 +291,14 @@ impl<'a> Contestant<'a> {
     }
 
     /// A fault gives the row first, which the author of this bot would misread.
-    fn explain_order(&self, mut flaw: Flaw, answer: &Answer) -> Flaw {
+    fn explain_order(&self, mut reason: FaultReason, answer: &Answer) -> FaultReason {
         if let Answer::Point([_, row, col]) = answer
             && self.player.abilities.is_column_first
         {
-            flaw.message +=
+            reason.message +=
                 &format!("; that is row {row} and column {col}, which it wrote column first");
         }
-        flaw
+        reason
     }
 
     /// Later retries keep their sentence but not their bytes, so that a game's record stays small.
@@ -310,17 +310,17 @@ impl<'a> Contestant<'a> {
         self.retries.push(fault);
     }
 
-    fn lateness(&mut self) -> Flaw {
+    fn lateness(&mut self) -> FaultReason {
         let miss = self.timing.describe_miss(&self.player.name);
         match self.session.give_up() {
-            Some(flaw) => flaw.kind.because(format!("{}, and no move {miss}", flaw.message)),
+            Some(reason) => reason.kind.because(format!("{}, and no move {miss}", reason.message)),
             None => FaultKind::Timeout.because(format!("did not answer {miss}")),
         }
     }
 
     fn fault(
         &self,
-        flaw: &Flaw,
+        reason: &FaultReason,
         answer: Option<&Answer>,
         evidence: Evidence,
         position: &Position,
@@ -333,9 +333,9 @@ impl<'a> Contestant<'a> {
         Fault {
             bot: self.player.name.to_string(),
             seat: self.seat,
-            kind: flaw.kind,
+            kind: reason.kind,
             ply: position.moves().len() + 1,
-            message: format!("{} {}.", self.player.name, flaw.message),
+            message: format!("{} {}.", self.player.name, reason.message),
             board: board_text(position.cells(), ' '),
             sent,
             reply,

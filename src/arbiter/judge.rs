@@ -3,9 +3,9 @@
 use crate::game::notation::{cell_text, point_text};
 use crate::game::{Cell, IllegalMove, Mark, Position, Size};
 use crate::protocol::Answer;
-use crate::record::{FaultKind, Flaw};
+use crate::record::{FaultKind, FaultReason};
 
-pub fn judge(position: &Position, answer: &Answer) -> Result<Cell, Flaw> {
+pub fn judge(position: &Position, answer: &Answer) -> Result<Cell, FaultReason> {
     let size = position.size();
     let off_the_board = |named: String| {
         Err(FaultKind::OutOfRange.because(format!("played {named}, which is off the {size} board")))
@@ -22,7 +22,7 @@ pub fn judge(position: &Position, answer: &Answer) -> Result<Cell, Flaw> {
     }
 }
 
-fn judge_cell(position: &Position, cell: Cell) -> Result<Cell, Flaw> {
+fn judge_cell(position: &Position, cell: Cell) -> Result<Cell, FaultReason> {
     let Err(illegal) = position.check(cell) else { return Ok(cell) };
     let at = cell_text(position.size(), cell);
     Err(match illegal {
@@ -48,7 +48,7 @@ pub fn named_cell(size: Size, answer: &Answer) -> Option<Cell> {
     }
 }
 
-fn judge_board(position: &Position, returned: &[Option<Mark>]) -> Result<Cell, Flaw> {
+fn judge_board(position: &Position, returned: &[Option<Mark>]) -> Result<Cell, FaultReason> {
     let (before, mover) = (position.cells(), position.turn());
     if returned.len() != before.len() {
         return Err(FaultKind::Malformed.because("returned a board of another size"));
@@ -79,7 +79,7 @@ fn judge_board(position: &Position, returned: &[Option<Mark>]) -> Result<Cell, F
     })
 }
 
-fn wrong_mark(position: &Position, cell: Cell) -> Flaw {
+fn wrong_mark(position: &Position, cell: Cell) -> FaultReason {
     let (mover, at) = (position.turn(), cell_text(position.size(), cell));
     FaultKind::WrongMark.because(format!("added an {} at {at}, but plays {mover}", mover.other()))
 }

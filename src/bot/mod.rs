@@ -21,7 +21,7 @@ pub use web::Discovery;
 use crate::game::{BySeat, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
-use crate::record::{Flaw, GameResult, Seats, Tokens};
+use crate::record::{FaultReason, GameResult, Seats, Tokens};
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -129,7 +129,7 @@ pub struct Turn<'a> {
     pub watch: &'a Stopwatch,
     pub limits: &'a Limits,
     /// Why the last answer to this same request was not accepted.
-    pub rejected: Option<&'a Flaw>,
+    pub rejected: Option<&'a FaultReason>,
 }
 
 /// How a game ended, for telling its players.
@@ -213,7 +213,7 @@ pub trait Session {
     }
 
     /// Called at the deadline. Returns what it sent in place of a move, if that was its answer.
-    fn give_up(&mut self) -> Option<Flaw> {
+    fn give_up(&mut self) -> Option<FaultReason> {
         None
     }
 

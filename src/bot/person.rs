@@ -2,15 +2,15 @@
 
 use super::{Abilities, Ending, Game};
 use crate::game::{Cell, IllegalMove, Mark, Position};
-use crate::record::{Flaw, GameResult};
+use crate::record::{FaultReason, GameResult};
 
 pub fn abilities() -> Abilities {
     Abilities { games_at_once: Some(1), is_person: true, variants: None, ..Abilities::default() }
 }
 
 /// Why a move is asked for again.
-pub fn rejection(flaw: &Flaw) -> String {
-    format!("You {}. Try again.", flaw.message)
+pub fn rejection(reason: &FaultReason) -> String {
+    format!("You {}. Try again.", reason.message)
 }
 
 /// Why the rules forbid a cell, if they do. A person is told so, and not forfeited.

@@ -62,11 +62,11 @@ pub fn read_with(
         0 => Err(malformed("sent an empty reply")),
         _ if sent == wanted => Ok(Answer::Board(cells)),
         _ if sent < wanted && may_be_trimmed => {
-            let flaw = FaultKind::Malformed.because(format!(
+            let reason = FaultKind::Malformed.because(format!(
                 "sent {}, not {wanted}; it may have trimmed the board, but spaces at either end are cells",
                 count(sent, "cell")
             ));
-            Err(Failure::Bot(flaw, Some(Cause::TrimmedBoard)))
+            Err(Failure::Bot(reason, Some(Cause::TrimmedBoard)))
         }
         _ => Err(malformed(format!("sent {}, not {wanted}", count(sent, "cell")))),
     }

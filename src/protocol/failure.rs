@@ -1,12 +1,12 @@
 //! Why an exchange with a bot came to nothing, and whose doing that was.
 
 use crate::error::Error;
-use crate::record::{FaultKind, Flaw};
+use crate::record::{FaultKind, FaultReason};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Failure {
     /// The bot's doing: it forfeits.
-    Bot(Flaw, Option<Cause>),
+    Bot(FaultReason, Option<Cause>),
     /// The referee's own: the game is void and the run ends.
     Referee(String),
     /// A person gave up the whole run, as Ctrl-C does.
@@ -24,21 +24,21 @@ pub enum Cause {
 impl Failure {
     /// `None` unless it is the bot's doing.
     pub fn kind(&self) -> Option<FaultKind> {
-        if let Failure::Bot(flaw, _) = self { Some(flaw.kind) } else { None }
+        if let Failure::Bot(reason, _) = self { Some(reason.kind) } else { None }
     }
 
-    /// For where no game is there to forfeit. `who` starts the sentence about a flaw.
+    /// For where no game is there to forfeit. `who` starts the sentence about a fault.
     pub fn into_error(self, who: &str) -> Error {
         match self {
-            Failure::Bot(flaw, _) => Error::Run(format!("{who} {}", flaw.message)),
+            Failure::Bot(reason, _) => Error::Run(format!("{who} {}", reason.message)),
             Failure::Referee(problem) => Error::Run(problem),
             Failure::Quit => Error::Interrupted,
         }
     }
 }
 
-impl From<Flaw> for Failure {
-    fn from(flaw: Flaw) -> Failure {
-        Failure::Bot(flaw, None)
+impl From<FaultReason> for Failure {
+    fn from(reason: FaultReason) -> Failure {
+        Failure::Bot(reason, None)
     }
 }

@@ -1,6 +1,6 @@
 //! Wire formats, one file a protocol: bytes to messages and back. No I/O, and no judging.
 //!
-//! A flaw's message never quotes the reply, which may echo a secret: the evidence carries it.
+//! A fault's message never quotes the reply, which may echo a secret: the evidence carries it.
 
 pub mod apl;
 pub mod board;

@@ -37,8 +37,8 @@ impl FaultKind {
         matches!(self, Self::Malformed | Self::OutOfRange | Self::Overwrite | Self::Forbidden)
     }
 
-    pub fn because(self, message: impl Into<String>) -> Flaw {
-        Flaw { kind: self, message: message.into() }
+    pub fn because(self, message: impl Into<String>) -> FaultReason {
+        FaultReason { kind: self, message: message.into() }
     }
 }
 
@@ -50,7 +50,7 @@ impl fmt::Display for FaultKind {
 
 /// A fault before the arbiter has attached its evidence.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Flaw {
+pub struct FaultReason {
     pub kind: FaultKind,
     /// Completes a sentence that starts with the bot's name: "did not answer within 5s".
     pub message: String,

@@ -9,7 +9,7 @@ mod reader;
 mod schedule;
 mod writer;
 
-pub use fault::{Fault, FaultKind, Flaw};
+pub use fault::{Fault, FaultKind, FaultReason};
 pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens, is_zero};
 pub use gates::Gates;
 pub use header::{

@@ -180,10 +180,10 @@ impl Lineup {
     pub(super) async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
         match self.players[index].bot.start().await {
             Ok(()) => Ok(None),
-            Err(Failure::Bot(flaw, cause)) => {
+            Err(Failure::Bot(reason, cause)) => {
                 let spec = &self.specs[index];
                 Ok(Some((
-                    format!("{} ({}) {}", spec.name, spec.public_address, flaw.message),
+                    format!("{} ({}) {}", spec.name, spec.public_address, reason.message),
                     cause,
                 )))
             }

@@ -135,10 +135,10 @@ impl Remote {
     }
 
     pub fn unreachable(&self, reason: &str, error: Option<&io::Error>) -> Failure {
-        let flaw =
+        let reason =
             FaultKind::Unreachable.because(format!("could not be reached at {self}: {reason}"));
         let is_refused = error.is_some_and(|error| error.kind() == ErrorKind::ConnectionRefused);
-        Failure::Bot(flaw, is_refused.then_some(Cause::ConnectionRefused))
+        Failure::Bot(reason, is_refused.then_some(Cause::ConnectionRefused))
     }
 }
 

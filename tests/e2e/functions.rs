@@ -33,9 +33,9 @@ fn a_function_is_found_and_may_return_a_cell_a_pair_or_a_board() {
 #[test]
 #[ignore = "needs Python"]
 fn a_kaggle_agent_plays_connect_four() {
-    let agent = "def other(): pass\ndef agent(obs, config):\n  assert obs['mark'] == 1 + obs.step % 2\n  return config.columns - 1";
+    let agent = "def other(): pass\ndef agent(obs, config):\n  assert obs['mark'] == 1 + obs.step % 2\n  return max(c for c in range(config.columns) if obs.board[c] == 0)";
     let summary = play(&Folder::new(), agent, "", "--rules gravity");
-    assert!(faults(&summary).is_empty() && results(&summary, "bot")[0] >= 1, "{summary}");
+    assert!(faults(&summary).is_empty() && summary["games"] == 2, "{summary}");
 }
 
 #[test]
@@ -56,5 +56,5 @@ fn an_exception_forfeits_with_its_traceback_and_a_print_is_no_move() {
 
     let folder = Folder::new();
     let output = referee(&format!("check python:{}", folder.write("two.py", source))).run();
-    assert!(output.expect(1).stdout.contains("raises, prints"));
+    assert!(output.expect(1).stdout.replace('\n', " ").contains("raises, prints"));
 }

@@ -6,6 +6,7 @@ mod backlog;
 mod baseline;
 mod chat;
 mod check;
+mod codingame;
 mod command_line;
 mod conclusions;
 mod connectx;

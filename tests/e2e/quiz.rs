@@ -1,8 +1,5 @@
 //! The `quiz` protocol, byte for byte.
 
-#[path = "codingame.rs"]
-mod codingame;
-
 use crate::support::*;
 use serde_json::{Value, json};
 use std::sync::mpsc;

@@ -76,9 +76,13 @@ fn the_example_bots_play_without_a_fault() {
 
 #[test]
 fn the_rosters_in_the_manual_are_valid() {
-    let rosters = [include_str!("../../docs/roster.md"), include_str!("../../docs/bots.md"), include_str!("../../docs/formats.md")]
-        .map(|page| blocks(page, "toml"))
-        .concat();
+    let rosters = [
+        include_str!("../../docs/roster.md"),
+        include_str!("../../docs/bots.md"),
+        include_str!("../../docs/formats.md"),
+    ]
+    .map(|page| blocks(page, "toml"))
+    .concat();
     assert!(rosters.len() > 3);
     for roster in rosters {
         let folder = Folder::new();

@@ -87,7 +87,7 @@ impl Session for Seat {
         let mut keyboard = terminal.keyboard.lock().await;
         let (position, rules) = (turn.position, turn.position.rules());
         match turn.rejected {
-            Some(flaw) => console::note(&person::rejection(flaw)),
+            Some(reason) => console::note(&person::rejection(reason)),
             None => {
                 show(turn.position);
                 console::note(&self.prompt(turn));

@@ -8,7 +8,7 @@ use crate::console;
 use crate::game::{Dice, Mark, Position};
 use crate::protocol::stream::{Conversation, Line, LineEnd, Reuse, Seat};
 use crate::protocol::{Answer, Failure};
-use crate::record::{FaultKind, Flaw};
+use crate::record::{FaultKind, FaultReason};
 use crate::transport::{Counted, Stopwatch, Wire};
 use async_trait::async_trait;
 use futures_util::FutureExt;
@@ -280,11 +280,11 @@ impl Session for LineSession {
         Some(crate::text::shorten(&text, MAX_MESSAGE).into())
     }
 
-    fn give_up(&mut self) -> Option<Flaw> {
+    fn give_up(&mut self) -> Option<FaultReason> {
         if let Some(Connection { process: Some(process), .. }) = &self.connection {
             process.retire();
         }
-        if let Some(Failure::Bot(flaw, _)) = &self.stray { Some(flaw.clone()) } else { None }
+        if let Some(Failure::Bot(reason, _)) = &self.stray { Some(reason.clone()) } else { None }
     }
 
     async fn evidence(&mut self) -> Evidence {

@@ -2,7 +2,7 @@
 
 use crate::bot::Evidence;
 use crate::protocol::Failure;
-use crate::record::{FaultKind, Flaw};
+use crate::record::{FaultKind, FaultReason};
 use crate::spec::Program;
 use crate::text::printable;
 use crate::transport::Tracer;
@@ -40,17 +40,17 @@ impl Launcher {
         Ok(process)
     }
 
-    pub async fn unreachable(&self, process: &Process, problem: &str) -> Flaw {
+    pub async fn unreachable(&self, process: &Process, problem: &str) -> FaultReason {
         unreachable(process, problem, &self.tracer).await
     }
 
-    pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> Flaw {
+    pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> FaultReason {
         self.unreachable(process, &format!("ended with {exit} before it {before}")).await
     }
 }
 
 /// Says that a bot `problem`, with its last words, which most often say why.
-pub async fn unreachable(process: &Process, problem: &str, tracer: &Tracer) -> Flaw {
+pub async fn unreachable(process: &Process, problem: &str, tracer: &Tracer) -> FaultReason {
     let tail = process.tail(tracer).await.unwrap_or_default();
     let lines: Vec<&str> = tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {

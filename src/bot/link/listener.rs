@@ -62,9 +62,9 @@ impl Listener {
         let Some((launcher, process)) = self.launcher.as_ref().zip(self.process()) else {
             return Err(FaultKind::Unreachable.because(problem).into());
         };
-        let flaw = launcher.unreachable(&process, &problem).await;
+        let reason = launcher.unreachable(&process, &problem).await;
         launcher.end().await;
-        Err(flaw.into())
+        Err(reason.into())
     }
 
     async fn listen(&self) -> Result<(TcpListener, u16), Failure> {

@@ -41,7 +41,9 @@ impl WebSession {
         let (dialogue, requests) = (&mut self.dialogue, &self.format.requests);
         let reply = dialogue.reply.take().unwrap_or_default();
         match turn.rejected {
-            Some(flaw) => dialogue.said.extend([reply, chat::correction(&flaw.message, position)]),
+            Some(reason) => {
+                dialogue.said.extend([reply, chat::correction(&reason.message, position)])
+            }
             None => dialogue.said = vec![question.text(&model.prompt(), &requests.dialect)],
         }
         let request =

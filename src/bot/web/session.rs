@@ -8,7 +8,7 @@ use crate::game::Position;
 use crate::protocol::dialect::{Question, read_reply};
 use crate::protocol::http::{Cookies, Request};
 use crate::protocol::{Answer, Failure, page};
-use crate::record::{FaultKind, Flaw, Tokens};
+use crate::record::{FaultKind, FaultReason, Tokens};
 use crate::secrets::public_address;
 use crate::text::{duration, printable, shorten};
 use crate::transport::http::{Exchange, MaxWait, Unfollowed};
@@ -72,7 +72,8 @@ impl WebSession {
         let called =
             bot.client.call(exchange, &mut self.cookies, max_wait, watch, &self.tracer).await;
         self.waits += exchange.waits;
-        self.has_hung_up = matches!(&called, Err(Failure::Bot(flaw, _)) if flaw.kind.is_silence());
+        self.has_hung_up =
+            matches!(&called, Err(Failure::Bot(reason, _)) if reason.kind.is_silence());
         called?;
         check_status(bot, exchange)?;
         bot.has_answered.set(true);
@@ -133,7 +134,7 @@ impl WebSession {
     }
 }
 
-fn check_status(bot: &WebBot, exchange: &Exchange) -> Result<(), Flaw> {
+fn check_status(bot: &WebBot, exchange: &Exchange) -> Result<(), FaultReason> {
     let status = exchange.response.status;
     let advice = match (&exchange.unfollowed, exchange.response.retry_after) {
         _ if (200..300).contains(&status) => return Ok(()),
@@ -207,7 +208,7 @@ impl Session for WebSession {
         self.dialogue.last_reply(&self.tracer)
     }
 
-    fn give_up(&mut self) -> Option<Flaw> {
+    fn give_up(&mut self) -> Option<FaultReason> {
         self.process.as_ref()?.retire();
         None
     }
