@@ -9,7 +9,7 @@ const ENDINGS_PER_SEAT: usize = 3;
 
 /// In each list the seats take turns, O first: a bot that knows one mark mostly knows O.
 pub struct Probes {
-    /// No move ends the game.
+    /// No move ends the game, and the opponent has no double threat: some bots give up when lost.
     pub quiet: Vec<Position>,
     /// Both sides could win with their next move, so a bot's answer shows which it takes itself for.
     pub contests: Vec<Position>,
@@ -43,7 +43,7 @@ impl Probes {
         }
         let probes = Probes {
             quiet: most_crowded(quiet, QUIET_PER_SEAT),
-            contests: most_crowded(contests, CONTESTS_PER_SEAT),
+            contests: balanced(contests),
             endings: most_crowded(endings, ENDINGS_PER_SEAT),
         };
         (probes.quiet.len() == 2 * QUIET_PER_SEAT && probes.endings.len() > 2).then_some(probes)
@@ -67,19 +67,36 @@ pub fn ends_the_game(position: &Position, cell: Cell) -> bool {
     position.wins_at(cell, position.turn()) || position.moves().len() + 1 == position.cells().len()
 }
 
+fn winning_cells(position: &Position, mark: Mark) -> Vec<Cell> {
+    position.legal_moves().into_iter().filter(|&cell| position.wins_at(cell, mark)).collect()
+}
+
 fn is_quiet(position: &Position) -> bool {
     !position.legal_moves().into_iter().any(|cell| ends_the_game(position, cell))
+        && winning_cells(position, position.turn().other()).len() < 2
 }
 
 fn is_contest(position: &Position) -> bool {
-    let (legal, me) = (position.legal_moves(), position.turn());
-    let wins = |mark: Mark| -> Vec<Cell> {
-        legal.iter().copied().filter(|&cell| position.wins_at(cell, mark)).collect()
-    };
-    let (own, other) = (wins(me), wins(me.other()));
-    // With two wins to choose from, a minimax may block first and win later.
-    let is_clear = own.len() == 1 || legal.len() > 9;
-    is_clear && !own.is_empty() && !other.is_empty() && !own.iter().any(|cell| other.contains(cell))
+    let me = position.turn();
+    let (own, other) = (winning_cells(position, me), winning_cells(position, me.other()));
+    if own.is_empty() || other.is_empty() || own.iter().any(|cell| other.contains(cell)) {
+        return false;
+    }
+    // If blocking leaves it two wins to choose from, a minimax may block first and win later.
+    let mut blocked = position.clone();
+    position.legal_moves().len() > 9
+        || blocked.play(other[0]).is_ok() && winning_cells(&blocked, me).len() == 1
+}
+
+/// The win is the first free cell in only half of them, or a bot that takes that cell whatever it
+/// is told would seem to know its side.
+fn balanced(contests: Vec<Position>) -> Vec<Position> {
+    let (first, later): (Vec<Position>, Vec<Position>) =
+        contests.into_iter().partition(|it| it.wins_at(it.legal_moves()[0], it.turn()));
+    let [first, later] = [first, later].map(|half| most_crowded(half, CONTESTS_PER_SEAT));
+    let pairs = (0..CONTESTS_PER_SEAT)
+        .flat_map(|index| [later.chunks(2).nth(index), first.chunks(2).nth(index)]);
+    pairs.flatten().flatten().take(2 * CONTESTS_PER_SEAT).cloned().collect()
 }
 
 /// No two of a seat have the same free cells.
@@ -95,4 +112,16 @@ fn most_crowded(mut positions: Vec<Position>, per_seat: usize) -> Vec<Position> 
     }
     let in_turn = (0..per_seat).flat_map(|index| [chosen.o.get(index), chosen.x.get(index)]);
     in_turn.flatten().cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_free_cell_wins_half_of_the_contests() {
+        let contests = Probes::new(Rules::CLASSIC).unwrap().contests;
+        let wins = contests.iter().filter(|it| it.wins_at(it.legal_moves()[0], it.turn()));
+        assert_eq!((wins.count(), contests.len()), (4, 8));
+    }
 }
