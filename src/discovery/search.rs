@@ -8,12 +8,16 @@ use super::{Channel, Finding, Format, Heard, MAX_REQUESTS};
 use crate::game::{Position, Rules};
 use crate::protocol::dialect::{Dialect, Preset};
 use crate::text::{count, quoted};
+use std::iter::once;
 
 /// No further candidate is begun with fewer requests left than it takes to confirm one.
 const REQUESTS_TO_CONFIRM: usize = 65;
 
 /// How many more wins than the plainest identity another must take, to be believed instead.
 const CLEAR_LEAD: usize = 3;
+
+/// How many wins a bot must still take without some keys, for those to be left out.
+const WINS_TO_DROP_KEYS: usize = 6;
 
 /// `openapi` is the server's description of itself, if it has one, and `path` the bot's.
 pub async fn over_http(
@@ -86,6 +90,7 @@ struct Search<'a> {
 /// What a candidate must still do without some of its keys.
 #[derive(Clone, Copy)]
 enum Standard {
+    MovesOnce,
     MovesAsO,
     MovesInBothSeats,
     TakesWins,
@@ -150,8 +155,23 @@ impl<'a> Search<'a> {
         best.map(|(identity, _)| (identity, false))
     }
 
-    /// Takes out whichever of `keys` it can do without, halving the groups that it cannot.
+    /// Takes out whichever of `keys` it can do without. Most bots refuse a request that lacks a
+    /// key, so one question a step is tried first, which a slow bot has the time for.
     async fn drop_keys(
+        &mut self,
+        candidate: Candidate,
+        keys: Vec<Key>,
+        standard: Standard,
+    ) -> Candidate {
+        let fewest = self.drop_groups(candidate.clone(), keys.clone(), Standard::MovesOnce).await;
+        if fewest == candidate || self.meets(&fewest, standard).await {
+            return fewest;
+        }
+        self.drop_groups(candidate, keys, standard).await
+    }
+
+    /// Splits each group of keys that it cannot do without.
+    async fn drop_groups(
         &mut self,
         mut candidate: Candidate,
         keys: Vec<Key>,
@@ -178,12 +198,17 @@ impl<'a> Search<'a> {
         let (mut trial, Probes { quiet, contests, .. }) =
             (self.trial(candidate, standard), self.probes);
         match standard {
+            Standard::MovesOnce => self.passes(&mut trial, quiet.iter().take(1)).await,
             Standard::MovesAsO => self.passes(&mut trial, self.as_o()).await,
             Standard::MovesInBothSeats => self.passes(&mut trial, quiet.iter().take(4)).await,
             Standard::TakesWins => {
-                let contests = &contests[..contests.len().min(4)];
-                self.passes(&mut trial, quiet[..1].iter().chain(contests)).await
-                    && trial.wins_taken == contests.len()
+                let positions = quiet[..1].iter().chain(contests.iter().take(WINS_TO_DROP_KEYS));
+                for (wins, position) in positions.enumerate() {
+                    if !self.passes(&mut trial, once(position)).await || trial.wins_taken < wins {
+                        return false;
+                    }
+                }
+                true
             }
         }
     }
@@ -193,7 +218,8 @@ impl<'a> Search<'a> {
     }
 
     fn trial(&self, candidate: &Candidate, standard: Standard) -> Trial {
-        Trial::new(candidate.dialect(), !matches!(standard, Standard::MovesAsO), self.is_in_lines)
+        let checks_mark = !matches!(standard, Standard::MovesOnce | Standard::MovesAsO);
+        Trial::new(candidate.dialect(), checks_mark, self.is_in_lines)
     }
 
     async fn passes(
