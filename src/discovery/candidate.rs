@@ -40,6 +40,8 @@ pub enum Role {
     Opponent,
     /// A name such as `player`, which bots use for either side.
     Either,
+    /// The side that `Either` is not.
+    Counterpart,
     Fixed(Value),
 }
 
@@ -82,7 +84,8 @@ impl Candidate {
             let value = match &key.role {
                 Role::Board => board.clone(),
                 Role::Either if !self.either_is_own => mark("{opponent}"),
-                Role::Own | Role::Either => mark("{me}"),
+                Role::Counterpart if self.either_is_own => mark("{opponent}"),
+                Role::Own | Role::Either | Role::Counterpart => mark("{me}"),
                 Role::Opponent => mark("{opponent}"),
                 Role::Fixed(Value::String(text)) => string(text),
                 Role::Fixed(value) => value.to_string(),
@@ -180,7 +183,7 @@ fn spellings(carrier: Carrier) -> Vec<(Shape, Symbols)> {
         Carrier::Json => vec![
             (Shape::Flat, in_lists.clone()),
             (Shape::Nested, in_lists.clone()),
-            (Shape::FlatWithSide, first(3)),
+            (Shape::FlatWithSide, first(7)),
         ],
         Carrier::Bare => vec![(Shape::Flat, first(4)), (Shape::Nested, first(4))],
         Carrier::Query | Carrier::Form => vec![(Shape::Flat, first(2))],

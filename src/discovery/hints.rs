@@ -52,11 +52,18 @@ impl Hints {
     /// The known keys, once for each that may be the board's. Never empty.
     pub fn key_sets(&self) -> Vec<Vec<Key>> {
         let with_board = |board: Option<&String>| -> Vec<Key> {
-            let key = |(name, role): &(String, Option<Role>)| {
-                let guess = if Some(name) == board { Role::Board } else { Role::Either };
-                Key { name: name.clone(), role: role.clone().unwrap_or(guess) }
-            };
-            self.keys.iter().map(key).collect()
+            // Two unclear names, such as `maxi` and `mini`, are likelier two sides than one twice.
+            let mut sides = [Role::Either, Role::Counterpart].into_iter();
+            let mut keys = Vec::new();
+            for (name, role) in &self.keys {
+                let role = match role {
+                    Some(role) => role.clone(),
+                    None if Some(name) == board => Role::Board,
+                    None => sides.next().unwrap_or(Role::Either),
+                };
+                keys.push(Key { name: name.clone(), role });
+            }
+            keys
         };
         let mut sets = Vec::new();
         if !self.keys.iter().any(|(_, role)| *role == Some(Role::Board)) {
