@@ -5,6 +5,7 @@ use crate::game::{BySeat, Cell, Dice, Mark, Position, Rules};
 
 const QUIET_PER_SEAT: usize = 5;
 const CONTESTS_PER_SEAT: usize = 4;
+const BLOCKS_PER_SEAT: usize = 2;
 const ENDINGS_PER_SEAT: usize = 3;
 
 /// In each list the seats take turns, O first: a bot that knows one mark mostly knows O.
@@ -13,6 +14,8 @@ pub struct Probes {
     pub quiet: Vec<Position>,
     /// Both sides could win with their next move, so a bot's answer shows which it takes itself for.
     pub contests: Vec<Position>,
+    /// Quiet ones in which the opponent threatens to win, and not on the first free cell.
+    pub blocks: Vec<Position>,
     /// Every move ends the game.
     pub endings: Vec<Position>,
 }
@@ -41,7 +44,9 @@ impl Probes {
                 position.undo();
             }
         }
+        let blocks = quiet.iter().filter(|it| needs_block(it)).cloned().collect();
         let probes = Probes {
+            blocks: most_crowded(blocks, BLOCKS_PER_SEAT),
             quiet: most_crowded(quiet, QUIET_PER_SEAT),
             contests: balanced(contests),
             endings: most_crowded(endings, ENDINGS_PER_SEAT),
@@ -74,6 +79,11 @@ fn winning_cells(position: &Position, mark: Mark) -> Vec<Cell> {
 fn is_quiet(position: &Position) -> bool {
     !position.legal_moves().into_iter().any(|cell| ends_the_game(position, cell))
         && winning_cells(position, position.turn().other()).len() < 2
+}
+
+fn needs_block(position: &Position) -> bool {
+    let threats = winning_cells(position, position.turn().other());
+    threats.first().is_some_and(|&cell| cell != position.legal_moves()[0])
 }
 
 fn is_contest(position: &Position) -> bool {

@@ -17,7 +17,7 @@ const REQUESTS_TO_CONFIRM: usize = 65;
 const CLEAR_LEAD: usize = 3;
 
 /// How many wins a bot must still take without some keys, for those to be left out.
-const WINS_TO_DROP_KEYS: usize = 6;
+const WINS_TO_DROP_KEYS: usize = 4;
 
 /// `openapi` is the server's description of itself, if it has one, and `path` the bot's.
 pub async fn over_http(
@@ -94,6 +94,8 @@ enum Standard {
     MovesAsO,
     MovesInBothSeats,
     TakesWins,
+    Blocks,
+    WinsAndBlocks,
 }
 
 impl<'a> Search<'a> {
@@ -122,11 +124,18 @@ impl<'a> Search<'a> {
         }
         identities.extend(candidate.identities());
         let (candidate, takes_wins) = self.best_identity(identities).await?;
-        let standard = if takes_wins { Standard::TakesWins } else { Standard::MovesInBothSeats };
         let other_keys = candidate.board_and_other_keys().1;
+        // A bot that is not told its opponent's mark may still take wins, but no longer block.
+        let standard = if !takes_wins {
+            Standard::MovesInBothSeats
+        } else if !other_keys.is_empty() && self.meets(&candidate, Standard::Blocks).await {
+            Standard::WinsAndBlocks
+        } else {
+            Standard::TakesWins
+        };
         let candidate = self.drop_keys(candidate, other_keys, standard).await;
 
-        let Probes { quiet, contests, endings } = self.probes;
+        let Probes { quiet, contests, endings, .. } = self.probes;
         let mut trial = self.trial(&candidate, standard);
         let has_passed = self.passes(&mut trial, quiet.iter().chain(endings).chain(contests)).await;
         if has_passed { trial.format() } else { None }
@@ -195,22 +204,35 @@ impl<'a> Search<'a> {
     }
 
     async fn meets(&mut self, candidate: &Candidate, standard: Standard) -> bool {
-        let (mut trial, Probes { quiet, contests, .. }) =
-            (self.trial(candidate, standard), self.probes);
+        let (mut trial, Probes { quiet, .. }) = (self.trial(candidate, standard), self.probes);
         match standard {
             Standard::MovesOnce => self.passes(&mut trial, quiet.iter().take(1)).await,
             Standard::MovesAsO => self.passes(&mut trial, self.as_o()).await,
             Standard::MovesInBothSeats => self.passes(&mut trial, quiet.iter().take(4)).await,
             Standard::TakesWins => {
-                let positions = quiet[..1].iter().chain(contests.iter().take(WINS_TO_DROP_KEYS));
-                for (wins, position) in positions.enumerate() {
-                    if !self.passes(&mut trial, once(position)).await || trial.wins_taken < wins {
-                        return false;
-                    }
-                }
-                true
+                self.passes(&mut trial, quiet.iter().take(1)).await && self.wins(&mut trial).await
+            }
+            Standard::Blocks => self.blocks(&mut trial).await,
+            Standard::WinsAndBlocks => self.blocks(&mut trial).await && self.wins(&mut trial).await,
+        }
+    }
+
+    async fn wins(&mut self, trial: &mut Trial) -> bool {
+        for (index, position) in self.probes.contests.iter().take(WINS_TO_DROP_KEYS).enumerate() {
+            if !self.passes(trial, once(position)).await || trial.wins_taken == index {
+                return false;
             }
         }
+        true
+    }
+
+    async fn blocks(&mut self, trial: &mut Trial) -> bool {
+        for (index, position) in self.probes.blocks.iter().enumerate() {
+            if !self.passes(trial, once(position)).await || trial.blocks_made == index {
+                return false;
+            }
+        }
+        !self.probes.blocks.is_empty()
     }
 
     fn as_o(&self) -> impl Iterator<Item = &'a Position> + use<'a> {

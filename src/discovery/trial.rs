@@ -19,6 +19,7 @@ pub struct Trial {
     /// For a bot whose reply has another shape when its move ends the game.
     ending: Survivors,
     pub wins_taken: usize,
+    pub blocks_made: usize,
 }
 
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl Survivors {
 impl Trial {
     pub fn new(dialect: Dialect, checks_mark: bool, is_in_lines: bool) -> Trial {
         let (usual, ending) = Default::default();
-        Trial { dialect, checks_mark, is_in_lines, usual, ending, wins_taken: 0 }
+        Trial { dialect, checks_mark, is_in_lines, usual, ending, wins_taken: 0, blocks_made: 0 }
     }
 
     pub fn replies(&self) -> usize {
@@ -85,6 +86,8 @@ impl Trial {
         }
         let is_win = cell.is_some_and(|cell| position.wins_at(cell, position.turn()));
         self.wins_taken += usize::from(is_win);
+        let is_block = cell.is_some_and(|cell| position.wins_at(cell, position.turn().other()));
+        self.blocks_made += usize::from(is_block);
         cell.is_some()
     }
 
