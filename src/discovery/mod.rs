@@ -1,6 +1,6 @@
 //! Finds out a bot's format by asking it about positions in one format after another.
 //!
-//! A format is accepted only when one way of reading the replies gives a legal move in two dozen
+//! A format is accepted only when one way of reading the replies gives a legal move in some twenty
 //! crowded positions, so a bot that does not read the board is never taken to have one.
 
 mod candidate;

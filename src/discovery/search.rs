@@ -137,8 +137,18 @@ impl<'a> Search<'a> {
 
         let Probes { quiet, contests, endings, .. } = self.probes;
         let mut trial = self.trial(&candidate, standard);
-        let has_passed = self.passes(&mut trial, quiet.iter().chain(endings).chain(contests)).await;
-        if has_passed { trial.format() } else { None }
+        if !self.passes(&mut trial, quiet.iter()).await {
+            return None;
+        }
+        for position in endings {
+            let heard = self.ask(&trial.dialect, position).await?;
+            // Some servers announce the result and name no last move. That is a fault to report
+            // in the game where it happens, and no sign of another format.
+            if !self.hear(&mut trial, position, &heard) && self.is_in_lines {
+                return None;
+            }
+        }
+        if self.passes(&mut trial, contests.iter()).await { trial.format() } else { None }
     }
 
     /// A bot that names a cell is legal whoever it thinks it is, and would then play for its
