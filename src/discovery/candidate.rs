@@ -5,7 +5,7 @@ use crate::protocol::dialect::{Dialect, Encoding, Preset, Symbols, Template};
 use serde_json::{Value, json};
 
 const BOARD_KEYS: &str = "board state grid gameBoard squares cells game_board boardState \
-    board_state gameState game_state currentBoard current_board tiles matrix field";
+    board_state gameState game_state currentBoard current_board tiles matrix field gameboard";
 const OWN_KEYS: &str = "turn mark symbol side computer bot ai botSymbol bot_symbol aiSymbol \
     ai_symbol aiPlayer ai_player currentPlayer current_player nextPlayer next_player to_move me";
 const OPPONENT_KEYS: &str = "opponent human humanSymbol human_symbol humanPlayer human_player \
@@ -148,6 +148,14 @@ impl Candidate {
         }
         if self.keys.iter().any(|key| key.role == Role::Either) {
             all.insert(1, Candidate { either_is_own: !self.either_is_own, ..all[0].clone() });
+        }
+        // A name such as `playerSymbol` mostly means the opponent, but not always.
+        if self.keys.iter().any(|key| key.role == Role::Opponent) {
+            let mut all_own = all[0].clone();
+            for key in all_own.keys.iter_mut().filter(|key| key.role == Role::Opponent) {
+                key.role = Role::Own;
+            }
+            all.push(all_own);
         }
         all
     }
