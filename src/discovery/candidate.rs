@@ -127,6 +127,14 @@ impl Candidate {
         self.keys.iter().cloned().partition(|key| key.role == Role::Board)
     }
 
+    /// A bot that reads numbers and is told no side mostly takes itself for 2, or for -1.
+    pub fn is_untold_second_number(&self) -> bool {
+        let own = &self.symbols.marks[0];
+        self.symbols.is_relative
+            && (*own == 2 || *own == -1)
+            && self.board_and_other_keys().1.is_empty()
+    }
+
     /// The same symbols under each idea that a bot may have of who it is.
     pub fn identities(&self) -> Vec<Candidate> {
         let [first, second] = self.symbols.marks.clone();

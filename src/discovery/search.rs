@@ -164,7 +164,8 @@ impl<'a> Search<'a> {
             if trial.wins_taken == contests.len() {
                 return Some((identity, true));
             }
-            if best.as_ref().is_none_or(|(_, wins)| trial.wins_taken >= wins + CLEAR_LEAD) {
+            let lead = if identity.is_untold_second_number() { 0 } else { CLEAR_LEAD };
+            if best.as_ref().is_none_or(|(_, wins)| trial.wins_taken >= wins + lead) {
                 best = Some((identity, trial.wins_taken));
             }
             if self.requests_left < REQUESTS_TO_CONFIRM {
