@@ -159,11 +159,12 @@ impl Candidate {
         }
         // A name such as `playerSymbol` mostly means the opponent, but not always.
         if self.keys.iter().any(|key| key.role == Role::Opponent) {
-            let mut all_own = all[0].clone();
-            for key in all_own.keys.iter_mut().filter(|key| key.role == Role::Opponent) {
-                key.role = Role::Own;
+            for mut identity in [with([&first, &second], false), with([&second, &first], true)] {
+                for key in identity.keys.iter_mut().filter(|key| key.role == Role::Opponent) {
+                    key.role = Role::Own;
+                }
+                all.push(identity);
             }
-            all.push(all_own);
         }
         all
     }
