@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 
 /// One thinker a core: more would only slow each other, and the thread that times bots.
 static CORES: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)));
+    LazyLock::new(|| Semaphore::new(crate::transport::system::cores()));
 
 pub struct Builtin(pub Strategy);
 

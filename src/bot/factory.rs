@@ -56,6 +56,10 @@ impl BotOptions {
         }
     }
 
+    pub(super) fn tracer(&self, spec: &BotSpec) -> Tracer {
+        Tracer::new(&spec.name, self.trace, self.redactor.clone())
+    }
+
     fn occupancy(&self, endpoint: &Endpoint) -> Rc<Occupancy> {
         let Some(port) = endpoint.port else { return Rc::default() };
         let host = if endpoint.is_loopback() { "localhost" } else { &endpoint.host };
@@ -69,7 +73,7 @@ pub fn make(
     timeout: Option<Duration>,
     options: &BotOptions,
 ) -> Result<Rc<dyn Bot>, String> {
-    let tracer = Tracer::new(&spec.name, options.trace, options.redactor.clone());
+    let tracer = options.tracer(spec);
     let launcher = spec.start.clone().map(|program| Launcher::new(program, tracer.clone()));
     let comes_up_later = launcher.is_some()
         || matches!(spec.address, Address::Stream(_, Transport::Listen(_) | Transport::Exec(_)));

@@ -4,6 +4,7 @@
 
 mod apl;
 mod browser;
+mod build;
 mod builtin;
 mod chat;
 mod factory;
@@ -14,9 +15,9 @@ mod person;
 mod web;
 
 pub use apl::next_message as next_apl_message;
+pub use build::build;
 pub use chat::{Chat, Said};
 pub use factory::{BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, make, make_guest};
-pub use web::Discovery;
 
 use crate::game::{BySeat, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};

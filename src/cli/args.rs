@@ -2,6 +2,7 @@
 
 use super::audit::AuditArgs;
 use super::check::CheckArgs;
+use super::grade::GradeArgs;
 use super::lobby::LobbyArgs;
 use super::play_options::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
@@ -68,6 +69,11 @@ pub enum Command {
   referee audit localhost:8001 --max-blunders 0
   referee audit mybot --roster bots.toml --baseline baseline.json --junit audit.xml")]
     Audit(AuditArgs),
+    /// Give every bot the same exam, and one score
+    #[command(after_help = "Examples:
+  referee grade --roster class.toml --feedback feedback
+  referee grade --roster class.toml --format csv > grades.csv")]
+    Grade(GradeArgs),
     /// See whether a bot speaks its protocol, and if not, why
     #[command(after_help = "Examples:
   referee check http://localhost:8001/move

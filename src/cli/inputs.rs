@@ -3,7 +3,7 @@
 use super::output_file::check_distinct;
 use crate::error::Result;
 use crate::spec::openings::Source;
-use crate::spec::{Address, BotSpec, Roster, Transport};
+use crate::spec::{BotSpec, Roster};
 use clap::ArgMatches;
 use std::any::Any;
 use std::path::PathBuf;
@@ -46,10 +46,7 @@ fn values<'a, T: Any + Clone + Send + Sync>(
 
 /// Any word of a bot's command may name a file: its program, its script or its weights.
 fn program_files(bot: &BotSpec) -> Vec<PathBuf> {
-    let program = match (&bot.address, &bot.start) {
-        (Address::Stream(_, Transport::Exec(program)), _) | (_, Some(program)) => program,
-        _ => return Vec::new(),
-    };
+    let Some(program) = bot.program() else { return Vec::new() };
     let folder = program.dir.clone().unwrap_or_default();
     program.words.iter().map(|word| folder.join(word)).collect()
 }

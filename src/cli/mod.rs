@@ -4,6 +4,7 @@ mod args;
 mod audit;
 mod board_options;
 mod check;
+mod grade;
 mod inputs;
 mod lobby;
 mod options;
@@ -31,6 +32,7 @@ pub fn main() -> ExitCode {
             None => run::block_on(play::play_match(play, roster)),
             Some(Command::Tournament(args)) => run::block_on(play::play_tournament(args, roster)),
             Some(Command::Audit(args)) => run::block_on(audit::audit(args, roster)),
+            Some(Command::Grade(args)) => run::block_on(grade::grade(args, roster)),
             Some(Command::Check(args)) => run::block_on(check::check(args, roster)),
             Some(Command::Serve(args)) => run::block_on(serve::serve(args, roster)),
             Some(Command::Lobby(args)) => run::block_on(lobby::lobby(args, roster)),

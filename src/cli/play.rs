@@ -20,10 +20,7 @@ pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
 }
 
 pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Verdict> {
-    let specs = match args.bots.as_slice() {
-        [] => roster.bots,
-        named => named.iter().map(|bot| roster.bot(bot)).collect::<Result<_>>()?,
-    };
+    let specs = roster.field(&args.bots)?;
     if specs.len() < 2 {
         return Err(Error::Usage(
             "a tournament needs at least two bots; name them, or give --roster FILE".into(),

@@ -2,6 +2,7 @@
 
 use super::args::Cli;
 use super::inputs;
+use crate::console;
 use crate::error::{Error, Result};
 use crate::secrets::public_address;
 use crate::spec::openings::Source;
@@ -23,6 +24,8 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
     };
     let path = given.try_get_one::<PathBuf>("roster").ok().flatten();
     let roster = path.map(|path| Roster::read(path)).transpose()?.unwrap_or_default();
+    roster.warnings.iter().for_each(|warning| console::warn(warning));
+
     let mut flags = Vec::new();
     for option in &roster.options {
         let refuse = |problem: String| {

@@ -8,6 +8,7 @@ mod document;
 mod evidence;
 mod figures;
 mod game;
+pub mod grades;
 pub mod html;
 mod junit;
 mod layout;

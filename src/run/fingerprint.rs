@@ -1,7 +1,7 @@
 //! Tells whether a bot is still the one that a record began with, and keeps none of its secrets.
 
 use crate::record::Fingerprint;
-use crate::spec::{Address, BotSpec, Program, Transport};
+use crate::spec::{BotSpec, Program};
 use ring::digest::{Context, SHA256};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -17,13 +17,9 @@ pub fn of(spec: &BotSpec) -> Fingerprint {
         settings.update(setting.as_bytes());
         settings.update(b"\0");
     }
-    let program = match (&spec.start, &spec.address) {
-        (Some(program), _) | (_, Address::Stream(_, Transport::Exec(program))) => Some(program),
-        _ => None,
-    };
     Fingerprint {
         settings: hex(settings, SETTINGS_BYTES),
-        program: program.and_then(digest_of_files),
+        program: spec.program().and_then(digest_of_files),
     }
 }
 
@@ -47,11 +43,18 @@ fn own_files(program: &Program) -> impl Iterator<Item = PathBuf> {
     let folder = program.dir.as_deref().unwrap_or(Path::new(""));
     let command = &program.words[0];
     let mut files: Vec<PathBuf> = Vec::new();
-    if command.contains('/') {
+    if let Some(build) = &program.build {
+        // What it builds is not there yet when a run begins, so its sources stand for it.
+        let is_source = |word: &&String| {
+            word.contains('.') && program.words.iter().all(|run| !run.ends_with(*word))
+        };
+        files.extend(build.source.clone());
+        files.extend(build.program.words.iter().filter(is_source).map(PathBuf::from));
+    } else if command.contains('/') {
         files.push(command.into());
     }
     let is_own_program = command.starts_with('.');
-    if !is_own_program {
+    if !is_own_program && program.build.is_none() {
         files.extend(program.script().map(PathBuf::from));
         files.extend(program.words[1..].iter().map(|word| format!("{word}.class").into()));
     }

@@ -1,7 +1,7 @@
 //! The bots of a run: made, checked against each other and the board, started and stopped.
 
 use crate::arbiter::{Health, Player};
-use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, Discovery};
+use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
@@ -33,7 +33,7 @@ pub struct Lineup {
     pub players: Vec<Rc<Player>>,
     pub(super) specs: Vec<BotSpec>,
     by_name: HashMap<String, usize>,
-    discovery: Rc<Discovery>,
+    options: BotOptions,
 }
 
 impl Lineup {
@@ -52,17 +52,17 @@ impl Lineup {
         let players = specs.iter().map(|spec| player(spec, &conditions, has_person).map(Rc::new));
         let players = players.collect::<Result<_>>()?;
         let by_name = specs.iter().map(|spec| spec.name.clone()).zip(0..).collect();
-        Ok(Lineup { players, specs, by_name, discovery: conditions.options.discovery })
+        Ok(Lineup { players, specs, by_name, options: conditions.options })
     }
 
     /// For a run that guards a bot, where a changed format is a regression.
     pub fn forbid_discovery(&self) {
-        self.discovery.is_off.set(true);
+        self.options.discovery.is_off.set(true);
     }
 
     /// Those found since the last call.
     pub fn take_found_formats(&self) -> Vec<FoundFormat> {
-        self.discovery.found.take()
+        self.options.discovery.found.take()
     }
 
     /// Holds the bots to the formats in which they played a recorded game.
@@ -157,19 +157,32 @@ impl Lineup {
         wanted.min(max)
     }
 
+    /// Builds these bots before any is launched, so that no compiler holds up a bot's start.
+    pub async fn build(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
+        let build = async |spec: &BotSpec| {
+            bot::build(spec, &self.options).await.map_err(|failure| failure.into_error(&spec.name))
+        };
+        try_join_all(bots.map(|index| build(&self.specs[index]))).await.map(drop)
+    }
+
     /// Starts all bots at once, and fails as soon as one cannot be started or reached.
     pub async fn start(&self) -> Result<()> {
         let start = async |index: usize| match self.start_one(index).await? {
             Some((problem, _)) => Err(Error::Run(problem)),
             None => Ok(()),
         };
+        self.build(0..self.players.len()).await?;
         try_join_all((0..self.players.len()).map(start)).await.map(drop)
     }
 
     /// Starts these bots at once. One that is not there gets a warning, and will forfeit.
     pub async fn start_those_that_can(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
-        for (problem, _) in
-            try_join_all(bots.map(|index| self.start_one(index))).await?.into_iter().flatten()
+        let bots: Vec<usize> = bots.collect();
+        self.build(bots.iter().copied()).await?;
+        for (problem, _) in try_join_all(bots.into_iter().map(|index| self.start_one(index)))
+            .await?
+            .into_iter()
+            .flatten()
         {
             console::warn(&format!("{problem}; it forfeits while that lasts"));
         }
@@ -177,7 +190,7 @@ impl Lineup {
     }
 
     /// Returns what keeps the bot from playing, if anything does.
-    pub(super) async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
+    pub async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
         match self.players[index].bot.start().await {
             Ok(()) => Ok(None),
             Err(Failure::Bot(reason, cause)) => {

@@ -7,6 +7,7 @@ mod distinct;
 mod elo;
 mod gate_tally;
 mod gates;
+pub mod grades;
 mod match_samples;
 mod ratings;
 mod repeats;

@@ -1,5 +1,6 @@
 //! `[PROTOCOL+]TRANSPORT`: where a bot is and how to talk to it.
 
+use super::Program;
 use super::{WebAddress, values};
 use crate::game::Cell;
 use crate::protocol::dialect::Preset;
@@ -7,7 +8,6 @@ use crate::protocol::{PROTOCOLS, Protocol, python, quiz};
 use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
-use std::path::{Path, PathBuf};
 
 const SCHEMES: [&str; 8] =
     ["http", "https", "tcp", "listen", "exec", "python", "builtin", "script"];
@@ -39,13 +39,6 @@ pub struct Endpoint {
     pub host: String,
     /// `None` for `{port}`: a free one is chosen when the bot is launched.
     pub port: Option<u16>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Program {
-    /// Never empty.
-    pub words: Vec<String>,
-    pub dir: Option<PathBuf>,
 }
 
 impl Address {
@@ -148,7 +141,7 @@ fn function(text: &str) -> Result<Address, String> {
     if file.is_empty() {
         return Err("write python:FILE or python:FILE:FUNCTION".into());
     }
-    let program = Program { words: python::command(file, name), dir: None };
+    let program = Program::new(python::command(file, name));
     Ok(Address::Stream(&python::PROTOCOL, Transport::Exec(program)))
 }
 
@@ -228,30 +221,6 @@ impl Endpoint {
 }
 
 pub(super) const BAD_PORT: &str = "its port must be a number up to 65535";
-
-impl Program {
-    /// Splits a command as a shell would, but runs no shell.
-    pub fn parse(command: &str) -> Result<Program, String> {
-        match shlex::split(command) {
-            None => Err("its command has a quote that is not closed".into()),
-            Some(words) if words.is_empty() => {
-                Err("its command is empty; try \"exec:python3 bot.py\"".into())
-            }
-            Some(words) => Ok(Program { words, dir: None }),
-        }
-    }
-
-    /// What looks like the file that an interpreter is to run: `bot.py` in `python3 -u bot.py`.
-    pub fn script(&self) -> Option<&Path> {
-        let argument = Path::new(self.words[1..].iter().find(|word| !word.starts_with('-'))?);
-        let extension = argument.extension()?.to_str()?;
-        let is_code = argument.to_str()?.contains([';', '(', '\n', '$']);
-        (!is_code
-            && (1..=4).contains(&extension.len())
-            && extension.chars().all(char::is_alphabetic))
-        .then_some(argument)
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -138,9 +138,23 @@ impl<'t> Field<'t> {
     }
 }
 
+#[derive(Default)]
 pub struct Fields<'t>(Vec<Field<'t>>);
 
 impl<'t> Fields<'t> {
+    /// Adds those of `defaults` that it lacks and that are `wanted`.
+    pub fn fill_from(&mut self, defaults: &Fields<'t>, wanted: impl Fn(&str) -> bool) {
+        for field in defaults.iter().filter(|field| wanted(&field.name())) {
+            if self.get(&field.name()).is_none() {
+                self.0.push(field.clone());
+            }
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Field<'t>> {
+        self.0.iter()
+    }
+
     pub fn get(&self, name: &str) -> Option<&Field<'t>> {
         self.0.iter().find(|field| field.name() == name)
     }

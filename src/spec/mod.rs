@@ -1,17 +1,20 @@
 //! What users write (addresses, rosters, openings), parsed into checked values.
 
 mod address;
+mod each;
 mod entry;
 mod fields;
 mod names;
 pub mod openings;
+mod program;
 mod roster;
 pub mod values;
 mod web_address;
 
-pub use address::{Address, Endpoint, Program, Transport};
+pub use address::{Address, Endpoint, Transport};
 pub use entry::{entry_text, read_format};
 pub use names::name_distinctly;
+pub use program::{Build, Program};
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
@@ -126,6 +129,21 @@ impl BotSpec {
                 Err("port 0 cannot be dialled; give the bot's port".into())
             }
             _ => Ok(()),
+        }
+    }
+
+    /// What the referee launches for it, if anything.
+    pub fn program(&self) -> Option<&Program> {
+        match &self.address {
+            Address::Stream(_, Transport::Exec(program)) => Some(program),
+            _ => self.start.as_ref(),
+        }
+    }
+
+    pub fn program_mut(&mut self) -> Option<&mut Program> {
+        match &mut self.address {
+            Address::Stream(_, Transport::Exec(program)) => Some(program),
+            _ => self.start.as_mut(),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::text::{quoted, shorten};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-const MAX_NAME: usize = 100;
+pub const MAX_NAME: usize = 100;
 
 pub fn check(name: &str) -> Result<String, String> {
     match name.trim().chars().count() {

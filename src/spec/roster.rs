@@ -1,14 +1,18 @@
 //! The roster file: run options at the top, then a `[[bot]]` for each bot.
 
-use super::fields::Source;
+use super::each::{self, Each};
+use super::fields::{Field, Fields, Source};
 use super::{Address, BotSpec, entry, names};
 use crate::error::{Error, Result};
 use crate::record::MAX_BOTS;
 use crate::secrets::Secrets;
 use crate::text::{quoted, suggestion};
 use crate::text_file;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+const TOO_MANY: &str = "a roster may hold at most 1,000 bots";
 
 #[derive(Debug, Default)]
 pub struct Roster {
@@ -16,6 +20,7 @@ pub struct Roster {
     pub folder: PathBuf,
     pub options: Vec<RosterOption>,
     pub bots: Vec<BotSpec>,
+    pub warnings: Vec<String>,
 }
 
 /// A key at the top, which stands for the flag of that name. The command line checks it.
@@ -39,16 +44,19 @@ impl Roster {
         let source = Source::new(name, text);
         let table = source.parse()?;
         let mut roster = Roster { folder, ..Roster::default() };
-        for field in source.fields(&table) {
+        let fields = source.fields(&table);
+        let is_defaults = |field: &&Field<'_>| field.name() == "defaults";
+        let defaults = fields.iter().find(is_defaults).map(entry::fields).transpose()?;
+        let defaults = defaults.unwrap_or_default();
+        if let Some(field) = defaults.get("name").or(defaults.get("each")) {
+            return Err(field.error("this key belongs to one entry; put it under a [[bot]]"));
+        }
+        for field in fields.iter().filter(|field| !is_defaults(field)) {
             match (field.name().as_str(), field.items()) {
                 ("bot", Some(entries)) if entries.len() > MAX_BOTS => {
-                    return Err(field.error("a roster may hold at most 1,000 bots"));
+                    return Err(field.error(TOO_MANY));
                 }
-                ("bot", Some(entries)) => {
-                    for entry in entries {
-                        roster.bots.push(entry::read(&entry, &roster.folder)?);
-                    }
-                }
+                ("bot", Some(entries)) => roster.add_bots(&entries, &defaults)?,
                 (_, items)
                     if field.value.is_table()
                         || items.iter().flatten().any(|item| item.value.is_table()) =>
@@ -72,6 +80,49 @@ impl Roster {
         }
         names::name_distinctly(&mut roster.bots)?;
         Ok(roster)
+    }
+
+    fn add_bots<'t>(&mut self, entries: &[Field<'t>], defaults: &Fields<'t>) -> Result<(), String> {
+        let (mut patterns, mut taken) = (Vec::new(), HashSet::new());
+        for entry in entries {
+            let table = entry::fields(entry)?;
+            let Some(field) = table.get("each") else {
+                self.bots.push(entry::read(entry, defaults, &self.folder, None)?);
+                continue;
+            };
+            if let Some(name) = table.get("name") {
+                return Err(name.error("`each` names its bots after what its * matches"));
+            }
+            let each = field.parse(|pattern| Each::parse(pattern, &self.folder))?;
+            for matched in each.matches().map_err(|problem| field.error(problem))? {
+                if taken.insert(matched.name.clone()) {
+                    self.bots.push(entry::read(entry, defaults, &self.folder, Some(&matched))?);
+                } else {
+                    let (path, name) = (matched.path.display(), quoted(&matched.name));
+                    self.warnings
+                        .push(format!("{path} is left out: an earlier match is named {name}"));
+                }
+            }
+            if self.bots.len() > MAX_BOTS {
+                return Err(field.error(TOO_MANY));
+            }
+            patterns.push(each);
+        }
+        for folder in each::folders_left_out(&patterns, &self.bots) {
+            let folder = folder.strip_prefix(&self.folder).unwrap_or(&folder).display();
+            self.warnings.push(format!(
+                "{folder} is left out: nothing in it matches an `each` of the roster"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The bots that a command line names, or else all.
+    pub fn field(&self, named: &[String]) -> Result<Vec<BotSpec>> {
+        match named {
+            [] => Ok(self.bots.clone()),
+            named => named.iter().map(|bot| self.bot(bot)).collect(),
+        }
     }
 
     /// The bot that a command line means by `[NAME=]ADDRESS` or by the name of an entry.

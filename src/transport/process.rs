@@ -6,11 +6,13 @@ use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text;
+use regex::bytes::Regex;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io;
 use std::process::Command;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use tokio::io::AsyncReadExt;
 use tokio::sync::Notify;
@@ -23,6 +25,9 @@ const TICK: Duration = Duration::from_millis(25);
 const TAIL_LENGTH: usize = 2048;
 /// More is kept, so that a secret which the tail cuts in two is still found.
 const KEPT_LENGTH: usize = 2 * TAIL_LENGTH;
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
 
 thread_local! {
     static GROUPS: RefCell<HashMap<Group, Rc<GroupState>>> = RefCell::default();
@@ -77,11 +82,23 @@ impl Process {
         Ok(process)
     }
 
+    /// Starts a program that is only to be waited for. Its stdout joins its stderr.
+    pub fn without_input(program: &Program, tracer: &Tracer) -> Result<Process, Failure> {
+        let (mut process, _, stdout) = Process::spawn(program, None, tracer)?;
+        process.drain(stdout, tracer);
+        Ok(process)
+    }
+
     fn spawn(
         program: &Program,
         port: Option<u16>,
         tracer: &Tracer,
     ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
+        if let Some(problem) =
+            program.build.as_ref().and_then(|build| build.problem.get()?.as_ref())
+        {
+            return Err(FaultKind::Unreachable.because(problem.clone()).into());
+        }
         let spawned = start_reaper().and_then(|()| system::spawn(command(program, port)));
         let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
             system::own_failure(&error).unwrap_or_else(|| {
@@ -163,6 +180,7 @@ impl Process {
             yield_now().await;
         }
         let kept = self.state.tail.borrow();
+        let kept = COLOUR.replace_all(&kept, &[][..]);
         tracer.excerpt(&kept, kept.len().saturating_sub(TAIL_LENGTH))
     }
 
@@ -278,6 +296,7 @@ fn command(program: &Program, port: Option<u16>) -> Command {
         _ => Command::new(name),
     };
     command.args(program.words[1..].iter().map(fill)).envs(port.iter().map(|port| ("PORT", port)));
+    command.envs(program.env.iter().cloned());
     if let Some(dir) = &program.dir {
         command.current_dir(dir);
     }

@@ -193,6 +193,10 @@ pub fn children() -> Vec<i32> {
     processes().filter(is_child).collect()
 }
 
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// The threads on the whole machine that are running or waiting for a core, as Linux counts them.
 pub fn running_threads() -> usize {
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();

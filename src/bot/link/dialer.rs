@@ -13,6 +13,8 @@ use std::rc::Rc;
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
 
+const NOT_ITS_PORT: &str = "; it must take its port from {port} or the variable PORT";
+
 pub struct Dialer {
     pub remote: Rc<Remote>,
     pub occupancy: Rc<Occupancy>,
@@ -74,8 +76,12 @@ impl Dialer {
         };
         self.startup.note(dialled.is_ok());
         if let Err(Failure::Bot(_, _)) = dialled {
-            let problem =
-                format!("did not listen on {} within {} (--wait)", self.remote, duration(limit));
+            let hint = if self.has_fixed_port { "" } else { NOT_ITS_PORT };
+            let problem = format!(
+                "did not listen on {} within {} (--wait){hint}",
+                self.remote,
+                duration(limit)
+            );
             return Err(launcher.unreachable(&process, &problem).await.into());
         }
         dialled.map(Some)

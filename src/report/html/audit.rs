@@ -21,8 +21,14 @@ pub fn audit_page(audit: &AuditSummary) -> String {
     }
     page.section("changes", "Since the baseline", &changes);
     page.section("verdict", "Verdict", &verdict);
+    add_findings(&mut page, audit);
+    page.finish(&title(audit), &format!("{}, seed {}", audit.rules, audit.seed))
+}
+
+/// The bot's results, mistakes and faults.
+pub(super) fn add_findings(page: &mut Page, audit: &AuditSummary) {
     page.section("seats", "Results by seat", &seats::document(audit));
-    add_replays(&mut page, audit);
+    add_replays(page, audit);
     let examples = audit.faults.iter().map(|faults| {
         let title = format!("{}, in {}", faults.kind, count(faults.count, "position"));
         drawings::fault(&title, &faults.example, audit.rules.size)
@@ -30,7 +36,6 @@ pub fn audit_page(audit: &AuditSummary) -> String {
     // `check` asks only a few questions, so it would pass a bot that answers most.
     let never_moves = audit.move_times.moves == 0;
     page.faults(examples, audit.faults.len(), never_moves);
-    page.finish(&title(audit), &format!("{}, seed {}", audit.rules, audit.seed))
 }
 
 fn add_replays(page: &mut Page, audit: &AuditSummary) {

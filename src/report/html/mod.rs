@@ -4,6 +4,7 @@
 mod audit;
 mod drawings;
 mod game_sample;
+mod grades;
 mod markup;
 mod page;
 mod payload;
@@ -13,6 +14,7 @@ mod template;
 pub use audit::audit_page;
 pub use drawings::{Dimensions, Overlay};
 pub use game_sample::GameSample;
+pub use grades::{feedback_page, grades_page};
 pub use payload::printable_json;
 pub use run::run_page;
 pub use template::play_page;

@@ -1,6 +1,9 @@
 //! Puts every question of an audit to a bot.
 
+mod exam;
 mod question;
+
+pub use exam::Exam;
 
 use crate::arbiter::{Player, Terms};
 use crate::console::{self, Progress};

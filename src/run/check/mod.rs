@@ -24,6 +24,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let player = &*lineup.players[0];
     let mut trial =
         Trial { address: player.address.clone(), steps: Vec::new(), advice: Vec::new() };
+    lineup.build(0..1).await?;
     if let Some((problem, cause)) = lineup.start_one(0).await? {
         if cause == Some(Cause::ConnectionRefused) {
             trial

@@ -124,6 +124,17 @@ impl Tree {
         tree
     }
 
+    /// Opens these positions, and then no more, whatever the bot answers.
+    pub fn limit_to(&mut self, positions: &[Position]) {
+        let seats = self.scope.seats;
+        positions.iter().filter(|it| seats.allows(it.turn())).for_each(|it| self.open(it));
+        (self.scope.max_positions, self.is_cut_short) = (self.questions.len(), true);
+    }
+
+    pub fn questions(&self) -> usize {
+        self.questions.len()
+    }
+
     /// The position of a question. They are numbered from 0, and more open as answers come.
     pub fn position(&self, question: usize) -> Option<Position> {
         Some(self.questions.get(question)?.route.follow(self.scope.rules))

@@ -36,6 +36,11 @@ impl Audit {
         Baseline::of(&Analysis::new(&self.tree))
     }
 
+    /// The positions in which every answer kept the best result.
+    pub fn right_answers(&self) -> u64 {
+        Findings::new(&self.bot, &self.tree).all_positions().best.unwrap_or(0)
+    }
+
     pub fn summary(&self, gates: &Gates, baseline: Option<&Baseline>) -> AuditSummary {
         let (tree, scope) = (&self.tree, self.tree.scope);
         let findings = Findings::new(&self.bot, tree);

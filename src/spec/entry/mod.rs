@@ -3,9 +3,11 @@
 mod engine;
 mod format;
 mod http;
+mod launch;
 
+use super::each::Match;
 use super::fields::{Field, Fields, Source};
-use super::{Address, BotSpec, Program, Transport, names, values};
+use super::{Address, BotSpec, Transport, names, values};
 use crate::protocol::Coordinates;
 use crate::protocol::dialect::{Dialect, Encoding, Preset, Template};
 use crate::secrets::{Secrets, public_address};
@@ -16,7 +18,7 @@ const KEYS: [&str; 11] = [
     "name",
     "address",
     "start",
-    "dir",
+    "each",
     "timeout",
     "margin",
     "clock",
@@ -26,16 +28,32 @@ const KEYS: [&str; 11] = [
     "from_position",
 ];
 
+fn http_keys() -> Vec<&'static str> {
+    [&["headers"][..], &http::REQUEST_KEYS, &http::MODEL_KEYS].concat()
+}
+
+/// The keys of an entry, or of `[defaults]`.
+pub fn fields<'t>(entry: &Field<'t>) -> Result<Fields<'t>, String> {
+    let keys = [&KEYS[..], &launch::KEYS, &engine::KEYS, &http_keys(), &format::KEYS].concat();
+    entry.table_with_hint(&keys, " (options for the whole run go above the first [[bot]])")
+}
+
 /// `folder` is the roster's own, which paths are relative to.
-pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
-    let hint = " (options for the whole run go above the first [[bot]])";
-    let http_keys = [&["headers"][..], &http::REQUEST_KEYS, &http::MODEL_KEYS].concat();
-    let keys = [&KEYS[..], &engine::KEYS, &http_keys, &format::KEYS].concat();
-    let table = entry.table_with_hint(&keys, hint)?;
-    let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?;
+pub fn read<'t>(
+    entry: &Field<'t>,
+    defaults: &Fields<'t>,
+    folder: &Path,
+    matched: Option<&Match>,
+) -> Result<BotSpec, String> {
+    let mut table = fields(entry)?;
+    table.fill_from(defaults, |key| key == "address");
+    let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?.clone();
     let mut spec = address.parse(read_address)?;
+    table.fill_from(defaults, |key| key == "start" && spec.address.endpoint().is_some());
+    launch::read_start(&table, &mut spec)?;
+    table.fill_from(defaults, |key| takes_default(&spec, key));
     spec.defined_at = Some(entry.place());
-    if let Some(name) = table.parse("name", names::check)? {
+    if let Some(name) = table.parse("name", names::check)?.or(matched.map(|it| it.name.clone())) {
         (spec.name, spec.is_named) = (name, true);
     }
     spec.timeout = table.parse("timeout", values::time_limit)?;
@@ -57,11 +75,11 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
         spec.coordinates = field.parse(values::coordinates)?;
     }
     engine::read(&table, &mut spec)?;
-    read_launch(&table, folder, &mut spec)?;
+    launch::read(&table, defaults, folder, matched, &mut spec)?;
     match &mut spec.address {
         Address::Web(web) => http::read(&table, web, Arc::make_mut(&mut spec.secrets))?,
         _ => {
-            if let Some(field) = http_keys.iter().find_map(|key| table.get(key)) {
+            if let Some(field) = http_keys().iter().find_map(|key| table.get(key)) {
                 return Err(field.error("this key is for bots at an http:// or https:// address"));
             }
             spec.line_format = read_line_format(&table, &spec.address)?;
@@ -69,14 +87,28 @@ pub fn read(entry: &Field<'_>, folder: &Path) -> Result<BotSpec, String> {
     }
     let mut own_format = http::REQUEST_KEYS.iter().chain(&format::KEYS).chain(&["coordinates"]);
     spec.is_bare &= own_format.all(|key| table.get(key).is_none());
-    for field in entry.entries()? {
-        if !["name", "timeout", "seats", "concurrency"].contains(&field.name().as_str()) {
-            list_settings(&field, "", &mut spec.settings)?;
+    for field in table.iter() {
+        if !["name", "each", "timeout", "seats", "concurrency"].contains(&field.name().as_str()) {
+            list_settings(field, "", &mut spec.settings)?;
         }
     }
     spec.settings.sort();
     spec.check_playable().map_err(|problem| address.error(problem))?;
     Ok(spec)
+}
+
+/// A default is left out for a bot that cannot have that key.
+fn takes_default(spec: &BotSpec, key: &str) -> bool {
+    let is_web = matches!(spec.address, Address::Web(_));
+    let has_key = |key| spec.address.protocol().is_some_and(|it| it.keys.contains(&key));
+    match key {
+        "start" => false,
+        _ if launch::KEYS.contains(&key) => spec.program().is_some(),
+        _ if http_keys().contains(&key) => is_web,
+        _ if format::KEYS.contains(&key) || key == "coordinates" => is_web || has_key(key),
+        "send" | "info" | "line_end" => has_key(key),
+        _ => true,
+    }
 }
 
 fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dialect>, String> {
@@ -139,40 +171,11 @@ fn read_address(text: &str) -> Result<BotSpec, String> {
     if let Ok(mut spec) = BotSpec::at(text)
         && let Address::Stream(_, Transport::Exec(program)) = &mut spec.address
     {
-        expand_words(program, Arc::make_mut(&mut spec.secrets))?;
+        launch::expand_words(program, Arc::make_mut(&mut spec.secrets))?;
         return Ok(spec);
     }
     let mut secrets = Secrets::default();
     BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
-}
-
-fn read_launch(table: &Fields<'_>, folder: &Path, spec: &mut BotSpec) -> Result<(), String> {
-    if let Some(field) = table.get("start") {
-        if spec.address.endpoint().is_none() {
-            return Err(field.error("only a bot at an http://, tcp:// or listen:// address is started; exec: starts its own"));
-        }
-        let program = spec.start.insert(field.parse(Program::parse)?);
-        expand_words(program, Arc::make_mut(&mut spec.secrets))
-            .map_err(|problem| field.error(problem))?;
-    }
-    let dir = folder.join(table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default());
-    match (&mut spec.start, &mut spec.address, table.get("dir")) {
-        (Some(program), ..) | (_, Address::Stream(_, Transport::Exec(program)), _) => {
-            program.dir = Some(dir)
-        }
-        (.., Some(field)) => {
-            return Err(field.error("only a bot with `start` or exec: runs in a folder"));
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-/// After splitting, so that a variable's value stays one argument.
-fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), String> {
-    program.words =
-        program.words.iter().map(|word| expand(word, secrets)).collect::<Result<_, _>>()?;
-    Ok(())
 }
 
 /// Replaces each `${NAME}` by the environment's value, which is kept out of all output.

@@ -1,0 +1,47 @@
+//! Runs a roster entry's `build`.
+
+use crate::protocol::Failure;
+use crate::spec::{BotSpec, Build};
+use crate::text::{duration, printable, shorten};
+use crate::transport::Tracer;
+use crate::transport::process::Process;
+use crate::transport::system::{self, Exit};
+use std::sync::LazyLock;
+use tokio::sync::Semaphore;
+
+const MAX_WORDS: usize = 800;
+
+/// One build a core, so that a build's time limit is not spent on the others.
+static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(system::cores()));
+
+/// Builds the bot unless that has been done. If it fails, so does every launch of the bot.
+pub async fn build(spec: &BotSpec, options: &super::BotOptions) -> Result<(), Failure> {
+    let Some(build) = spec.program().and_then(|program| program.build.as_ref()) else {
+        return Ok(());
+    };
+    build.problem.get_or_try_init(async || run(build, &options.tracer(spec)).await).await.map(drop)
+}
+
+async fn run(build: &Build, tracer: &Tracer) -> Result<Option<String>, Failure> {
+    let _core = CORES.acquire().await;
+    let process = match Process::without_input(&build.program, tracer) {
+        Ok(process) => process,
+        Err(Failure::Bot(reason, _)) => {
+            return Ok(Some(format!("could not be built: its build {}", reason.message)));
+        }
+        Err(failure) => return Err(failure),
+    };
+    let ended = tokio::time::timeout(build.limit, process.exited()).await;
+    process.end().await;
+    let problem = match ended {
+        Ok(Exit::Status(0)) => return Ok(None),
+        Ok(exit) => format!("its build ended with {exit}"),
+        Err(_) => format!("its build took more than {} (build_timeout)", duration(build.limit)),
+    };
+    let words = process.tail(tracer).await.unwrap_or_default();
+    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(Some(match printable(&shorten(&words, MAX_WORDS)) {
+        words if words.is_empty() => format!("could not be built: {problem}"),
+        words => format!("could not be built: {problem}, and said \"{words}\""),
+    }))
+}

@@ -1,0 +1,112 @@
+//! Puts the same positions to every bot that is graded.
+
+use super::question::{Question, Transcript, ends_in_silence};
+use super::{Plan, walk};
+use crate::arbiter::{Player, Terms};
+use crate::error::Result;
+use crate::game::{Dice, Position, Rules};
+use crate::score::audit::{Audit, History, Reply};
+use std::collections::HashSet;
+
+/// Enough for every position of 3x3.
+pub const MAX_POSITIONS: usize = 5_000;
+
+/// A bot is given up after any of these. They bound the time that it can cost.
+const MAX_SILENCES_IN_A_ROW: u32 = 10;
+const MAX_SILENCES: u32 = 100;
+const MAX_FORFEITS_BEFORE_A_MOVE: usize = 50;
+
+pub struct Exam {
+    pub rules: Rules,
+    pub seed: u64,
+    /// For a board with too many positions to ask them all.
+    sample: Option<Vec<Position>>,
+}
+
+impl Exam {
+    pub fn new(rules: Rules, seed: u64) -> Exam {
+        let sample = has_too_many_positions(rules).then(|| sample(rules, seed));
+        Exam { rules, seed, sample }
+    }
+
+    pub fn is_sample(&self) -> bool {
+        self.sample.is_some()
+    }
+
+    /// A bot that cannot start from a position is asked about the games that it can be led into.
+    pub async fn sit(&self, player: &Player) -> Result<Audit> {
+        let from_position = player.abilities.from_position;
+        let plan = Plan {
+            rules: self.rules,
+            seed: self.seed,
+            samples: 1,
+            history: if from_position { History::Unknown } else { History::Known },
+            all_positions: from_position && !self.is_sample(),
+            max_positions: MAX_POSITIONS,
+            concurrency: 1,
+            terms: Terms::default(),
+        };
+        let mut audit = plan.audit(player);
+        if !from_position {
+            return walk(player, &plan, &mut audit).await.map(|()| audit);
+        }
+        if let Some(sample) = &self.sample {
+            audit.tree.limit_to(sample);
+        }
+        // Shuffled, so that a bot which fails in one part of the game is not given up there.
+        let mut numbers: Vec<usize> = (0..audit.tree.questions()).collect();
+        let mut dice = Dice::new(self.seed, &[]);
+        let (mut silences, mut in_a_row, mut has_moved) = (0, 0, false);
+        for asked in 1..=numbers.len() {
+            let number = numbers.swap_remove(dice.below(numbers.len()));
+            let Some(target) = audit.tree.position(number) else { continue };
+            let question =
+                Question { player, plan: &plan, number, target, wanted: 1, is_led: false };
+            let Transcript { answers, .. } = question.ask().await?;
+            in_a_row = if ends_in_silence(&answers) { in_a_row + 1 } else { 0 };
+            silences += in_a_row.min(1);
+            for (position, reply) in answers {
+                has_moved |= matches!(reply, Reply::Move(..));
+                audit.tree.record(&position, reply);
+            }
+            let never_moves = !has_moved && asked == MAX_FORFEITS_BEFORE_A_MOVE;
+            if never_moves || in_a_row == MAX_SILENCES_IN_A_ROW || silences == MAX_SILENCES {
+                return Ok(audit);
+            }
+            // A built-in bot never waits, and the other bots must still be heard.
+            tokio::task::yield_now().await;
+        }
+        audit.is_finished = true;
+        Ok(audit)
+    }
+}
+
+fn has_too_many_positions(rules: Rules) -> bool {
+    let (mut seen, mut open) = (HashSet::new(), vec![Position::new(rules)]);
+    while let Some(position) = open.pop()
+        && seen.len() <= MAX_POSITIONS
+    {
+        if position.outcome().is_none() && seen.insert(position.key()) {
+            position.for_each_next(|next| open.push(next.clone()));
+        }
+    }
+    seen.len() > MAX_POSITIONS
+}
+
+/// The positions of random games, earliest move first.
+fn sample(rules: Rules, seed: u64) -> Vec<Position> {
+    let (mut seen, mut positions) = (HashSet::new(), Vec::new());
+    let (mut dice, mut position) = (Dice::new(seed, &[1]), Position::new(rules));
+    while positions.len() < MAX_POSITIONS / 2 {
+        if position.outcome().is_some() {
+            position = Position::new(rules);
+        }
+        if seen.insert(position.key()) {
+            positions.push(position.clone());
+        }
+        let legal = position.legal_moves();
+        position = position.after(legal[dice.below(legal.len())]);
+    }
+    positions.sort_by_key(|position| position.moves().len());
+    positions
+}

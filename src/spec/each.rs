@@ -1,0 +1,92 @@
+//! `each`: one bot for every file or folder that a pattern matches.
+
+use super::BotSpec;
+use super::names::MAX_NAME;
+use crate::record::MAX_BOTS;
+use crate::text::shorten;
+use glob::{MatchOptions, Pattern};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub struct Match {
+    /// What the first `*` matched.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+impl Match {
+    pub fn folder(&self) -> &Path {
+        self.path.parent().filter(|_| !self.path.is_dir()).unwrap_or(&self.path)
+    }
+
+    /// For `{file}`. The dot keeps a name that starts with a dash from being read as an option.
+    pub fn file(&self) -> String {
+        let name = self.path.file_name().filter(|_| !self.path.is_dir());
+        format!("./{}", name.unwrap_or_default().display())
+    }
+}
+
+/// Only `*` is special in it.
+pub struct Each {
+    /// The folder whose entries the first `*` is tried on.
+    base: PathBuf,
+    /// The part of the path that holds that `*`.
+    starred: String,
+    rest: String,
+}
+
+impl Each {
+    /// `folder` is the roster's own.
+    pub fn parse(pattern: &str, folder: &Path) -> Result<Each, String> {
+        let star = pattern.find('*').ok_or("it needs a *, as in \"submissions/*/bot.py\"")?;
+        let (base, from_star) = pattern.split_at(pattern[..star].rfind('/').map_or(0, |at| at + 1));
+        let (starred, rest) = from_star.split_at(from_star.find('/').unwrap_or(from_star.len()));
+        let base = folder.join(base);
+        if !base.is_dir() {
+            return Err(format!("there is no folder {}", base.display()));
+        }
+        Ok(Each { base, starred: starred.into(), rest: rest.into() })
+    }
+
+    pub fn matches(&self) -> Result<Vec<Match>, String> {
+        let paths = self.find(&(self.starred.clone() + &self.rest))?;
+        let named = |path: PathBuf| Some(Match { name: self.name(&path)?, path });
+        Ok(paths.into_iter().filter_map(named).collect())
+    }
+
+    fn find(&self, pattern: &str) -> Result<Vec<PathBuf>, String> {
+        let pattern: Vec<String> = pattern.split('*').map(Pattern::escape).collect();
+        let base = Pattern::escape(&self.base.to_string_lossy());
+        let whole = format!("{}/{}", base.trim_end_matches('/'), pattern.join("*"));
+        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+        let paths = glob::glob_with(&whole, options).map_err(|error| error.msg)?;
+        let paths: Vec<PathBuf> = paths.flatten().take(MAX_BOTS + 1).collect();
+        if paths.len() > MAX_BOTS {
+            return Err("it matches more than the 1,000 bots that a roster may hold".into());
+        }
+        Ok(paths)
+    }
+
+    fn name(&self, path: &Path) -> Option<String> {
+        let whole = path.strip_prefix(&self.base).ok()?.iter().next()?.to_str()?;
+        let (before, after) = self.starred.split_once('*')?;
+        let rest = whole.strip_prefix(before)?;
+        let name = match after.split_once('*') {
+            Some((between, _)) => rest.split_once(between)?.0,
+            None => rest.strip_suffix(after)?,
+        };
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(whole);
+        Some(shorten(name, MAX_NAME).into())
+    }
+}
+
+/// The folders beside the matches in which no bot runs.
+pub fn folders_left_out(patterns: &[Each], bots: &[BotSpec]) -> BTreeSet<PathBuf> {
+    let in_use: BTreeSet<&Path> = bots
+        .iter()
+        .filter_map(|bot| bot.program()?.dir.as_deref())
+        .flat_map(Path::ancestors)
+        .collect();
+    let beside = patterns.iter().flat_map(|each| each.find(&each.starred).unwrap_or_default());
+    beside.filter(|path| path.is_dir() && !in_use.contains(path.as_path())).collect()
+}

@@ -1,0 +1,92 @@
+//! The keys of an entry that say how its program is built and run.
+
+use super::expand;
+use crate::secrets::Secrets;
+use crate::spec::each::Match;
+use crate::spec::fields::{Field, Fields};
+use crate::spec::{BotSpec, Build, Program, values};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Only for a bot that the referee launches. `[defaults]` gives them to no other.
+pub const KEYS: [&str; 4] = ["dir", "build", "build_timeout", "env"];
+const DEFAULT_BUILD_TIMEOUT: Duration = Duration::from_secs(120);
+
+pub fn read_start(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
+    let Some(field) = table.get("start") else { return Ok(()) };
+    if spec.address.endpoint().is_none() {
+        return Err(field.error(
+            "only a bot at an http://, tcp:// or listen:// address is started; exec: starts its own",
+        ));
+    }
+    spec.start = Some(command(field, Arc::make_mut(&mut spec.secrets))?);
+    Ok(())
+}
+
+/// `folder` is the roster's own.
+pub fn read(
+    table: &Fields<'_>,
+    defaults: &Fields<'_>,
+    folder: &Path,
+    matched: Option<&Match>,
+    spec: &mut BotSpec,
+) -> Result<(), String> {
+    let secrets = Arc::make_mut(&mut spec.secrets);
+    let mut env = Vec::new();
+    for field in [defaults, table].into_iter().filter_map(|fields| fields.get("env")) {
+        for variable in field.entries()? {
+            env.push(read_variable(&variable, secrets)?);
+        }
+    }
+    let build = table.get("build").map(|field| command(field, secrets)).transpose()?;
+    let Some(program) = spec.program_mut() else {
+        return match KEYS.iter().chain(&["each"]).find_map(|key| table.get(key)) {
+            Some(field) => Err(field.error("only a bot with `start` or exec: runs in a folder")),
+            None => Ok(()),
+        };
+    };
+    let dir = table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default();
+    let place = |program: &mut Program| {
+        program.dir = Some(matched.map_or(folder, Match::folder).join(&dir));
+        program.env.clone_from(&env);
+        if let Some(file) = matched.map(Match::file) {
+            program.words.iter_mut().for_each(|word| *word = word.replace("{file}", &file));
+        }
+    };
+    place(program);
+    if let Some(mut build) = build {
+        place(&mut build);
+        program.build = Some(Arc::new(Build {
+            program: build,
+            limit: table
+                .parse("build_timeout", values::time_limit)?
+                .unwrap_or(DEFAULT_BUILD_TIMEOUT),
+            source: matched.map(|matched| matched.path.clone()),
+            problem: Default::default(),
+        }));
+    }
+    Ok(())
+}
+
+fn command(field: &Field<'_>, secrets: &mut Secrets) -> Result<Program, String> {
+    field.parse(|text| {
+        let mut program = Program::parse(text)?;
+        expand_words(&mut program, secrets).map(|()| program)
+    })
+}
+
+fn read_variable(field: &Field<'_>, secrets: &mut Secrets) -> Result<(String, String), String> {
+    let value = expand(&field.text()?, secrets).map_err(|problem| field.error(problem))?;
+    if field.key.is_empty() || field.key.contains(['=', '\0']) || value.contains('\0') {
+        return Err(field.error("write a variable as in env = { LEVEL = \"3\" }"));
+    }
+    Ok((field.key.into(), value))
+}
+
+/// After splitting, so that a variable's value stays one argument.
+pub fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), String> {
+    program.words =
+        program.words.iter().map(|word| expand(word, secrets)).collect::<Result<_, _>>()?;
+    Ok(())
+}

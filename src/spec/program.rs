@@ -1,0 +1,56 @@
+//! A command that the referee runs for a bot.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::OnceCell;
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    /// Never empty.
+    pub words: Vec<String>,
+    pub dir: Option<PathBuf>,
+    /// Added to its environment.
+    pub env: Vec<(String, String)>,
+    /// Shared by every copy, so that it runs once.
+    pub build: Option<Arc<Build>>,
+}
+
+/// What must run before a program can.
+#[derive(Debug)]
+pub struct Build {
+    pub program: Program,
+    pub limit: Duration,
+    /// The file that `each` matched.
+    pub source: Option<PathBuf>,
+    /// Once it has run: how it failed, if it did, as the end of a sentence about the bot.
+    pub problem: OnceCell<Option<String>>,
+}
+
+impl Program {
+    pub fn new(words: Vec<String>) -> Program {
+        Program { words, dir: None, env: Vec::new(), build: None }
+    }
+
+    /// Splits a command as a shell would, but runs no shell.
+    pub fn parse(command: &str) -> Result<Program, String> {
+        match shlex::split(command) {
+            None => Err("its command has a quote that is not closed".into()),
+            Some(words) if words.is_empty() => {
+                Err("its command is empty; try \"exec:python3 bot.py\"".into())
+            }
+            Some(words) => Ok(Program::new(words)),
+        }
+    }
+
+    /// What looks like the file that an interpreter is to run: `bot.py` in `python3 -u bot.py`.
+    pub fn script(&self) -> Option<&Path> {
+        let argument = Path::new(self.words[1..].iter().find(|word| !word.starts_with('-'))?);
+        let extension = argument.extension()?.to_str()?;
+        let is_code = argument.to_str()?.contains([';', '(', '\n', '$']);
+        (!is_code
+            && (1..=4).contains(&extension.len())
+            && extension.chars().all(char::is_alphabetic))
+        .then_some(argument)
+    }
+}
