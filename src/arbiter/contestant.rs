@@ -9,8 +9,11 @@ use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
 use crate::protocol::{Answer, Cause, Failure};
 use crate::record::{Clock, Fault, FaultKind, FaultReason, GameResult, Tokens};
+use crate::spec::Sandbox;
 use crate::transport::Stopwatch;
+use crate::transport::sandbox::{self, Awake};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// A bot as it is entered in a run.
@@ -26,12 +29,18 @@ pub struct Player {
     /// For its first move in a game.
     pub first_timeout: Option<Duration>,
     pub margin: Option<Duration>,
+    pub sandbox: Option<Arc<Sandbox>>,
     /// Its own, in place of the run's.
     pub clock: Option<Clock>,
     pub health: Health,
 }
 
 impl Player {
+    /// Keeps the sandbox from pausing it.
+    pub fn wake(&self) -> Option<Awake> {
+        self.sandbox.as_ref().map(sandbox::wake)
+    }
+
     /// The names of a game in which it has `seat`.
     pub fn against(&self, opponent: &str, seat: Mark) -> BySeat<Rc<str>> {
         BySeat::from_fn(|mark| if mark == seat { self.name.clone() } else { opponent.into() })
@@ -95,6 +104,7 @@ impl<'a> Contestant<'a> {
 
     /// Connects and greets. Call it once, before the first `ask`.
     pub async fn begin(&mut self, position: &Position) -> Result<(), Stop> {
+        let _awake = self.player.wake();
         if self.player.health.is_down() {
             Box::pin(self.player.await_recovery()).await;
         }
@@ -107,6 +117,7 @@ impl<'a> Contestant<'a> {
     /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
     pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
         let Player { abilities, health, .. } = self.player;
+        let _awake = self.player.wake();
         let mut may_ask_anew = abilities.is_stateless;
         if abilities.is_stateless && health.is_down() {
             Box::pin(self.player.await_recovery()).await;

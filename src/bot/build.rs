@@ -1,12 +1,12 @@
 //! Runs a roster entry's `build`.
 
 use crate::protocol::Failure;
-use crate::spec::{BotSpec, Build};
+use crate::spec::{BotSpec, Build, Program, Sandbox};
 use crate::text::{duration, printable, shorten};
-use crate::transport::Tracer;
 use crate::transport::process::Process;
 use crate::transport::system::{self, Exit};
-use std::sync::LazyLock;
+use crate::transport::{Tracer, sandbox};
+use std::sync::{Arc, LazyLock};
 use tokio::sync::Semaphore;
 
 const MAX_WORDS: usize = 800;
@@ -16,15 +16,28 @@ static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(system::core
 
 /// Builds the bot unless that has been done. If it fails, so does every launch of the bot.
 pub async fn build(spec: &BotSpec, options: &super::BotOptions) -> Result<(), Failure> {
-    let Some(build) = spec.program().and_then(|program| program.build.as_ref()) else {
+    let Some(Program { build: Some(build), sandbox, .. }) = spec.program() else {
         return Ok(());
     };
-    build.problem.get_or_try_init(async || run(build, &options.tracer(spec)).await).await.map(drop)
+    build
+        .problem
+        .get_or_try_init(async || run(build, sandbox.as_deref(), &options.tracer(spec)).await)
+        .await
+        .map(drop)
 }
 
-async fn run(build: &Build, tracer: &Tracer) -> Result<Option<String>, Failure> {
+async fn run(
+    build: &Build,
+    bots_sandbox: Option<&Sandbox>,
+    tracer: &Tracer,
+) -> Result<Option<String>, Failure> {
     let _core = CORES.acquire().await;
-    let process = match Process::without_input(&build.program, tracer) {
+    let for_build =
+        |bots: &Sandbox| Sandbox { memory: bots.memory, is_for_build: true, ..Sandbox::default() };
+    let program =
+        Program { sandbox: bots_sandbox.map(for_build).map(Arc::new), ..build.program.clone() };
+    let _awake = program.sandbox.as_ref().map(sandbox::wake);
+    let process = match Process::without_input(&program, tracer) {
         Ok(process) => process,
         Err(Failure::Bot(reason, _)) => {
             return Ok(Some(format!("could not be built: its build {}", reason.message)));
@@ -35,7 +48,7 @@ async fn run(build: &Build, tracer: &Tracer) -> Result<Option<String>, Failure> 
     process.end().await;
     let problem = match ended {
         Ok(Exit::Status(0)) => return Ok(None),
-        Ok(exit) => format!("its build ended with {exit}"),
+        Ok(exit) => format!("its build ended with {}", process.describe(exit)),
         Err(_) => format!("its build took more than {} (build_timeout)", duration(build.limit)),
     };
     let words = process.tail(tracer).await.unwrap_or_default();

@@ -185,7 +185,11 @@ impl AuditArgs {
         ];
         let given = options.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?]));
         shell_words(
-            ["referee"].into_iter().chain(given.flatten()).chain(exact.then_some("--exact")),
+            ["referee"]
+                .into_iter()
+                .chain(given.flatten())
+                .chain(exact.then_some("--exact"))
+                .chain(self.bots.sandbox.then_some("--sandbox")),
         )
     }
 }

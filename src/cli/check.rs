@@ -17,6 +17,7 @@ use crate::score::summary::Verdict;
 use crate::spec::{self, Address, BotSpec, Roster, Transport};
 use crate::text::quoted;
 use crate::text_file;
+use crate::transport::sandbox;
 use clap::Args;
 use std::path::{Path, PathBuf};
 
@@ -181,6 +182,8 @@ impl CheckArgs {
             ..spec.clone()
         };
         let (rules, limit) = (self.rules(&spec)?, self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        self.bots.conditions()?.confine(&mut spec)?;
+        let _awake = spec.program().and_then(|program| program.sandbox.as_ref()).map(sandbox::wake);
         match interruptible(async { Ok(check::find_format(&spec, rules, limit).await) }).await? {
             Some(Finding::Found(format)) => {
                 let keys = format.keys("send");

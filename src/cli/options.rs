@@ -31,6 +31,12 @@ pub struct BotArgs {
     /// How long a bot that has answered before is waited for, in each outage or rate limit
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = values::duration)]
     pub grace: Duration,
+    /// Keep launched bots from your files, variables, network and processes (Linux)
+    #[arg(long)]
+    pub sandbox: bool,
+    /// The most memory that a bot may use in the sandbox [default: 1GB]
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    pub memory: Option<u64>,
     /// Makes the run's randomness repeatable [default: random, and printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -46,7 +52,14 @@ impl BotArgs {
     pub fn conditions(&self) -> Result<Conditions> {
         let trust = self.ca_cert.as_deref().map(Trust::with_file).transpose()?.unwrap_or_default();
         let options = BotOptions::new(self.wait, self.grace, self.trace, trust);
-        Ok(Conditions { timeout: self.timeout, margin: self.margin, has_clock: false, options })
+        Ok(Conditions {
+            timeout: self.timeout,
+            margin: self.margin,
+            has_clock: false,
+            sandbox: self.sandbox,
+            memory: self.memory,
+            options,
+        })
     }
 
     /// A random one is short enough to type, and to survive any JSON reader.

@@ -3,7 +3,7 @@
 use regex::Regex;
 use std::sync::LazyLock;
 
-/// `None` unless `body` is a page, or a warning as PHP writes them.
+/// `None` unless `body` is a page with words, or a warning as PHP writes them.
 pub fn text_of(body: &[u8]) -> Option<String> {
     static PAGE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)^\s*<(?:!doctype|html|head|title|br />)"));
@@ -14,7 +14,9 @@ pub fn text_of(body: &[u8]) -> Option<String> {
         return None;
     }
     let text = MARKUP.replace_all(&html, " ");
-    Some(html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" "))
+    let words =
+        html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" ");
+    (!words.is_empty()).then_some(words)
 }
 
 fn pattern(text: &str) -> Regex {

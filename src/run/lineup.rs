@@ -8,13 +8,15 @@ use crate::game::{Mark, Rules};
 use crate::protocol::{Cause, Coordinates, Failure};
 use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
-use crate::spec::{Address, BotSpec, Transport, name_distinctly};
-use crate::transport::system;
+use crate::spec::{Address, BotSpec, Sandbox, Transport, name_distinctly};
+use crate::transport::{sandbox, system};
 use futures_util::future::{join_all, try_join_all};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
+
+const DEFAULT_MEMORY: u64 = 1_000_000_000;
 
 /// Long enough for a friend to be told the address.
 const PERSONS_WAIT: Duration = Duration::from_secs(3600);
@@ -26,7 +28,36 @@ pub struct Conditions {
     pub margin: Option<Duration>,
     /// A game clock takes the place of the default timeout.
     pub has_clock: bool,
+    pub sandbox: bool,
+    pub memory: Option<u64>,
     pub options: BotOptions,
+}
+
+impl Conditions {
+    /// Puts a launched bot in a sandbox, if its entry or else the command line asks for one.
+    pub fn confine(&self, spec: &mut BotSpec) -> Result<()> {
+        static KERNEL: LazyLock<Result<(), String>> = LazyLock::new(sandbox::check_kernel);
+        let memory = spec.memory.or(self.memory);
+        if spec.program().is_none() || spec.sandbox == Some(false) {
+            return Ok(());
+        }
+        if !self.sandbox && spec.sandbox.is_none() {
+            let problem = "has a limit on memory, which only the sandbox enforces; add --sandbox";
+            return memory.map_or(Ok(()), |_| Err(Error::Usage(describe(spec, problem))));
+        }
+        KERNEL.as_ref().map_err(|missing| {
+            Error::Run(format!(
+                "the sandbox needs {missing}; this system cannot enforce it, so no bot was run"
+            ))
+        })?;
+        let dials = matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
+        let sandbox =
+            Sandbox { memory: memory.unwrap_or(DEFAULT_MEMORY), dials, ..Sandbox::default() };
+        if let Some(program) = spec.program_mut() {
+            program.sandbox = Some(sandbox.into());
+        }
+        Ok(())
+    }
 }
 
 pub struct Lineup {
@@ -43,6 +74,7 @@ impl Lineup {
         }
         name_distinctly(&mut specs).map_err(Error::Usage)?;
         check_ports(&specs)?;
+        specs.iter_mut().try_for_each(|spec| conditions.confine(spec))?;
         let has_person = specs.iter().any(is_person);
         // The entries of a roster share theirs, which need be read only once.
         let secrets: HashMap<_, _> =
@@ -191,6 +223,7 @@ impl Lineup {
 
     /// Returns what keeps the bot from playing, if anything does.
     pub async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
+        let _awake = self.players[index].wake();
         match self.players[index].bot.start().await {
             Ok(()) => Ok(None),
             Err(Failure::Bot(reason, cause)) => {
@@ -245,6 +278,7 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
         first_timeout: timeout
             .map(|timeout| limits.map_or(timeout, |limits| limits.first.max(timeout))),
         clock: spec.clock,
+        sandbox: spec.program().and_then(|program| program.sandbox.clone()),
         health: Health::new(options.grace),
         name: spec.name.as_str().into(),
         address: spec.public_address.clone(),

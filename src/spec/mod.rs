@@ -14,7 +14,7 @@ mod web_address;
 pub use address::{Address, Endpoint, Transport};
 pub use entry::{entry_text, read_format};
 pub use names::name_distinctly;
-pub use program::{Build, Program};
+pub use program::{Build, Program, Sandbox};
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
@@ -38,6 +38,8 @@ pub struct BotSpec {
     /// `roster.toml line 12`, for a bot from a roster.
     pub defined_at: Option<String>,
     pub start: Option<Program>,
+    pub sandbox: Option<bool>,
+    pub memory: Option<u64>,
     pub timeout: Option<Duration>,
     pub margin: Option<Duration>,
     pub clock: Option<Clock>,
@@ -91,6 +93,8 @@ impl BotSpec {
             public_address,
             defined_at: None,
             start: None,
+            sandbox: None,
+            memory: None,
             timeout: None,
             margin: None,
             clock: None,

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 use tokio::sync::OnceCell;
 
@@ -14,6 +15,19 @@ pub struct Program {
     pub env: Vec<(String, String)>,
     /// Shared by every copy, so that it runs once.
     pub build: Option<Arc<Build>>,
+    pub sandbox: Option<Arc<Sandbox>>,
+}
+
+/// How one bot's processes are confined.
+#[derive(Debug, Default)]
+pub struct Sandbox {
+    /// In bytes, for one launch.
+    pub memory: u64,
+    /// It calls its port, rather than listening on it.
+    pub dials: bool,
+    pub is_for_build: bool,
+    /// How many games are waiting for the bot. While none is, it may be paused.
+    pub askers: AtomicUsize,
 }
 
 /// What must run before a program can.
@@ -29,7 +43,7 @@ pub struct Build {
 
 impl Program {
     pub fn new(words: Vec<String>) -> Program {
-        Program { words, dir: None, env: Vec::new(), build: None }
+        Program { words, dir: None, env: Vec::new(), build: None, sandbox: None }
     }
 
     /// Splits a command as a shell would, but runs no shell.

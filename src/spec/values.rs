@@ -91,3 +91,13 @@ pub fn seats(text: &str) -> Result<Seats, String> {
         _ => Err(format!("{} is not a seat; write x, o or both", quoted(text))),
     }
 }
+
+/// In bytes.
+pub fn memory(text: &str) -> Result<u64, String> {
+    let size = text.parse::<bytesize::ByteSize>().ok().filter(|size| size.0 >= 1_000_000);
+    size.map(|size| size.0).ok_or("write a size of at least 1MB, such as 512MB or 2GB".into())
+}
+
+pub fn flag(text: &str) -> Result<bool, String> {
+    text.to_lowercase().parse().map_err(|_| "write true or false".into())
+}

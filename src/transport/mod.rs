@@ -5,6 +5,8 @@ pub mod load;
 mod occupancy;
 mod port;
 pub mod process;
+#[cfg_attr(not(target_os = "linux"), path = "no_sandbox.rs")]
+pub mod sandbox;
 pub mod server;
 mod stopwatch;
 pub mod system;

@@ -1,5 +1,6 @@
 //! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
 
+use super::sandbox::{Confinement, MAX_FILE_BYTES};
 use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned};
 use super::{TracedStream, Tracer};
 use crate::protocol::Failure;
@@ -45,6 +46,7 @@ struct GroupState {
     /// When the group is to be asked to end.
     due: Cell<Option<Instant>>,
     was_asked: Cell<bool>,
+    confinement: Option<Confinement>,
     tail: RefCell<Vec<u8>>,
     /// Tasks that read its stderr until the group has gone, once its owner has let go.
     drains: RefCell<Vec<JoinHandle<()>>>,
@@ -99,7 +101,10 @@ impl Process {
         {
             return Err(FaultKind::Unreachable.because(problem.clone()).into());
         }
-        let spawned = start_reaper().and_then(|()| system::spawn(command(program, port)));
+        let (command, mut confinement) = command(program, port).map_err(|error| {
+            Failure::Referee(format!("the sandbox cannot be made: {}", text::reason(&error)))
+        })?;
+        let spawned = start_reaper().and_then(|()| system::spawn(command));
         let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
             system::own_failure(&error).unwrap_or_else(|| {
                 let name = match &program.dir {
@@ -110,7 +115,12 @@ impl Process {
                 FaultKind::Unreachable.because(message).into()
             })
         })?;
-        let state = Rc::new(GroupState { owner: tracer.name.clone(), ..GroupState::default() });
+        confinement.iter_mut().for_each(|confinement| confinement.watch(group));
+        let state = Rc::new(GroupState {
+            owner: tracer.name.clone(),
+            confinement,
+            ..GroupState::default()
+        });
         GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
         let mut process = Process {
             group,
@@ -140,6 +150,19 @@ impl Process {
 
     pub fn exit(&self) -> Option<Exit> {
         self.state.exit.get()
+    }
+
+    /// `exit`, with the sandbox's cap if that was the cause.
+    pub fn describe(&self, exit: Exit) -> String {
+        let Some(confinement) = &self.state.confinement else { return exit.to_string() };
+        match (confinement.passed_cap(), exit) {
+            (Some(cap), _) => format!("{exit} from the sandbox, because it {cap}"),
+            (_, Exit::Signal(libc::SIGXFSZ)) => format!(
+                "{exit} from the sandbox, because it wrote a file of more than {} MB",
+                MAX_FILE_BYTES / 1_000_000
+            ),
+            _ => exit.to_string(),
+        }
     }
 
     /// Marks it as not to be given new work. It runs until its last user lets go.
@@ -285,8 +308,8 @@ impl GroupState {
     }
 }
 
-fn command(program: &Program, port: Option<u16>) -> Command {
-    let port = port.map(|port| port.to_string());
+fn command(program: &Program, number: Option<u16>) -> io::Result<(Command, Option<Confinement>)> {
+    let port = number.map(|port| port.to_string());
     let fill =
         |word: &String| port.as_ref().map_or(word.clone(), |port| word.replace("{port}", port));
     let name = fill(&program.words[0]);
@@ -295,12 +318,14 @@ fn command(program: &Program, port: Option<u16>) -> Command {
         Some(dir) if name.contains('/') => Command::new(dir.join(name)),
         _ => Command::new(name),
     };
+    let confine = |sandbox| Confinement::apply(&mut command, program, sandbox, number);
+    let confinement = program.sandbox.as_ref().map(confine).transpose()?;
     command.args(program.words[1..].iter().map(fill)).envs(port.iter().map(|port| ("PORT", port)));
     command.envs(program.env.iter().cloned());
     if let Some(dir) = &program.dir {
         command.current_dir(dir);
     }
-    command
+    Ok((command, confinement))
 }
 
 fn start_reaper() -> io::Result<()> {

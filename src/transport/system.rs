@@ -115,6 +115,18 @@ impl Group {
         let _ = os::kill_process_group(self.0, Signal::KILL);
     }
 
+    pub fn pause(self) {
+        let _ = os::kill_process_group(self.0, Signal::STOP);
+    }
+
+    pub fn resume(self) {
+        let _ = os::kill_process_group(self.0, Signal::CONT);
+    }
+
+    pub fn id(self) -> i32 {
+        self.0.as_raw_nonzero().get()
+    }
+
     pub fn is_empty(self) -> bool {
         os::test_kill_process_group(self.0).is_err()
     }
@@ -216,7 +228,7 @@ pub fn running_threads_by_group(wanted: impl Fn(Group) -> bool) -> Vec<(Group, u
     processes().filter_map(running).collect()
 }
 
-fn processes() -> impl Iterator<Item = i32> {
+pub fn processes() -> impl Iterator<Item = i32> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }

@@ -45,6 +45,7 @@ impl Launcher {
     }
 
     pub async fn exited_early(&self, process: &Process, exit: Exit, before: &str) -> FaultReason {
+        let exit = process.describe(exit);
         self.unreachable(process, &format!("ended with {exit} before it {before}")).await
     }
 }
@@ -67,6 +68,6 @@ pub async fn add_process_evidence(
     tracer: &Tracer,
 ) {
     let exit = if has_hung_up { process.exit_soon().await } else { process.exit() };
-    evidence.exit = exit.map(|exit| exit.to_string());
+    evidence.exit = exit.map(|exit| process.describe(exit));
     evidence.stderr = process.tail(tracer).await;
 }

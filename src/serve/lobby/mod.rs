@@ -165,6 +165,7 @@ impl Lobby<'_> {
             margin: self.settings.margin,
             first_timeout: Some(self.settings.timeout),
             clock: None,
+            sandbox: None,
             health: Health::default(),
         })
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// Only for a bot that the referee launches. `[defaults]` gives them to no other.
-pub const KEYS: [&str; 4] = ["dir", "build", "build_timeout", "env"];
+pub const KEYS: [&str; 6] = ["dir", "build", "build_timeout", "env", "sandbox", "memory"];
 const DEFAULT_BUILD_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub fn read_start(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
@@ -32,6 +32,8 @@ pub fn read(
     matched: Option<&Match>,
     spec: &mut BotSpec,
 ) -> Result<(), String> {
+    spec.sandbox = table.parse("sandbox", values::flag)?;
+    spec.memory = table.parse("memory", values::memory)?;
     let secrets = Arc::make_mut(&mut spec.secrets);
     let mut env = Vec::new();
     for field in [defaults, table].into_iter().filter_map(|fields| fields.get("env")) {
@@ -42,7 +44,8 @@ pub fn read(
     let build = table.get("build").map(|field| command(field, secrets)).transpose()?;
     let Some(program) = spec.program_mut() else {
         return match KEYS.iter().chain(&["each"]).find_map(|key| table.get(key)) {
-            Some(field) => Err(field.error("only a bot with `start` or exec: runs in a folder")),
+            Some(field) => Err(field
+                .error("only a bot with `start` or exec: runs in a folder, and can have this key")),
             None => Ok(()),
         };
     };

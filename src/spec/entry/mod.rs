@@ -63,8 +63,7 @@ pub fn read<'t>(
     spec.concurrency = table.parse("concurrency", |text| {
         text.parse().ok().filter(|&games| games > 0).ok_or("write a number from 1".into())
     })?;
-    let flag = |text: &str| text.to_lowercase().parse().map_err(|_| "write true or false".into());
-    spec.from_position = table.parse("from_position", flag)?.unwrap_or(true);
+    spec.from_position = table.parse("from_position", values::flag)?.unwrap_or(true);
     if let Some(field) = table.get("coordinates") {
         let is_taken = spec.address.protocol().is_some_and(|it| it.keys.contains(&"coordinates"));
         if !is_taken && !matches!(spec.address, Address::Web(_)) {
@@ -88,7 +87,9 @@ pub fn read<'t>(
     let mut own_format = http::REQUEST_KEYS.iter().chain(&format::KEYS).chain(&["coordinates"]);
     spec.is_bare &= own_format.all(|key| table.get(key).is_none());
     for field in table.iter() {
-        if !["name", "each", "timeout", "seats", "concurrency"].contains(&field.name().as_str()) {
+        if !["name", "each", "sandbox", "timeout", "seats", "concurrency"]
+            .contains(&field.name().as_str())
+        {
             list_settings(field, "", &mut spec.settings)?;
         }
     }
