@@ -112,6 +112,7 @@ fn begin(
     let keeps_k = args.board.k.is_some() || begun.is_some_and(|begun| begun.rules == rules);
     let rules = if keeps_k { rules } else { lineup.with_own_k(rules) };
     let gates = args.gates.gates(rules, &names(lineup))?;
+    args.replace.iter().try_for_each(|name| check_name("--replace", name, &names(lineup)))?;
     let mut openings = match (&args.opening, &args.openings) {
         (Some(moves), _) => Some(openings::prepare_one(moves, rules)?),
         (None, source) => {
@@ -151,13 +152,15 @@ fn begin(
     })
 }
 
-/// The header of the record that `--resume` continues, if it has one.
+/// The header of the record that `--resume` or `--extend` continues, if it has one.
 fn begun_record(args: &RunArgs) -> Result<Option<Header>> {
     match &args.record {
         None if args.resume => {
             Err(Error::Usage("--resume needs the --record FILE to continue".into()))
         }
-        Some(path) if args.resume && path.is_file() => Reader::open(path)?.header(),
+        Some(path) if (args.resume || args.extend) && path.is_file() => {
+            Reader::open(path)?.header()
+        }
         _ => Ok(None),
     }
 }

@@ -48,7 +48,10 @@ impl RunArgs {
         let limits = lineup.players.iter().map(|player| player.abilities.games_at_once);
         let mut scheduler = RoundRobin::new(header, limits.map(|most| most.unwrap_or(usize::MAX)));
         match &self.record {
-            Some(path) if self.resume => outputs.resume(path, header, lineup, &mut scheduler)?,
+            Some(path) if self.resume || self.extend => {
+                let replaced = self.extend.then_some(&self.replace[..]);
+                outputs.resume(path, header, replaced, lineup, &mut scheduler)?;
+            }
             Some(path) => outputs.record_to(path, header)?,
             None => {}
         }

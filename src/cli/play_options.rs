@@ -33,7 +33,7 @@ pub struct MatchArgs {
 #[command(next_help_heading = "Sequential test")]
 pub struct SprtArgs {
     /// Stop once the subject's lead is shown to be ELO0 or ELO1: 0,5 is "better", -5,0 "no worse"
-    #[arg(long, value_name = "ELO0,ELO1", value_parser = values::hypotheses, allow_hyphen_values = true, conflicts_with = "shard")]
+    #[arg(long, value_name = "ELO0,ELO1", value_parser = values::hypotheses, allow_hyphen_values = true, conflicts_with_all = ["shard", "extend"])]
     pub sprt: Option<(f64, f64)>,
     /// The chance of passing a bot that is only at ELO0
     #[arg(long, value_name = "P", default_value = "0.05", value_parser = values::share)]
@@ -100,6 +100,12 @@ pub struct RunArgs {
     /// Continue the --record file
     #[arg(long, help_heading = "Output")]
     pub resume: bool,
+    /// Play into the --record file only what it lacks: new bots, changed bots and further rounds
+    #[arg(long, requires = "record", conflicts_with = "shard", help_heading = "Output")]
+    pub extend: bool,
+    /// With --extend, play this bot's games again
+    #[arg(long, value_name = "NAME", requires = "extend", help_heading = "Output")]
+    pub replace: Vec<String>,
     #[command(flatten)]
     pub gates: GateArgs,
 }

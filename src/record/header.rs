@@ -63,6 +63,9 @@ pub struct Entrant {
     pub clock: Option<Clock>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
+    /// How often an extension has replaced it.
+    #[serde(default, skip_serializing_if = "super::is_zero")]
+    pub edition: u32,
 }
 
 /// Digests that change when a bot does.
@@ -195,7 +198,7 @@ impl Header {
         };
         let is_scheduled = || self.games.is_some() && Schedule::new(self).round_length() > 0;
         let wrong = [
-            ("format", self.format == format_for(self.rules)),
+            ("format", (format_for(self.rules)..=LATEST_FORMAT).contains(&self.format)),
             ("bots", bots.contains(&self.bots.len()) && names.len() == self.bots.len()),
             ("games", self.games.is_none_or(|games| games <= MAX_GAMES)),
             ("openings", self.openings != Some(Openings::List(Vec::new()))),
@@ -220,10 +223,14 @@ impl Header {
     /// How the run of `other` differs from this one, a phrase for each setting.
     pub fn differences(&self, other: &Header) -> Vec<String> {
         let as_json = |header: &Header| {
-            let mut header =
-                Header { referee: String::new(), gates: Gates::default(), ..header.clone() };
+            let mut header = Header {
+                format: FORMAT,
+                referee: String::new(),
+                gates: Gates::default(),
+                ..header.clone()
+            };
             for bot in &mut header.bots {
-                bot.fingerprint = None;
+                (bot.fingerprint, bot.edition) = (None, 0);
             }
             serde_json::to_value(header)
         };

@@ -1,5 +1,6 @@
 //! What a run leaves behind: its header, its games, their faults, and the file that holds them.
 
+mod extension;
 mod fault;
 mod game;
 mod gates;

@@ -1,5 +1,6 @@
 //! Reads a record line by line, trusting none of it.
 
+use super::extension::{EXTENDED_FORMAT, Renumbering, obstacles};
 use super::{GameRecord, Header, LATEST_FORMAT, Schedule};
 use crate::error::{Error, Result};
 use crate::text::reason;
@@ -9,6 +10,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 const MAX_LINE_BYTES: u64 = 64 * MIB;
+/// How a header starts.
+const OPENING: &[u8] = b"{\"format\":";
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Reader<R = BufReader<File>> {
@@ -22,15 +25,46 @@ pub struct Reader<R = BufReader<File>> {
     /// Where the last byte that is not a zero ends.
     written_end: u64,
     torn_at: Option<u64>,
+    /// All of the record's, if it has been extended.
+    headers: Vec<Header>,
+    extended: Option<Extended>,
+}
+
+/// The place that has been reached in a record with several headers.
+struct Extended {
+    header: usize,
+    schedule: Schedule,
+    renumbering: Renumbering,
 }
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Reader> {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| {
-            Error::Usage(format!("the record {name} cannot be read: {}", reason(&error)))
-        })?;
-        Ok(Reader::new(name, BufReader::new(file)))
+        let open = || {
+            let name = path.display().to_string();
+            let file = File::open(path).map_err(|error| {
+                Error::Usage(format!("the record {name} cannot be read: {}", reason(&error)))
+            })?;
+            Ok(Reader::new(name, BufReader::new(file)))
+        };
+        let headers = if path.is_file() { open()?.all_headers() } else { Vec::new() };
+        Ok(Reader { headers, ..open()? })
+    }
+
+    /// Up to any damage, which is reported when the games are read.
+    fn all_headers(mut self) -> Vec<Header> {
+        let mut headers = Vec::from_iter(self.read_header().ok().flatten());
+        let may_be_extended = headers.iter().any(|first| first.format >= EXTENDED_FORMAT);
+        while may_be_extended && self.advance().unwrap_or(false) {
+            if self.text().starts_with(OPENING) {
+                let Ok(Some(header)) = self.parse_header() else { break };
+                headers.push(header);
+            }
+        }
+        headers
+    }
+
+    pub(super) fn headers(&self) -> &[Header] {
+        &self.headers
     }
 }
 
@@ -45,6 +79,8 @@ impl<R: BufRead> Reader<R> {
             line_end: 0,
             written_end: 0,
             torn_at: None,
+            headers: Vec::new(),
+            extended: None,
         }
     }
 
@@ -64,9 +100,21 @@ impl<R: BufRead> Reader<R> {
 
     /// Call it first. `None` if the file is empty, or was cut short within its header.
     pub fn header(&mut self) -> Result<Option<Header>> {
-        if !self.advance()? {
-            return Ok(None);
+        let first = self.read_header()?;
+        let [earliest, .., last] = &self.headers[..] else { return Ok(first) };
+        if let Some(obstacle) = self.headers.iter().find_map(|it| obstacles(it, last).pop()) {
+            return Err(self.damaged(&format!("a later header is of another run: {obstacle}")));
         }
+        let (schedule, renumbering) = (Schedule::new(earliest), Renumbering::new(last));
+        self.extended = Some(Extended { header: 0, schedule, renumbering });
+        Ok(Some(last.clone()))
+    }
+
+    fn read_header(&mut self) -> Result<Option<Header>> {
+        if self.advance()? { self.parse_header() } else { Ok(None) }
+    }
+
+    fn parse_header(&mut self) -> Result<Option<Header>> {
         if self.text().iter().take(4).any(|&byte| byte == 0) {
             return Err(self.damaged("this is UTF-16; save the record as UTF-8"));
         }
@@ -81,7 +129,6 @@ impl<R: BufRead> Reader<R> {
                 "it has format {format}, and this referee reads up to {LATEST_FORMAT}; upgrade referee"
             )));
         }
-        const OPENING: &[u8] = b"{\"format\":";
         if !self.text().starts_with(&OPENING[..1]) {
             return Err(self.damaged("this is not a record; give a file written by --record"));
         }
@@ -95,14 +142,40 @@ impl<R: BufRead> Reader<R> {
 
     /// The next game, replayed through the rules and held against the schedule.
     pub fn game(&mut self, header: &Header, schedule: &Schedule) -> Result<Option<GameRecord>> {
-        if !self.advance()? {
-            return Ok(None);
+        while self.advance()? {
+            if self.text().starts_with(OPENING) {
+                self.pass_header()?;
+                continue;
+            }
+            let Some(game) = self.parse::<GameRecord>("a game", true)? else { break };
+            let (header, schedule) = match &self.extended {
+                Some(extended) => (&self.headers[extended.header], &extended.schedule),
+                None => (header, schedule),
+            };
+            (game.replay(header.rules).and_then(|_| schedule.check(header, &game))).map_err(
+                |problem| self.damaged(&format!("game {} has been changed: {problem}", game.game)),
+            )?;
+            let Some(Extended { header, schedule, renumbering }) = &mut self.extended else {
+                return Ok(Some(game));
+            };
+            if let Some(game) = renumbering.apply(game, &self.headers[*header], schedule) {
+                return Ok(Some(game));
+            }
         }
-        let Some(game) = self.parse::<GameRecord>("a game", true)? else { return Ok(None) };
-        (game.replay(header.rules).and_then(|_| schedule.check(header, &game))).map_err(
-            |problem| self.damaged(&format!("game {} has been changed: {problem}", game.game)),
-        )?;
-        Ok(Some(game))
+        Ok(None)
+    }
+
+    fn pass_header(&mut self) -> Result<()> {
+        let Some(header) = self.parse_header()? else { return Ok(()) };
+        match &mut self.extended {
+            Some(extended) if self.headers.get(extended.header + 1) == Some(&header) => {
+                extended.header += 1;
+                extended.schedule = Schedule::new(&header);
+                Ok(())
+            }
+            _ => Err(self
+                .damaged("this is not a game but a header; give each record as a file of its own")),
+        }
     }
 
     /// `None` for a last line that stops short, as a crash leaves it.

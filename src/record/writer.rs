@@ -1,10 +1,12 @@
 //! The record file of a run: locked, appended to game by game, and never overwritten.
 
+use super::extension::{EXTENDED_FORMAT, next_header, obstacles};
 use super::{GameRecord, Header, Reader, Schedule};
 use crate::error::{Error, Result};
 use crate::text::reason;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 pub struct Writer {
@@ -32,27 +34,24 @@ impl Writer {
     }
 
     /// Continues a record of the same run, or begins it. `played` gets the games that it holds.
-    /// Also returns the header that it was begun with.
+    /// Also returns the header that it was begun with. `replaced` is given to extend it first.
     pub fn resume(
         path: &Path,
         header: &Header,
+        replaced: Option<&[String]>,
         mut played: impl FnMut(&GameRecord) -> Result<()>,
     ) -> Result<(Writer, Header)> {
         let mut writer = Writer::open(path)?;
+        if let Some(replaced) = replaced {
+            writer.extend(header, replaced)?;
+        }
         let mut reader = Reader::open(path)?;
         let Some(found) = (if writer.length > 0 { reader.header()? } else { None }) else {
             writer.cut_to(0)?;
             writer.write_line(header)?;
             return Ok((writer, header.clone()));
         };
-        let differences = found.differences(header);
-        if !differences.is_empty() {
-            return Err(Error::Usage(format!(
-                "the record {} is of another run: its {}; repeat the first command, or choose another file",
-                path.display(),
-                differences.join(", and its ")
-            )));
-        }
+        writer.refuse_another_run(&found.differences(header))?;
         let schedule = Schedule::new(header);
         while let Some(game) = reader.game(header, &schedule)? {
             played(&game)?;
@@ -60,6 +59,45 @@ impl Writer {
         writer.cut_to(reader.sound_length())?;
         writer.end_last_line().map_err(|error| writer.failure(&error))?;
         Ok((writer, found))
+    }
+
+    /// Adds a header for `wanted`, unless the record's last one is that already.
+    fn extend(&mut self, wanted: &Header, replaced: &[String]) -> Result<()> {
+        let mut reader = Reader::open(&self.path)?;
+        let Some(found) = (if self.length > 0 { reader.header()? } else { None }) else {
+            return Ok(());
+        };
+        self.refuse_another_run(&obstacles(&found, wanted))?;
+        let Some(next) = next_header(reader.headers(), wanted, replaced) else { return Ok(()) };
+        let schedule = Schedule::new(&found);
+        while reader.game(&found, &schedule)?.is_some() {}
+        self.cut_to(reader.sound_length())?;
+        let prepared = self.end_last_line().and_then(|()| self.raise_format());
+        prepared.map_err(|error| self.failure(&error))?;
+        self.write_line(&next)
+    }
+
+    /// One byte of the first header, so that an earlier release asks to be upgraded.
+    fn raise_format(&self) -> io::Result<()> {
+        const KEY: &[u8] = b"\"format\":";
+        let (file, mut start) = (File::options().read(true).write(true).open(&self.path)?, [0; 64]);
+        file.read_exact_at(&mut start, 0)?;
+        let key = start.windows(KEY.len()).position(|bytes| bytes == KEY);
+        let digit = key.and_then(|key| (key..start.len()).find(|&at| start[at].is_ascii_digit()));
+        let digit =
+            digit.ok_or_else(|| io::Error::other("its header does not start with `format`"))?;
+        file.write_all_at(EXTENDED_FORMAT.to_string().as_bytes(), digit as u64)
+    }
+
+    fn refuse_another_run(&self, differences: &[String]) -> Result<()> {
+        if differences.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "the record {} is of another run: its {}; repeat the first command, or choose another file",
+            self.path.display(),
+            differences.join(", and its ")
+        )))
     }
 
     fn open(path: &Path) -> Result<Writer> {

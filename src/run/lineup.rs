@@ -159,6 +159,7 @@ impl Lineup {
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
             clock: player.clock,
             fingerprint: None,
+            edition: 0,
         };
         self.players.iter().map(entrant).collect()
     }

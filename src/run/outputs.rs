@@ -39,20 +39,23 @@ impl Outputs {
         Ok(())
     }
 
-    /// Replays the games that the record already holds, and then records to it.
+    /// Replays the games that the record already holds, and then records to it. `replaced` is
+    /// given to extend it first.
     pub fn resume(
         &mut self,
         path: &Path,
         header: &Header,
+        replaced: Option<&[String]>,
         lineup: &Lineup,
         scheduler: &mut dyn Scheduler,
     ) -> Result<()> {
-        let (writer, begun) = Writer::resume(path, header, |game| match scheduler.replay(game) {
-            true => {
-                lineup.keep_formats(game).and_then(|()| self.events.emit(&Event::Finished(game)))
-            }
-            false => Ok(()),
-        })?;
+        let (writer, begun) =
+            Writer::resume(path, header, replaced, |game| match scheduler.replay(game) {
+                true => lineup
+                    .keep_formats(game)
+                    .and_then(|()| self.events.emit(&Event::Finished(game))),
+                false => Ok(()),
+            })?;
         for (bot, what) in begun.changed_bots(header) {
             console::warn(&format!("{bot} has changed since {} was begun: {what}", path.display()));
             self.changed_bots.push(bot);

@@ -134,6 +134,7 @@ mod tests {
             timeout_us: None,
             clock: None,
             fingerprint: None,
+            edition: 0,
         };
         let mut header = Header::new(RunKind::Tournament, Rules::CLASSIC, 0);
         header.bots = (0..bots).map(bot).collect();

@@ -16,6 +16,7 @@ pub fn header(names: &[&str]) -> Header {
         timeout_us: None,
         clock: None,
         fingerprint: None,
+        edition: 0,
     };
     let kind = if names.len() == 2 { RunKind::Match } else { RunKind::Tournament };
     Header { bots: names.iter().map(entrant).collect(), ..Header::new(kind, Rules::CLASSIC, 0) }

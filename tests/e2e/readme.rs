@@ -6,7 +6,7 @@ use std::process::Command;
 
 const README: &str = include_str!("../../README.md");
 
-fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
+pub fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
     page.split("```")
         .skip(1)
         .step_by(2)
@@ -15,7 +15,7 @@ fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
 }
 
 /// Runs a block in a shell, in a folder that holds the examples, and returns its stdout.
-fn run(block: &str) -> String {
+pub fn run(block: &str) -> String {
     let folder = Folder::new();
     std::os::unix::fs::symlink(
         Path::new("examples").canonicalize().unwrap(),

@@ -1,0 +1,2 @@
+/* Broken on purpose. */
+int main(void) { return 0 }

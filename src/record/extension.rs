@@ -1,0 +1,88 @@
+//! A record that grows. Each extension adds a header, and the last one defines the run. A game
+//! under an earlier header counts if that run has it too, between the same editions of its bots.
+
+use super::{Entrant, FoundFormat, GameRecord, Header, Schedule};
+use crate::game::BySeat;
+use std::collections::HashMap;
+
+/// The format of a record with more than one header.
+pub const EXTENDED_FORMAT: u32 = 2;
+
+/// The header to add so that a record holds `wanted`, if it needs one. Bots that have changed, or
+/// are `replaced`, get a new edition.
+pub fn next_header(earlier: &[Header], wanted: &Header, replaced: &[String]) -> Option<Header> {
+    let latest: HashMap<&str, &Entrant> = earlier
+        .iter()
+        .flat_map(|header| &header.bots)
+        .map(|bot| (bot.name.as_str(), bot))
+        .collect();
+    let mut next = Header { format: EXTENDED_FORMAT, ..wanted.clone() };
+    for bot in &mut next.bots {
+        let Some(&before) = latest.get(bot.name.as_str()) else { continue };
+        // The first release wrote no fingerprints.
+        let fingerprint = before.fingerprint.as_ref().and(bot.fingerprint.clone());
+        let now = Entrant { edition: before.edition, fingerprint, ..bot.clone() };
+        bot.edition =
+            before.edition.saturating_add((now != *before || replaced.contains(&bot.name)).into());
+    }
+    let last = earlier.last()?;
+    (next.bots != last.bots || !last.differences(&next).is_empty()).then_some(next)
+}
+
+/// How `wanted` differs from a record's run in what no extension may change.
+pub fn obstacles(found: &Header, wanted: &Header) -> Vec<String> {
+    let (bots, gauntlet) = (found.bots.clone(), found.gauntlet.clone());
+    found.differences(&Header { bots, gauntlet, games: found.games, ..wanted.clone() })
+}
+
+/// Gives the games of earlier headers their numbers under the last.
+pub struct Renumbering {
+    last: Header,
+    /// Each bot's index under the last header.
+    indices: HashMap<String, usize>,
+    /// The first game of each pairing.
+    firsts: HashMap<(usize, usize), u64>,
+    /// Those that were found in games which no longer count.
+    formats: Vec<FoundFormat>,
+}
+
+impl Renumbering {
+    pub fn new(last: &Header) -> Renumbering {
+        let schedule = Schedule::new(last);
+        let pairing = |game| {
+            let BySeat { x, o } = schedule.bots(game);
+            ((x, o), game)
+        };
+        Renumbering {
+            last: last.clone(),
+            indices: last.bots.iter().map(|bot| bot.name.clone()).zip(0..).collect(),
+            firsts: (1..=schedule.round_length()).map(pairing).collect(),
+            formats: Vec::new(),
+        }
+    }
+
+    /// `None` if the game no longer counts. `header` and `schedule` are those it was played under.
+    pub fn apply(
+        &mut self,
+        mut game: GameRecord,
+        header: &Header,
+        schedule: &Schedule,
+    ) -> Option<GameRecord> {
+        let Renumbering { last, indices, firsts, formats } = self;
+        let index = |bot: &Entrant| {
+            indices.get(&bot.name).copied().filter(|&index| last.bots[index].edition == bot.edition)
+        };
+        let is_current = |found: &FoundFormat| {
+            header.bots.iter().any(|bot| bot.name == found.bot && index(bot).is_some())
+        };
+        formats.extend(game.formats.drain(..).filter(is_current));
+        let bots = schedule.bots(game.game).map(|bot| index(&header.bots[bot]));
+        let number =
+            firsts.get(&(bots.x?, bots.o?))? + schedule.round(game.game) * firsts.len() as u64;
+        (number <= last.games?).then(|| GameRecord {
+            game: number,
+            formats: std::mem::take(formats),
+            ..game
+        })
+    }
+}

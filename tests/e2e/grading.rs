@@ -1,0 +1,71 @@
+//! `referee grade`.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+fn row(grades: &Value, name: &str, keys: &[&str]) -> Value {
+    let grade = grades["grades"].as_array().unwrap().iter().find(|grade| grade["name"] == name);
+    keys.iter().map(|&key| grade.unwrap()[key].clone()).collect()
+}
+
+#[test]
+fn every_bot_sits_the_same_exam_and_sees_only_its_own_feedback() {
+    let (php, folder) = (fragment_bot(), Folder::new());
+    let leaky = Server::http(|_| http_reply(500, "a private traceback"));
+    let silent = Server::tcp(|mut peer| while peer.packet().is_some() {});
+    let roster = format!(
+        "bot = [{{ name = 'php', address = '{}' }}, {{ name = '../leaky', address = 'board+{}' }},
+        {{ name = 'silent', address = '{}', timeout = '50ms' }}, {{ name = 'absent', address = 'exec:/no/such/bot' }},
+        {{ name = 'as-o', address = 'builtin:perfect', seats = 'o' }}]",
+        php.url(), leaky.url(), silent.url()
+    );
+    let run = referee(&format!(
+        "grade --roster {} --feedback {}",
+        folder.write("r.toml", roster),
+        folder.path("f")
+    ));
+    let grades = run.json();
+    let keys = ["right", "positions", "beatable", "commonest_fault"];
+    assert_eq!(row(&grades, "php", &keys[..3]), json!([3829, 4520, true]));
+    assert_eq!(row(&grades, "php", &["score"]), json!([3829.0 / 4520.0]));
+    // O moves in the 9 + 252 + 1,140 + 696 unfinished positions with an odd number of marks.
+    assert_eq!(row(&grades, "as-o", &keys), json!([2097, 2097, false, null]));
+    for (name, fault) in
+        [("../leaky", "http-status"), ("silent", "timeout"), ("absent", "unreachable")]
+    {
+        assert_eq!(row(&grades, name, &keys), json!([0, 4520, true, fault]));
+    }
+    assert!(folder.read("f/..%2Fleaky.html").contains("a private traceback"));
+    let page = folder.read("f/php.html");
+    assert!(page.contains("84.7%") && !page.contains("traceback") && !page.contains("leaky"));
+}
+
+#[test]
+fn a_gate_holds_for_every_bot_unless_one_is_named() {
+    let folder = Folder::new();
+    let grade =
+        |options: &str| referee(&format!("grade builtin:perfect builtin:first {options}")).run();
+    let table =
+        grade(&format!("--min-score 0.9 --junit {}", folder.path("j.xml"))).expect(1).stdout;
+    assert!(table.contains("100.0%") && folder.read("j.xml").matches("<failure").count() == 1);
+    let csv = grade("--min-score 1 --max-losses 0 --subject perfect --format csv").expect(0).stdout;
+    assert!(csv.contains("\nperfect,1.0000,4520,4520,no,,\n"), "{csv}");
+}
+
+#[test]
+fn a_larger_board_is_sampled_and_one_that_cannot_be_solved_is_refused() {
+    let grades = referee("grade a=builtin:first b=builtin:first --size 3x4 --seed 1").json();
+    assert_eq!(grades["is_sample"], true);
+    let [a, b] = ["a", "b"].map(|name| row(&grades, name, &["right", "positions"]));
+    assert!(a == b && a[0].as_u64() < a[1].as_u64() && a[1].as_u64() >= Some(2500), "{a} {b}");
+    referee("grade builtin:first --size 15").expect_refusal(&["can be solved"]);
+}
+
+#[test]
+fn a_bot_that_follows_whole_games_is_graded_on_them() {
+    let folder = Folder::new();
+    let roster =
+        folder.write("r.toml", "[[bot]]\naddress = 'builtin:first'\nfrom_position = false");
+    let table = referee("grade --roster").arg(&roster).run().expect(0).stdout;
+    assert!(table.contains("whole games only"), "{table}");
+}
