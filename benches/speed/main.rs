@@ -4,6 +4,7 @@
 //! the median ratio of several rounds is reported.
 
 mod bare;
+mod class;
 mod fairness;
 #[path = "../../tests/real_servers/launch.rs"]
 mod launch;
@@ -15,7 +16,7 @@ mod scale;
 mod servers;
 mod throughput;
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 12] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
@@ -27,6 +28,7 @@ const PARTS: [(&str, fn()); 11] = [
     ("cells", scale::cells),
     ("latency", scale::latency),
     ("search", scale::search),
+    ("class", class::class),
 ];
 
 fn main() {

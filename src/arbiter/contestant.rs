@@ -286,7 +286,7 @@ impl<'a> Contestant<'a> {
         self.session.waits()
     }
 
-    pub(super) fn tokens(&self) -> Option<Tokens> {
+    pub fn tokens(&self) -> Option<Tokens> {
         self.session.tokens()
     }
 

@@ -66,6 +66,9 @@ pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
             break;
         }
         let Ok(other) = BotSpec::at(&address) else { continue };
+        if let Some(protocol) = other.address.protocol() {
+            console::note(&format!("Trying it as a `{}` bot", protocol.name));
+        }
         let other = match args
             .attempt(BotSpec { name: spec.name.clone(), ..other }, &address, Way::Guessed)
             .await
@@ -104,8 +107,9 @@ pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
         Some((file, text)) if check.passed || !keys.is_empty() => {
             file.write(&(text + &entry(&address)))?;
             console::note(&format!(
-                "{} is saved in the roster; play it with --roster FILE",
-                spec.name
+                "{} is saved; play it with --roster {}",
+                spec.name,
+                args.save.unwrap_or_default().display()
             ));
         }
         Some(_) => console::warn("nothing is saved, because the check failed"),

@@ -15,7 +15,8 @@ const MAX_PATTERNS: usize = 6;
 pub struct Reading {
     pub reply: Reply,
     pub order: Coordinates,
-    /// Of the arrays that it looks into. A list of the free cells changes its length; a move does not.
+    /// Of the arrays that it looks into, or the numbers on its line. A list of the free cells
+    /// changes its length; a move does not.
     lengths: Vec<usize>,
 }
 
@@ -40,6 +41,7 @@ pub fn of(text: &str, symbols: &Symbols, position: &Position, is_in_lines: bool)
     for part in parts.iter().rev() {
         match serde_json::from_str::<Value>(part) {
             Ok(json) => in_json(&json, "", &[], position.cells().len(), &mut places),
+            Err(_) if is_in_lines => in_text(part, None, &[numbers_in(part)], &mut places),
             Err(_) => in_text(part, None, &[], &mut places),
         }
     }
@@ -56,6 +58,10 @@ pub fn of(text: &str, symbols: &Symbols, position: &Position, is_in_lines: bool)
         }
     }
     found
+}
+
+fn numbers_in(line: &str) -> usize {
+    line.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count()
 }
 
 fn in_json(value: &Value, pointer: &str, lengths: &[usize], cells: usize, places: &mut Vec<Place>) {

@@ -110,7 +110,13 @@ pub fn read(body: &[u8]) -> Result<Completion, Failure> {
 }
 
 /// `problem` completes a sentence that starts with the bot's name.
-pub fn correction(problem: &str, position: &Position) -> String {
+pub fn correction(model: &Model, problem: &str, position: &Position) -> String {
+    // The roster's prompt may ask for moves in another form than ours.
+    if model.prompt.is_some() {
+        return format!(
+            "That move was not accepted: you {problem}. Answer again, as you were asked."
+        );
+    }
     let [legal, form] = [legal_moves(position), move_form(position).into()];
     format!(
         "That move was not accepted: you {problem}. Your legal moves are: {legal}\n\

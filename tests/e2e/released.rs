@@ -73,3 +73,14 @@ fn the_baseline_passes_its_own_bot_and_the_audit_keeps_its_fields() {
     assert_eq!(audit["gates"][0]["verdict"], "passed");
     assert_keeps_keys(&serde_json::from_str(&sample("audit.json")).unwrap(), &audit);
 }
+
+#[test]
+fn a_released_record_is_extended() {
+    let folder = Folder::new();
+    let field = "greedy random opener builtin:first --openings all:1 --roster roster.toml";
+    let extend = among_samples(&format!("tournament {field} --extend --record"));
+    let summary = extend.arg(&folder.write("r", sample("tournament.jsonl"))).json();
+    // Nine openings for each of five new pairings; `opener` takes one seat only.
+    assert_eq!(summary["games"], 36 + 45);
+    assert_eq!(folder.read("r").lines().count(), 2 + 36 + 45);
+}

@@ -8,6 +8,8 @@ while printf 'Board: ' && read -r board; do
   case $board in *[!XO-]* | "") echo "what?"; continue ;; esac
   before=${board%%-*}
   echo "DEBUG depth 3"
+  printf 'DEBUG free cells: '
+  echo "$board" | fold -w1 | grep -n -e - | cut -d: -f1 | sort -r | paste -sd, -
   echo "I play $((${#before} + 1))"
 done
 "#;
@@ -17,7 +19,7 @@ fn check_proposes_an_entry_for_a_script_and_it_plays() {
     let folder = Folder::new();
     let (script, roster) = (folder.write("bot.sh", SCRIPT), folder.path("r.toml"));
     let check = referee(&format!("check 'bot=exec:sh {script}' --timeout 2s --save {roster}"));
-    assert!(check.run().expect(0).stdout.contains("send = "));
+    assert!(check.run().expect(0).stdout.contains("I play (?<cell>"));
     let summary =
         referee(&format!("--roster {roster} --x bot --o builtin:first --games 4 --swap")).json();
     assert_eq!(results(&summary, "bot"), [2, 0, 2, 0]);

@@ -42,7 +42,7 @@ impl WebSession {
         let reply = dialogue.reply.take().unwrap_or_default();
         match turn.rejected {
             Some(reason) => {
-                dialogue.said.extend([reply, chat::correction(&reason.message, position)])
+                dialogue.said.extend([reply, chat::correction(model, &reason.message, position)])
             }
             None => dialogue.said = vec![question.text(&model.prompt(), &requests.dialect)],
         }
