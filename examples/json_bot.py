@@ -9,8 +9,15 @@ class Bot(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         """Takes {"grid": [[0, 1, 2], …]}, where 0 is free, and answers {"row": 1, "col": 1}."""
         try:
-            grid = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["grid"]
-            free = [(row, col) for row in range(3) for col in range(3) if grid[row][col] == 0]
+            grid = json.loads(self.rfile.read(int(self.headers["Content-Length"])))[
+                "grid"
+            ]
+            free = [
+                (row, col)
+                for row in range(3)
+                for col in range(3)
+                if grid[row][col] == 0
+            ]
             row, col = (1, 1) if (1, 1) in free else free[0]
         except (ValueError, LookupError, TypeError):
             self.send_error(400)

@@ -10,10 +10,9 @@ import numbers
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any, Callable
-
-Function = Callable[..., Any]
+from typing import Any
 
 
 class Fields(dict):  # type: ignore[type-arg]
@@ -41,19 +40,19 @@ def load(path: str) -> ModuleType:
     return module
 
 
-def parameters(function: Function) -> list[inspect.Parameter]:
+def parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return list(inspect.signature(function).parameters.values())
 
 
-def is_kaggle_agent(function: Function) -> bool:
+def is_kaggle_agent(function: Callable[..., Any]) -> bool:
     names = [parameter.name.lower() for parameter in parameters(function)]
     return any(name.startswith("obs") for name in names[:1]) or any(
         name.startswith(("conf", "cfg")) for name in names[1:2]
     )
 
 
-def choose(module: ModuleType, name: str | None) -> Function:
-    own: dict[str, Function] = {
+def choose(module: ModuleType, name: str | None) -> Callable[..., Any]:
+    own: dict[str, Callable[..., Any]] = {
         key: value
         for key, value in vars(module).items()
         if callable(value)
@@ -78,7 +77,7 @@ def nest(items: list[Any], length: int) -> list[Any]:
     return [items[start : start + length] for start in range(0, len(items), length)]
 
 
-def call_agent(function: Function, question: dict[str, Any]) -> Any:
+def call_agent(function: Callable[..., Any], question: dict[str, Any]) -> Any:
     _, rows, cols = question["size"]
     board = [".XO".index(cell) for cell in question["board"]]
     observation = Fields(
@@ -99,7 +98,9 @@ def call_agent(function: Function, question: dict[str, Any]) -> Any:
     return function(*[observation, configuration][: len(parameters(function))])
 
 
-def call_with_board(function: Function, empty: Any, question: dict[str, Any]) -> Any:
+def call_with_board(
+    function: Callable[..., Any], empty: Any, question: dict[str, Any]
+) -> Any:
     layers, rows, cols = question["size"]
 
     def point(cell: int) -> tuple[int, ...]:
@@ -117,7 +118,9 @@ def call_with_board(function: Function, empty: Any, question: dict[str, Any]) ->
         "rules": question["rules"],
         "k": question["k"],
     }
-    named = {it.name: known[it.name] for it in parameters(function)[1:] if it.name in known}
+    named = {
+        it.name: known[it.name] for it in parameters(function)[1:] if it.name in known
+    }
     return function(board if layers == 1 else nest(board, rows), **named)
 
 
@@ -132,9 +135,12 @@ def describe(move: Any, empty: Any, cells: int) -> str:
     items = list(move) if isinstance(move, str) else flatten(move)
     if len(items) == cells > 3:
         return "board " + "".join(
-            "." if item in (empty, None, "") else str(item)[:1].strip() or "." for item in items
+            "." if item in (empty, None, "") else str(item)[:1].strip() or "."
+            for item in items
         )
-    if items and all(isinstance(it, numbers.Integral) and not isinstance(it, bool) for it in items):
+    if items and all(
+        isinstance(it, numbers.Integral) and not isinstance(it, bool) for it in items
+    ):
         kind = "number" if len(items) == 1 else "point"
         return f"{kind} " + ",".join(str(int(item)) for item in items)
     return f"other {ascii(move)[:200]}"
@@ -145,7 +151,7 @@ def main() -> None:
     questions, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    path, name = sys.argv[1], (sys.argv[2:] or [None])[0]
+    path, name = sys.argv[1], next(iter(sys.argv[2:]), None)
     module = load(path)
     function, empty = choose(module, name), getattr(module, "EMPTY", None)
     for line in questions:
