@@ -42,6 +42,8 @@ pub struct Protocol {
     pub is_for_people: bool,
     /// It is greeted before the first game, so that a bot which cannot be loaded stops the run.
     pub is_loaded_at_start: bool,
+    /// Every question gets exactly one line, so a bad one leaves nothing behind for the next game.
+    pub outlives_faults: bool,
     /// `None` for `apl`, whose messages are not lines and which has a session of its own.
     pub lines: Option<Lines>,
 }
@@ -231,6 +233,7 @@ impl Protocol {
         retries: false,
         is_for_people: false,
         is_loaded_at_start: false,
+        outlives_faults: false,
         lines: None,
     };
 

@@ -2,6 +2,7 @@
 
 use super::extension::{EXTENDED_FORMAT, next_header, obstacles};
 use super::{GameRecord, Header, Reader, Schedule};
+use crate::console;
 use crate::error::{Error, Result};
 use crate::text::reason;
 use std::fs::{File, TryLockError};
@@ -74,6 +75,14 @@ impl Writer {
         self.cut_to(reader.sound_length())?;
         let prepared = self.end_last_line().and_then(|()| self.raise_format());
         prepared.map_err(|error| self.failure(&error))?;
+        for bot in &next.bots {
+            if found.bots.iter().any(|old| old.name == bot.name && old.edition != bot.edition) {
+                console::note(&format!(
+                    "{} has changed or is replaced, so it plays again",
+                    bot.name
+                ));
+            }
+        }
         self.write_line(&next)
     }
 

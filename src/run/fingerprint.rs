@@ -42,13 +42,12 @@ fn digest_of_files(program: &Program) -> Option<String> {
 fn own_files(program: &Program) -> impl Iterator<Item = PathBuf> {
     let folder = program.dir.as_deref().unwrap_or(Path::new(""));
     let command = &program.words[0];
-    let mut files: Vec<PathBuf> = Vec::new();
+    let mut files = program.sources.clone();
     if let Some(build) = &program.build {
         // What it builds is not there yet when a run begins, so its sources stand for it.
         let is_source = |word: &&String| {
             word.contains('.') && program.words.iter().all(|run| !run.ends_with(*word))
         };
-        files.extend(build.source.clone());
         files.extend(build.program.words.iter().filter(is_source).map(PathBuf::from));
     } else if command.contains('/') {
         files.push(command.into());

@@ -60,6 +60,13 @@ impl Outputs {
             console::warn(&format!("{bot} has changed since {} was begun: {what}", path.display()));
             self.changed_bots.push(bot);
         }
+        if let (Some(_), Some(due)) = (replaced, header.games) {
+            let held = self.tally.borrow().games();
+            console::note(&format!(
+                "The record has {held} of the {due} games; {} to play",
+                due - held
+            ));
+        }
         if begun.gates != header.gates {
             console::note("the record keeps the gates that it began with, for `referee report`");
         }

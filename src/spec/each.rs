@@ -8,15 +8,30 @@ use glob::{MatchOptions, Pattern};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+const MAX_SOURCES: usize = 200;
+
 pub struct Match {
     /// What the first `*` matched.
     pub name: String,
     pub path: PathBuf,
+    has_own_folder: bool,
 }
 
 impl Match {
     pub fn folder(&self) -> &Path {
         self.path.parent().filter(|_| !self.path.is_dir()).unwrap_or(&self.path)
+    }
+
+    /// The file, and in a folder of its own those of the same kind, down to one level below.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let Some(kind) = self.path.extension().filter(|_| self.has_own_folder) else {
+            return vec![self.path.clone()];
+        };
+        let [folder, kind] =
+            [self.folder().as_os_str(), kind].map(|it| Pattern::escape(&it.to_string_lossy()));
+        let patterns = [format!("{folder}/*.{kind}"), format!("{folder}/*/*.{kind}")];
+        let found = patterns.into_iter().flat_map(|pattern| glob::glob(&pattern)).flatten();
+        found.flatten().take(MAX_SOURCES).collect()
     }
 
     /// For `{file}`. The dot keeps a name that starts with a dash from being read as an option.
@@ -50,7 +65,9 @@ impl Each {
 
     pub fn matches(&self) -> Result<Vec<Match>, String> {
         let paths = self.find(&(self.starred.clone() + &self.rest))?;
-        let named = |path: PathBuf| Some(Match { name: self.name(&path)?, path });
+        let named = |path: PathBuf| {
+            Some(Match { name: self.name(&path)?, path, has_own_folder: !self.rest.is_empty() })
+        };
         Ok(paths.into_iter().filter_map(named).collect())
     }
 

@@ -13,6 +13,8 @@ pub struct Program {
     pub dir: Option<PathBuf>,
     /// Added to its environment.
     pub env: Vec<(String, String)>,
+    /// The files of the submission that `each` matched.
+    pub sources: Vec<PathBuf>,
     /// Shared by every copy, so that it runs once.
     pub build: Option<Arc<Build>>,
     pub sandbox: Option<Arc<Sandbox>>,
@@ -35,15 +37,20 @@ pub struct Sandbox {
 pub struct Build {
     pub program: Program,
     pub limit: Duration,
-    /// The file that `each` matched.
-    pub source: Option<PathBuf>,
     /// Once it has run: how it failed, if it did, as the end of a sentence about the bot.
     pub problem: OnceCell<Option<String>>,
 }
 
 impl Program {
     pub fn new(words: Vec<String>) -> Program {
-        Program { words, dir: None, env: Vec::new(), build: None, sandbox: None }
+        Program {
+            words,
+            dir: None,
+            env: Vec::new(),
+            sources: Vec::new(),
+            build: None,
+            sandbox: None,
+        }
     }
 
     /// Splits a command as a shell would, but runs no shell.

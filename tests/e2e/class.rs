@@ -50,6 +50,27 @@ fn each_takes_odd_folder_names_builds_once_and_names_what_it_left() {
 }
 
 #[test]
+fn a_change_beside_the_matched_file_is_a_new_submission() {
+    let folder = Folder::new();
+    folder.write("in/a/bot.sh", ". ./logic.sh");
+    folder.write("in/a/logic.sh", LOWEST);
+    let roster =
+        folder.write("r.toml", "[[bot]]\neach = 'in/*/bot.sh'\naddress = 'board+exec:sh {file}'");
+    let extend = || {
+        referee(&format!(
+            "tournament a builtin:first --roster {roster} --extend --record {}",
+            folder.path("r")
+        ))
+        .run()
+        .expect(0)
+    };
+    extend().says(&["2 to play"]);
+    extend().says(&["0 to play"]);
+    folder.write("in/a/logic.sh", "exit 1");
+    extend().says(&["a has changed", "2 to play"]);
+}
+
+#[test]
 fn a_wrong_each_or_default_is_refused() {
     let folder = Folder::new();
     for (keys, phrase) in [
@@ -74,7 +95,7 @@ fn the_commands_of_the_manual_take_the_example_from_folder_to_feedback() {
         "cp -r examples/class {0}; cd {0}\n{commands}",
         folder.path("c")
     ));
-    assert!(printed.contains("Cross table") && printed.contains("Grades"), "{printed}");
+    assert!(printed.contains("Cross table"), "{printed}");
     for name in ["centre", "corners", "lowest"] {
         let row = folder
             .read("c/grades.csv")

@@ -161,6 +161,26 @@ fn a_build_writes_only_to_its_own_folder() {
 
 #[test]
 #[ignore = "needs Python"]
+fn a_link_in_place_of_an_interpreter_opens_nothing() {
+    if !is_enforced() {
+        return;
+    }
+    let folder = class(
+        "def move(board):\n  try: print('could:', open('env/conf').read())\n  except OSError: print('could: not')",
+        "",
+    );
+    folder.write("bot/env/bin/python", "#!/bin/sh\nexec python3 -c 'import bot; bot.move(0)' >&2");
+    Command::new("chmod").args(["+x", &folder.path("bot/env/bin/python")]).status().unwrap();
+    std::os::unix::fs::symlink(folder.path("private"), folder.path("bot/env/conf")).unwrap();
+    folder.write(
+        "r.toml",
+        "[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = 'board+exec:env/bin/python'",
+    );
+    assert_eq!([successes(&folder, ""), successes(&folder, "--sandbox")], ["the answers", "not"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
 fn a_bot_that_works_off_its_turn_is_paused() {
     if !is_enforced() {
         return;

@@ -296,7 +296,9 @@ impl Session for LineSession {
         self.out.clear();
         self.conversation.conclude(&mut self.out, ending.position, ending.result);
         connection.wire.send_now(&self.out);
-        if self.bot.is_reusable.get() && self.has_answered && !ending.is_at_fault {
+        let is_sound =
+            !ending.is_at_fault || (self.bot.protocol.outlives_faults && !ending.is_stuck);
+        if self.bot.is_reusable.get() && self.has_answered && is_sound {
             self.bot.idle.borrow_mut().push((self.game.rules, connection));
         } else {
             self.bot.dismiss(connection, ending.is_stuck).await;

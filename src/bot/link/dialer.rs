@@ -72,7 +72,10 @@ impl Dialer {
         let limit = self.startup.limit();
         let dialled = tokio::select! {
             dialled = self.remote.dial_until_up(limit, self.startup.timeout) => dialled,
-            exit = process.exited() => return Err(launcher.exited_early(&process, exit, "listened").await.into()),
+            exit = process.exited() => {
+                let hint = if launcher.is_confined() { " on its port, the only one that the sandbox allows ({port}, PORT)" } else { "" };
+                return Err(launcher.exited_early(&process, exit, &format!("listened{hint}")).await.into());
+            }
         };
         self.startup.note(dialled.is_ok());
         if let Err(Failure::Bot(_, _)) = dialled {

@@ -34,6 +34,10 @@ impl Launcher {
         }
     }
 
+    pub fn is_confined(&self) -> bool {
+        self.program.sandbox.is_some()
+    }
+
     pub fn launch(&self, port: u16) -> Result<Rc<Process>, Failure> {
         let process = Rc::new(Process::on_port(&self.program, port, &self.tracer)?);
         self.latest.replace(Some(process.clone()));

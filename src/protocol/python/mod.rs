@@ -13,6 +13,7 @@ pub const PROTOCOL: Protocol = Protocol {
     keys: &["coordinates"],
     variants: Variant::ALL,
     is_loaded_at_start: true,
+    outlives_faults: true,
     lines: Some(Lines {
         line_end: LineEnd::Lf,
         reuse: Reuse::Stateless,

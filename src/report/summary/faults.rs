@@ -1,7 +1,7 @@
 //! Each kind of fault once for each bot, with its count and its first example.
 
 use crate::game::Rules;
-use crate::record::RunKind;
+use crate::record::{FaultKind, RunKind};
 use crate::report::document::{Document, Tone};
 use crate::report::evidence;
 use crate::report::table::Table;
@@ -10,6 +10,8 @@ use crate::text::count;
 
 /// Keeps the summary of a large tournament short enough to read and to post.
 const MAX_EXAMPLES: usize = 40;
+const FLUSH_HINT: &str =
+    "If a silent bot prints its moves, they may never be flushed; flush after each line.";
 pub const CHECK_HINT: &str = "To find out what is wrong with a bot, run `referee check BOT`.";
 
 pub fn document(summary: &Summary) -> Document {
@@ -34,6 +36,14 @@ pub fn document(summary: &Summary) -> Document {
     }
     if all.len() > MAX_EXAMPLES {
         document.hint("`--format json` holds the evidence for the rest.");
+    }
+    let is_silent = |faults: &FaultCount| {
+        let never_moved =
+            summary.standings.iter().any(|it| it.name == faults.bot && it.never_moved);
+        faults.kind == FaultKind::Timeout && faults.example.reply.is_none() && never_moved
+    };
+    if summary.faults.iter().any(is_silent) {
+        document.hint(FLUSH_HINT);
     }
     document.hint(CHECK_HINT);
     document

@@ -58,6 +58,7 @@ pub fn read(
         }
     };
     place(program);
+    program.sources = matched.map(Match::sources).unwrap_or_default();
     if let Some(mut build) = build {
         place(&mut build);
         program.build = Some(Arc::new(Build {
@@ -65,7 +66,6 @@ pub fn read(
             limit: table
                 .parse("build_timeout", values::time_limit)?
                 .unwrap_or(DEFAULT_BUILD_TIMEOUT),
-            source: matched.map(|matched| matched.path.clone()),
             problem: Default::default(),
         }));
     }

@@ -39,16 +39,22 @@ const INSTALLED: [&str; 13] = [
 
 pub fn readable(program: &Program) -> Vec<PathBuf> {
     let mut paths = Vec::from(SYSTEM.map(PathBuf::from));
-    // A relative path leads into the bot's own folder, where a link could point anywhere.
     let name = &program.words[0];
-    let found = which::which(name).ok().filter(|_| name.starts_with('/') || !name.contains('/'));
+    let folder = program.dir.as_deref().unwrap_or(Path::new("."));
+    let found = which::which_in(name, std::env::var_os("PATH"), folder).ok();
     let target = found.as_ref().and_then(|path| path.canonicalize().ok());
-    for interpreter in found.into_iter().chain(target) {
+    let in_real_folder =
+        |path: PathBuf| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    for interpreter in found.and_then(in_real_folder).into_iter().chain(target) {
         let bin = interpreter.parent().filter(|it| it.ends_with("bin") || it.ends_with("shims"));
-        if let Some(root) = bin.and_then(Path::parent) {
-            paths.extend(INSTALLED.map(|part| root.join(part)));
+        let root = bin.and_then(Path::parent);
+        let parts = root.into_iter().flat_map(|root| INSTALLED.map(|part| root.join(part)));
+        if name.starts_with('/') || !name.contains('/') {
+            paths.extend(parts.chain([interpreter.clone()]));
+        } else {
+            // Landlock follows links, and one in the bot's own folder could lead anywhere.
+            paths.extend(parts.filter(|part| part.canonicalize().is_ok_and(|real| real == *part)));
         }
-        paths.push(interpreter);
     }
     paths
 }
