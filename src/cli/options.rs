@@ -70,7 +70,7 @@ impl BotArgs {
 
 #[derive(Debug, Args)]
 pub struct RetryArgs {
-    /// How often a quiz bot is asked again after a bad move [default: 2; 0 in an audit or under a gate]
+    /// How often a quiz bot or a model is asked again after a bad move [default: 2; 0 in an audit or under a gate]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100), help_heading = "Bots")]
     pub retries: Option<u32>,
 }

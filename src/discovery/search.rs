@@ -317,6 +317,7 @@ impl<'a> Search<'a> {
             _ if heard.is_success() => format!("the reply {}", quoted(&heard.text)),
             status => format!("status {status} with {}", quoted(&heard.text)),
         };
-        Finding::Nothing(format!("closest was {request}, which got {moves}{reply}"))
+        let cut_short = if self.requests_left == 0 { " (the search was cut short)" } else { "" };
+        Finding::Nothing(format!("closest was {request}, which got {moves}{reply}{cut_short}"))
     }
 }

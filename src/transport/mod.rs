@@ -13,6 +13,7 @@ pub mod system;
 pub mod tcp;
 mod tracer;
 mod wire;
+mod wrong_port;
 
 pub use occupancy::{Counted, Occupancy};
 pub use port::ReservedPort;

@@ -152,6 +152,11 @@ impl Process {
         self.state.exit.get()
     }
 
+    /// Waits until it has settled on another port than `own`, and returns that.
+    pub async fn wrong_port(&self, own: u16) -> u16 {
+        super::wrong_port::wrong_port(self.group, own).await
+    }
+
     /// `exit`, with the sandbox's cap if that was the cause.
     pub fn describe(&self, exit: Exit) -> String {
         let Some(confinement) = &self.state.confinement else { return exit.to_string() };

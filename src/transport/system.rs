@@ -127,6 +127,12 @@ impl Group {
         self.0.as_raw_nonzero().get()
     }
 
+    pub fn members(self) -> impl Iterator<Item = i32> {
+        processes().filter(move |pid| {
+            Status::read(format!("/proc/{pid}")).is_some_and(|it| it.group == self)
+        })
+    }
+
     pub fn is_empty(self) -> bool {
         os::test_kill_process_group(self.0).is_err()
     }

@@ -71,6 +71,22 @@ fn a_change_beside_the_matched_file_is_a_new_submission() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_server_on_another_port_is_told_so_without_the_whole_wait() {
+    let (folder, port) = (Folder::new(), free_port());
+    let start = format!(
+        "{} serve builtin:first --on http://127.0.0.1:{port}",
+        env!("CARGO_BIN_EXE_referee")
+    );
+    let roster = folder.write(
+        "r.toml",
+        format!("[[bot]]\nname = 'a'\naddress = 'http://127.0.0.1:{{port}}'\nstart = '{start}'"),
+    );
+    let output = referee("--x a --o builtin:first --wait 1h --roster").arg(&roster).run();
+    output.expect(3).says(&[&format!("listens on port {port}"), "PORT"]);
+}
+
+#[test]
 fn a_wrong_each_or_default_is_refused() {
     let folder = Folder::new();
     for (keys, phrase) in [
