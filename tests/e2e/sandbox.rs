@@ -37,6 +37,7 @@ fn unprivileged(folder: &Folder, arguments: &str) -> Value {
     command
         .env("TOKEN", "sesame")
         .env("PATH", "/usr/bin:/bin")
+        .env_remove("TMPDIR")
         .env_remove("VIRTUAL_ENV")
         .env_remove("CONDA_PREFIX");
     Referee(command).json()
@@ -78,6 +79,7 @@ from socket import AF_INET, AF_UNIX, SOCK_DGRAM
 tries = dict(
     own=lambda: open("bot.py").read(),
     temporary=lambda: tempfile.TemporaryFile().write(b"x"),
+    private=lambda: {{0o700: True}}[os.stat(os.environ["TMPDIR"]).st_mode & 0o777],
     level=lambda: os.environ["LEVEL"],
     read=lambda: open("../private").read(),
     list=lambda: os.listdir(".."),
@@ -112,14 +114,14 @@ def move(board):
     if !is_enforced() {
         return;
     }
-    assert_eq!(successes(&folder, "--sandbox"), "own temporary level");
+    assert_eq!(successes(&folder, "--sandbox"), "own temporary private level");
 
     // The same as a server, which has sockets.
     folder.write("bot/server.py", "from bot import *\nsocket.create_server(('127.0.0.1', int(os.environ['PORT']))).close()\nmove(None)");
     let server = "[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = 'tcp://127.0.0.1:{port}'\nstart = 'python3 server.py'";
     folder.write("r.toml", server);
     let summary = unprivileged(&folder, "tournament bot builtin:first --sandbox").to_string();
-    assert!(summary.contains("could: own temporary\\"), "{summary}");
+    assert!(summary.contains("could: own temporary private\\"), "{summary}");
 }
 
 #[test]

@@ -14,7 +14,9 @@ use landlock::{
 };
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
@@ -76,7 +78,8 @@ impl Confinement {
         sandbox: &Arc<Sandbox>,
         port: Option<u16>,
     ) -> io::Result<Confinement> {
-        let folder = tempfile::Builder::new().prefix("referee-").tempdir()?;
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("referee-").permissions(private).tempdir()?;
         let kept = KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.env_clear().envs(kept).env("HOME", folder.path()).env("TMPDIR", folder.path());
 
