@@ -339,3 +339,13 @@ fn the_summary_counts_the_waits() {
     assert_eq!(times.iter().find(|bot| bot["name"] == "bot").unwrap()["waits"], 3);
     plays_cleanly(&bot().url(), "").run().expect(0).says(&["3 waits for bot"]);
 }
+
+#[test]
+fn a_rate_limit_on_the_very_first_request_is_waited_for() {
+    let bot = numbered(|request, number| match number {
+        0 => reply_with(429, "Retry-After: 1", b""),
+        _ => reply_to(request),
+    });
+    let (summary, waits) = play_counting_waits(&Route::plain(&bot), "");
+    assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 1));
+}
