@@ -2,6 +2,7 @@
 import { button, fill, html } from "referee/dom.js";
 import { Cube } from "referee/board/cube.js";
 import { Layers } from "referee/board/layers.js";
+import { Picker } from "referee/board/picker.js";
 
 /** @import { Scene, Size } from "referee/board/cells.js" */
 
@@ -12,6 +13,12 @@ export class Board {
   #view;
   /** @type {Scene | undefined} */
   #scene;
+  /** @type {Picker | undefined} */
+  #picker;
+  #hint = html("span", { class: "hint" }, "Spin by drag or arrow keys");
+  #reset = button({ hidden: true }, "Reset view", () => {
+    if (this.#view instanceof Cube) this.#view.reset();
+  });
 
   /**
    * @param {Size} size
@@ -19,20 +26,26 @@ export class Board {
    */
   constructor(size, onPick) {
     const layers = new Layers(size, onPick !== undefined);
-    const cube = size.layers > 1 ? new Cube(size) : undefined;
+    const cube = size.layers > 1 ? new Cube(size, () => this.#drawControls()) : undefined;
     this.#view = cube ?? layers;
     fill(this.#stage, this.#view.element);
-    fill(this.element, cube && this.#viewSwitch(cube, layers), this.#stage);
-    this.#stage.addEventListener("click", ({ target }) => {
-      const cell = target instanceof Element ? target.closest(".playable") : null;
-      if (cell instanceof SVGElement) onPick?.(Number(cell.dataset.move));
-    });
+    this.#picker = onPick && new Picker(size, this.#stage, onPick);
+    fill(this.element, cube && this.#viewSwitch(cube, layers), this.#stage, this.#picker?.element);
   }
 
   /** @param {Scene} scene */
   show(scene) {
     this.#scene = scene;
+    this.#picker?.follow(scene);
     this.#view.show(scene);
+    this.#drawControls();
+  }
+
+  #drawControls() {
+    const cube = this.#view instanceof Cube ? this.#view : undefined;
+    this.#hint.hidden = !cube || cube.isTurned;
+    this.#reset.hidden = !cube?.isTurned;
+    this.#picker?.draw();
   }
 
   /**
@@ -40,18 +53,16 @@ export class Board {
    * @param {Layers} layers
    */
   #viewSwitch(cube, layers) {
-    const hint = html("span", { class: "hint" }, "Spin by drag or arrow keys");
     const choices = Object.entries({ "3D": cube, Layers: layers }).map(([label, view]) => {
       const choice = button({ "aria-pressed": String(view === cube) }, label, () => {
         for (const other of choices) other.ariaPressed = String(other === choice);
-        hint.hidden = view !== cube;
         this.#view = view;
         fill(this.#stage, view.element);
-        if (this.#scene) view.show(this.#scene);
+        if (this.#scene) this.show(this.#scene);
       });
       return choice;
     });
     const group = html("div", { class: "switch", role: "group", "aria-label": "View" }, ...choices);
-    return html("div", { class: "views" }, group, hint);
+    return html("div", { class: "views" }, group, this.#hint, this.#reset);
   }
 }

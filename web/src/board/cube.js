@@ -1,11 +1,16 @@
-// A 3D board in perspective, which spins by drag and by the arrow keys.
+// A 3D board in perspective, which spins by drag and by the arrow keys. As it tilts its layers
+// move apart, so that none ever hides another and a click can mean only one cell.
 import { fill, svg } from "referee/dom.js";
 import { drawCell, pointOf, range } from "referee/board/cells.js";
 
 /** @import { Scene, Size } from "referee/board/cells.js" */
 
 const FIRST_VIEW = { yaw: -0.26, pitch: 0.44 };
-const MAX_PITCH = 1.4;
+/** Any flatter, and a ball would hide the cell behind it. */
+const MIN_PITCH = 0.36;
+const MAX_PITCH = 0.8;
+/** In radii of a layer. */
+const EYE_DISTANCE = 14;
 const RADIANS_PER_KEY = Math.PI / 24;
 const RADIANS_PER_PIXEL = 0.01;
 /** A press that moves less than this many pixels is a click. */
@@ -19,37 +24,62 @@ export class Cube {
     "aria-label": "3D board. The arrow keys spin it. The Layers view lists its cells.",
   });
   #size;
-  #layerGap;
-  #eyeDistance;
+  /** Of a layer, from its centre to a corner. */
+  #radius;
+  #onTurn;
+  #wasDragged = false;
   #view = FIRST_VIEW;
   /** @type {Scene | undefined} */
   #scene;
 
-  /** @param {Size} size */
-  constructor(size) {
+  /**
+   * @param {Size} size
+   * @param {() => void} onTurn
+   */
+  constructor(size, onTurn) {
     this.#size = size;
-    // Far enough apart that, in the first view, no layer hides the one below.
-    this.#layerGap = Math.min(0.64 * Math.max(size.rows, size.cols), 3.4);
-    const radius = Math.hypot(size.rows, size.cols) / 2;
-    const reach = Math.hypot(radius, (this.#layerGap * (size.layers - 1)) / 2) * 1.05;
-    const width = Math.max(radius, size.cols / 2 + 0.8) * 1.08;
-    this.#eyeDistance = reach * 9;
-    this.element.setAttribute("viewBox", [-width, -reach, 2 * width, 2 * reach].join(" "));
+    this.#radius = Math.hypot(size.rows, size.cols) / 2;
+    this.#onTurn = onTurn;
+    // The first view sets the shape, so that turning the board does not move the page.
+    const [, , width, height] = this.#viewBox();
+    this.element.style.setProperty("aspect-ratio", String(width / height));
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.element.addEventListener("pointerdown", (event) => this.#onPress(event));
+    this.element.addEventListener("click", (event) => {
+      if (this.#wasDragged) event.stopPropagation();
+    });
+  }
+
+  get isTurned() {
+    return this.#view !== FIRST_VIEW;
+  }
+
+  reset() {
+    this.element.focus({ preventScroll: true });
+    this.#setView(FIRST_VIEW);
   }
 
   /** @param {Scene} scene */
   show(scene) {
     this.#scene = scene;
-    const layers = range(this.#size.layers);
-    const farthestFirst = this.#view.pitch > 0 ? layers.reverse() : layers;
     const line = (scene.line ?? []).map((cell) => pointOf(this.#size, cell));
+    this.element.setAttribute("viewBox", this.#viewBox().join(" "));
     fill(
       this.element,
-      ...farthestFirst.map((layer) => this.#drawLayer(scene, layer)),
+      ...range(this.#size.layers).map((layer) => this.#drawLayer(scene, layer)),
       line.length > 0 && svg("path", { class: "strike", d: this.#path(line) }),
     );
+  }
+
+  /** On the screen, the height of a layer that is turned corner on. */
+  #layerGap() {
+    return 2 * this.#radius * Math.sin(this.#view.pitch);
+  }
+
+  #viewBox() {
+    const width = 2.16 * Math.max(this.#radius, this.#size.cols / 2 + 0.8);
+    const height = (this.#size.layers + 0.1) * this.#layerGap();
+    return [-width / 2, -height / 2, width, height];
   }
 
   /**
@@ -92,11 +122,13 @@ export class Cube {
    */
   #drawBall(scene, cell, x, y, scale) {
     const isFree = scene.marks[cell] === " " && !scene.better?.includes(cell);
-    const ground = [svg("circle", { class: "ground", r: isFree ? 0.34 : 0.46 })];
+    const ground = [svg("circle", { class: "ground", r: isFree ? 0.4 : 0.46 })];
     if (isFree) ground.push(svg("circle", { class: "spot", r: 0.08 }));
     if (cell === scene.last) ground.unshift(svg("circle", { class: "halo", r: 0.7 }));
     const ball = drawCell(this.#size, scene, cell, ...ground);
-    ball.setAttribute("transform", `translate(${x} ${y}) scale(${0.58 * scale})`);
+    // Rows open up as the board tilts, which leaves room for larger balls.
+    const width = 0.25 + 0.8 * Math.sin(this.#view.pitch);
+    ball.setAttribute("transform", `translate(${x} ${y}) scale(${width * scale})`);
     return ball;
   }
 
@@ -105,13 +137,11 @@ export class Cube {
     const { layers, rows, cols } = this.#size;
     const { yaw, pitch } = this.#view;
     const [across, along] = [col - (cols - 1) / 2, row - (rows - 1) / 2];
-    const down = (layer - (layers - 1) / 2) * this.#layerGap;
     const x = across * Math.cos(yaw) + along * Math.sin(yaw);
     const forward = along * Math.cos(yaw) - across * Math.sin(yaw);
-    const y = down * Math.cos(pitch) + forward * Math.sin(pitch);
-    const nearness = forward * Math.cos(pitch) - down * Math.sin(pitch);
-    const scale = this.#eyeDistance / (this.#eyeDistance - nearness);
-    return { x: x * scale, y: y * scale, scale };
+    const scale = 1 / (1 - (forward * Math.cos(pitch)) / (EYE_DISTANCE * this.#radius));
+    const middle = (layer - (layers - 1) / 2) * this.#layerGap();
+    return { x: x * scale, y: middle + forward * Math.sin(pitch) * scale, scale };
   }
 
   /** @param {number[][]} points */
@@ -125,8 +155,14 @@ export class Cube {
    * @param {number} pitch
    */
   #turnTo(yaw, pitch) {
-    this.#view = { yaw, pitch: Math.max(-MAX_PITCH, Math.min(MAX_PITCH, pitch)) };
+    this.#setView({ yaw, pitch: Math.max(MIN_PITCH, Math.min(MAX_PITCH, pitch)) });
+  }
+
+  /** @param {typeof FIRST_VIEW} view */
+  #setView(view) {
+    this.#view = view;
     if (this.#scene) this.show(this.#scene);
+    this.#onTurn();
   }
 
   /** @param {KeyboardEvent} event */
@@ -144,13 +180,13 @@ export class Cube {
   #onPress(press) {
     if (press.button !== 0) return;
     const { yaw, pitch } = this.#view;
+    this.#wasDragged = false;
     const release = new AbortController();
     const { signal } = release;
     const follow = (/** @type {PointerEvent} */ event) => {
       const [dx, dy] = [event.clientX - press.clientX, event.clientY - press.clientY];
-      const isDragging = this.element.hasPointerCapture(press.pointerId);
-      if (!isDragging && Math.hypot(dx, dy) < MIN_DRAG) return;
-      // Capture sends the closing click to the board itself, so a drag never picks a cell.
+      if (!this.#wasDragged && Math.hypot(dx, dy) < MIN_DRAG) return;
+      this.#wasDragged = true;
       this.element.setPointerCapture(press.pointerId);
       this.#turnTo(yaw + dx * RADIANS_PER_PIXEL, pitch + dy * RADIANS_PER_PIXEL);
     };

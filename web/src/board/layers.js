@@ -22,6 +22,8 @@ export class Layers {
     this.element.classList.add(size.look);
     this.element.classList.toggle("several", size.layers > 1);
     this.element.style.setProperty("--cols", String(size.cols));
+    this.element.style.setProperty("--rows", String(size.rows));
+    this.element.style.setProperty("--across", String(Math.ceil(Math.sqrt(size.layers))));
     if (!isInteractive) return;
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.element.addEventListener("pointerover", ({ target }) => this.#aim(target));
