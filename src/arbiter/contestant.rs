@@ -3,14 +3,13 @@
 use super::Health;
 use super::judge::{judge, named_cell};
 use super::timing::Timing;
-use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Session, Turn};
+use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Rejection, Session, Turn};
 use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
 use crate::protocol::{Answer, Cause, Failure};
 use crate::record::{Clock, Fault, FaultKind, FaultReason, GameResult, Tokens};
 use crate::spec::Sandbox;
-use crate::transport::Stopwatch;
 use crate::transport::sandbox::{self, Awake};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -75,6 +74,7 @@ pub enum Stop {
 pub struct Contestant<'a> {
     pub player: &'a Player,
     pub timing: Timing,
+    game: Rc<Game>,
     seat: Mark,
     session: Box<dyn Session>,
     terms: Terms,
@@ -87,13 +87,17 @@ pub struct Contestant<'a> {
 
 impl<'a> Contestant<'a> {
     pub fn new(player: &'a Player, game: Rc<Game>, seat: Mark, terms: Terms) -> Contestant<'a> {
-        let session = player.bot.clone().session(game, seat);
+        let session = player.bot.clone().session(game.clone(), seat);
+        let timing = Timing::new(player, terms.clock);
+        game.seats[seat].is_person.set(player.abilities.is_person);
+        timing.show_in(&game.seats[seat]);
         Contestant {
             player,
+            game,
             seat,
             session,
             terms,
-            timing: Timing::new(player, terms.clock),
+            timing,
             was_late: false,
             has_answered: false,
             rejected_answer: None,
@@ -122,18 +126,17 @@ impl<'a> Contestant<'a> {
         if abilities.is_stateless && health.is_down() {
             Box::pin(self.player.await_recovery()).await;
         }
-        let (mut watch, timeouts) = (Stopwatch::start(), health.timeouts());
+        let game = self.game.clone();
+        let (watch, timeouts) = (&game.seats[self.seat].watch, health.timeouts());
+        watch.restart();
+        game.seats[self.seat].is_asked.set(true);
         // A built-in player may think on this thread, which a stopwatch takes for a stall.
         let untimed_start = (!abilities.is_timed).then(Instant::now);
         let mut rejected = None;
         let mut retries_left = if abilities.retries { self.terms.retries } else { 0 };
         loop {
-            let turn = Turn {
-                position,
-                watch: &watch,
-                limits: &self.timing.limits,
-                rejected: rejected.as_ref(),
-            };
+            let turn =
+                Turn { position, watch, limits: &self.timing.limits, rejected: rejected.as_ref() };
             let (reason, answer) =
                 match watch.within(self.timing.deadline(), self.session.play(&turn)).await {
                     Some(Ok(answer)) => match judge(position, &answer) {
@@ -152,12 +155,13 @@ impl<'a> Contestant<'a> {
                     // It may have been queued behind a question that has already cost the bot a game.
                     None if may_ask_anew && health.timeouts() > timeouts => {
                         Box::pin(self.begin(position)).await?;
-                        (watch, may_ask_anew) = (Stopwatch::start(), false);
+                        watch.restart();
+                        may_ask_anew = false;
                         continue;
                     }
                     None => {
                         if self.session.try_another_way(position).await {
-                            watch = Stopwatch::start();
+                            watch.restart();
                             continue;
                         }
                         self.was_late = true;
@@ -166,11 +170,13 @@ impl<'a> Contestant<'a> {
                     }
                 };
             if watch.uncharged(self.session.try_another_way(position)).await {
-                (watch, self.cause) = (Stopwatch::start(), None);
+                watch.restart();
+                self.cause = None;
                 continue;
             }
             self.player.note_fault(reason.kind);
             self.has_answered |= !reason.kind.is_silence();
+            let cell = answer.as_ref().and_then(|answer| named_cell(position.size(), answer));
             let is_slip = reason.kind.is_bad_move();
             if !(is_slip && self.player.abilities.is_person) {
                 let evidence = watch.uncharged(self.session.evidence()).await;
@@ -182,7 +188,7 @@ impl<'a> Contestant<'a> {
                 retries_left -= 1;
                 self.keep_retry(fault);
             }
-            rejected = Some(reason);
+            rejected = Some(Rejection { reason, cell });
         }
     }
 
@@ -214,7 +220,12 @@ impl<'a> Contestant<'a> {
                 let evidence = self.session.evidence().await;
                 Stop::Forfeit(self.fault(&reason, None, evidence, position).into())
             }
-            failure => Stop::Void(failure.into_error(&self.player.name)),
+            failure => {
+                if let Failure::Referee(problem) = &failure {
+                    self.game.void_reason.get_or_init(|| problem.clone());
+                }
+                Stop::Void(failure.into_error(&self.player.name))
+            }
         }
     }
 
@@ -242,9 +253,9 @@ impl<'a> Contestant<'a> {
 
     /// Asks for one move that is not scored, after the opponent has forfeited in `position`.
     pub(super) async fn show_that_it_can_move(&mut self, position: &Position) -> Result<(), Stop> {
-        let Player { abilities, name, .. } = self.player;
+        let (name, is_person) = (&self.player.name, self.game.seats[self.seat].is_person.get());
         let has_limit = self.timing.deadline().is_some();
-        if !self.terms.tests_winner || abilities.is_person || !has_limit {
+        if !self.terms.tests_winner || is_person || !has_limit {
             return Ok(());
         }
         let Some(asked) = with_turn_of(self.seat, position) else { return Ok(()) };
@@ -298,6 +309,10 @@ impl<'a> Contestant<'a> {
         self.has_answered = true;
         self.player.note_move(position);
         self.timing.charge(time);
+        let state = &self.game.seats[self.seat];
+        state.is_asked.set(false);
+        state.last_move_time.set(time);
+        self.timing.show_in(state);
         Move { cell, time }
     }
 

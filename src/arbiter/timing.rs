@@ -1,6 +1,7 @@
 //! One bot's time in one game: what it is told, and how long it is waited for.
 
 use super::Player;
+use crate::bot::SeatState;
 use crate::protocol::stream::Limits;
 use crate::record::Clock;
 use crate::text::{count, duration};
@@ -17,7 +18,7 @@ pub struct Timing {
     later: Option<Duration>,
     is_timed: bool,
     margin: Duration,
-    increment: Duration,
+    clock: Option<Clock>,
     /// How far it has gone past its clock. The margin is lent once a game, not once a move.
     overdraft: Duration,
 }
@@ -40,7 +41,7 @@ impl Timing {
             later: player.timeout,
             is_timed: player.abilities.is_timed,
             margin: player.margin.unwrap_or(default_margin),
-            increment: Duration::from_micros(clock.map_or(0, |clock| clock.increment_us)),
+            clock,
             overdraft: Duration::ZERO,
         }
     }
@@ -55,6 +56,11 @@ impl Timing {
         self.limits.info.clone_from(&limits.info);
     }
 
+    pub(super) fn show_in(&self, state: &SeatState) {
+        state.clock.set(self.clock);
+        state.time.set(self.limits.left.or(self.limits.per_move));
+    }
+
     /// With the margin.
     pub(super) fn deadline(&self) -> Option<Duration> {
         let by_move = self.limits.per_move.map(|limit| limit + self.margin);
@@ -66,7 +72,8 @@ impl Timing {
     pub(super) fn charge(&mut self, time: Duration) {
         self.limits.per_move = self.later;
         if let Some(left) = &mut self.limits.left {
-            let (credit, debit) = (*left + self.increment, time + self.overdraft);
+            let increment = Duration::from_micros(self.clock.map_or(0, |clock| clock.increment_us));
+            let (credit, debit) = (*left + increment, time + self.overdraft);
             (*left, self.overdraft) = (credit.saturating_sub(debit), debit.saturating_sub(credit));
         }
     }
@@ -110,7 +117,7 @@ mod tests {
             later: None,
             is_timed: true,
             margin: millis(100),
-            increment: millis(10),
+            clock: Some(Clock { base_us: 1_000_000, increment_us: 10_000 }),
             overdraft: millis(0),
         };
         let mut seen = vec![(timing.limits.left, timing.deadline())];

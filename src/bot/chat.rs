@@ -1,6 +1,7 @@
 //! The chat of one game: recorded, shown to people, and never passed from one bot to another.
 
 use crate::game::Mark;
+use crate::protocol::apl::Alphabet;
 use crate::record::ChatLine;
 use crate::text;
 use std::cell::{Cell, RefCell};
@@ -9,6 +10,8 @@ use tokio::sync::Notify;
 
 const MAX_LINES: usize = 50;
 const MAX_LINE: usize = 300;
+/// Leaves room for their name, so that the other end keeps all that was sent.
+const MAX_PERSONS_LINE: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Said {
@@ -23,13 +26,23 @@ pub struct Said {
 pub struct Chat {
     lines: RefCell<VecDeque<Said>>,
     changed: Notify,
-    carried: Cell<bool>,
+    carrier: Cell<Option<Alphabet>>,
 }
 
 impl Chat {
-    pub fn say(&self, seat: Mark, words: &str, by_person: bool) {
-        let words = words.trim();
-        if words.is_empty() {
+    pub fn say(&self, seat: Mark, words: &str) {
+        self.add(seat, text::shorten(words.trim(), MAX_LINE).into_owned(), false);
+    }
+
+    /// Keeps and returns the words as they will be sent. `None` if nothing carries them.
+    pub fn say_as_person(&self, seat: Mark, words: &str) -> Option<String> {
+        let sent = self.carrier.get()?.spell(&text::shorten(words.trim(), MAX_PERSONS_LINE));
+        self.add(seat, sent.clone(), true);
+        Some(sent)
+    }
+
+    fn add(&self, seat: Mark, text: String, by_person: bool) {
+        if text.is_empty() {
             return;
         }
         let mut lines = self.lines.borrow_mut();
@@ -37,8 +50,7 @@ impl Chat {
         if lines.len() == MAX_LINES {
             lines.pop_front();
         }
-        let line = ChatLine { seat, text: text::shorten(words, MAX_LINE).into_owned() };
-        lines.push_back(Said { number, by_person, line });
+        lines.push_back(Said { number, by_person, line: ChatLine { seat, text } });
         self.changed.notify_waiters();
     }
 
@@ -58,12 +70,12 @@ impl Chat {
     }
 
     /// Notes that one seat's protocol carries chat. Sessions call it as they are made.
-    pub fn carry(&self) {
-        self.carried.set(true);
+    pub fn carry(&self, alphabet: Alphabet) {
+        self.carrier.set(Some(alphabet));
     }
 
     pub fn is_carried(&self) -> bool {
-        self.carried.get()
+        self.carrier.get().is_some()
     }
 
     pub fn lines(&self) -> Vec<ChatLine> {

@@ -8,6 +8,7 @@ mod build;
 mod builtin;
 mod chat;
 mod factory;
+mod game;
 mod human;
 mod lines;
 mod link;
@@ -18,11 +19,12 @@ pub use apl::next_message as next_apl_message;
 pub use build::build;
 pub use chat::{Chat, Said};
 pub use factory::{BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, make, make_guest};
+pub use game::{Game, SeatState};
 
-use crate::game::{BySeat, Mark, Position, Rules, Variant};
+use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
-use crate::record::{FaultReason, GameResult, Seats, Tokens};
+use crate::record::{FaultReason, GameRecord, GameResult, Seats, Tokens};
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -106,23 +108,6 @@ impl Abilities {
     }
 }
 
-/// What both seats of one game share.
-#[derive(Debug)]
-pub struct Game {
-    pub number: u64,
-    pub rules: Rules,
-    /// The run's seed. With the game's number and a seat, it gives all of that seat's randomness.
-    pub seed: u64,
-    pub names: BySeat<Rc<str>>,
-    pub chat: Chat,
-}
-
-impl Game {
-    pub fn new(number: u64, rules: Rules, seed: u64, names: BySeat<Rc<str>>) -> Game {
-        Game { number, rules, seed, names, chat: Chat::default() }
-    }
-}
-
 /// A request for one move.
 pub struct Turn<'a> {
     pub position: &'a Position,
@@ -130,7 +115,13 @@ pub struct Turn<'a> {
     pub watch: &'a Stopwatch,
     pub limits: &'a Limits,
     /// Why the last answer to this same request was not accepted.
-    pub rejected: Option<&'a FaultReason>,
+    pub rejected: Option<&'a Rejection>,
+}
+
+pub struct Rejection {
+    pub reason: FaultReason,
+    /// The cell that the answer named, if it is on the board.
+    pub cell: Option<Cell>,
 }
 
 /// How a game ended, for telling its players.
@@ -172,6 +163,9 @@ pub trait Bot {
     fn keep_format(&self, _keys: Option<&str>) -> Result<(), String> {
         Ok(())
     }
+
+    /// Tells it of a game that it played before the run was resumed.
+    fn recall(&self, _game: &GameRecord, _seat: Mark) {}
 
     /// A session for one game. Nothing is asked of the bot until `Session::begin`.
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session>;

@@ -48,7 +48,7 @@ pub fn apl(input: &[u8]) {
                 assert_eq!(str::from_utf8(&rest[..length]).unwrap().trim().parse(), Ok(cell));
             }
             protocol::apl::Message::Chat(words) => {
-                let passed_on = protocol::apl::chat("name", &words);
+                let passed_on = protocol::apl::chat("name", &words, protocol::apl::Alphabet::Ascii);
                 assert!(passed_on.is_ascii());
                 let (message, length) = read(passed_on.as_bytes());
                 assert!(matches!(message, protocol::apl::Message::Chat(_)));

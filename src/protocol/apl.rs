@@ -1,8 +1,16 @@
 //! `apl`: cell numbers with no terminator; any other text is chat.
+//!
+//! Two referees also exchange notices, which any other peer takes for chat.
 
 use super::Protocol;
-use crate::game::{Rules, Size};
+use crate::game::{BySeat, Rules, Size};
+use crate::record::Clock;
 use crate::text;
+use serde::{Deserialize, Serialize};
+
+const NOTICE_PREFIX: &str = "[referee] ";
+/// A line's end is not waited for past this many bytes.
+const MAX_LINE: usize = 2048;
 
 pub const PROTOCOL: Protocol = Protocol {
     name: "apl",
@@ -49,11 +57,89 @@ pub fn may_go_on(bytes: &[u8], size: Size) -> bool {
     matches!(*bytes, [digit @ b'1'..=b'9'] if usize::from(digit - b'0') * 10 < size.cells())
 }
 
-/// The original executes text that starts with `⍎` and plays text that is a number, so a
-/// person's words go out as printable ASCII behind their name.
-pub fn chat(name: &str, words: &str) -> String {
-    let plain = |c: char| if matches!(c, ' '..='~') { c } else { '?' };
-    format!("{name}: {words}").chars().map(plain).collect()
+/// Whether the rest of a line is still to come. A referee that has said hello ends every message.
+pub fn is_unfinished(bytes: &[u8], is_from_referee: bool) -> bool {
+    let may_be_notice = bytes.iter().zip(NOTICE_PREFIX.as_bytes()).all(|(a, b)| a == b);
+    (is_from_referee || may_be_notice) && bytes.len() < MAX_LINE && !bytes.contains(&b'\n')
+}
+
+/// What a peer can be sent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Alphabet {
+    /// The original has an alphabet of its own beyond ASCII, and executes text that starts with `⍎`.
+    Ascii,
+    Unicode,
+}
+
+impl Alphabet {
+    /// With `?` for each character that cannot be sent.
+    pub fn spell(self, words: &str) -> String {
+        let can_send = |c: char| !text::is_unsafe(c) && (c.is_ascii() || self == Alphabet::Unicode);
+        words.chars().map(|c| if can_send(c) { c } else { '?' }).collect()
+    }
+}
+
+/// A person's words go behind their name, so that they are never a number or a command.
+pub fn chat(name: &str, words: &str, alphabet: Alphabet) -> String {
+    alphabet.spell(&format!("{name}: {words}")) + "\n"
+}
+
+/// What both ends must agree on, since each judges the game for itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub rules: Rules,
+    pub clocks: BySeat<Option<Clock>>,
+}
+
+impl Setup {
+    /// How `theirs` differs, as the end of a sentence that starts with the peer's name.
+    pub fn difference(&self, theirs: &Setup) -> Option<String> {
+        let (theirs, ours, options) = if theirs.rules != self.rules {
+            (theirs.rules.to_string(), self.rules.to_string(), "--size, --k and --exact")
+        } else if theirs.clocks != self.clocks {
+            (theirs.describe_clocks(), self.describe_clocks(), "--clock")
+        } else {
+            return None;
+        };
+        Some(format!(
+            "plays {theirs}, but this end plays {ours}; give both ends the same {options}"
+        ))
+    }
+
+    fn describe_clocks(&self) -> String {
+        let seconds = |micros: u64| micros as f64 / 1e6;
+        let BySeat { x, o } = self.clocks.map(|clock| match clock {
+            Some(Clock { base_us, increment_us }) => {
+                format!("a clock of {}s+{}s", seconds(base_us), seconds(increment_us))
+            }
+            None => "no clock".into(),
+        });
+        if x == o { format!("with {x}") } else { format!("with {x} for X and {o} for O") }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    Hello(Setup),
+    /// The sender's player has seen the game, so their time may run.
+    Ready,
+    /// How long the sender's player took over the move that follows.
+    TookUs(u64),
+    /// The sender's player has lost on time.
+    OutOfTime,
+    /// The sender holds that the receiver's player has forfeited, and says why.
+    Claim(String),
+}
+
+impl Notice {
+    pub fn in_chat(words: &str) -> Option<Notice> {
+        serde_json::from_str(words.strip_prefix(NOTICE_PREFIX)?).ok()
+    }
+
+    pub fn line(&self) -> String {
+        format!("{NOTICE_PREFIX}{}\n", serde_json::json!(self))
+    }
 }
 
 #[cfg(test)]
@@ -77,6 +163,15 @@ mod tests {
 
     #[test]
     fn chat_is_never_a_command_or_a_move() {
-        assert_eq!(chat("⍎", "⍎1\n2"), "?: ?1?2");
+        assert_eq!(chat("⍎", "⍎1\n2", Alphabet::Ascii), "?: ?1?2\n");
+        assert_eq!(chat("1", "Grüße\n2", Alphabet::Unicode), "1: Grüße?2\n");
+    }
+
+    #[test]
+    fn only_a_notice_or_a_referee_is_waited_for_and_not_without_end() {
+        let waits = ["", "[ref", "[referee] {", "[referee] {\n", "[x", "12", "hi"]
+            .map(|text| is_unfinished(text.as_bytes(), false));
+        assert_eq!(waits, [true, true, true, false, false, false, false]);
+        assert!(is_unfinished(b"12", true) && !is_unfinished(&[b'a'; MAX_LINE], true));
     }
 }

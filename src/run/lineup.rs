@@ -20,6 +20,8 @@ const DEFAULT_MEMORY: u64 = 1_000_000_000;
 
 /// Long enough for a friend to be told the address.
 const PERSONS_WAIT: Duration = Duration::from_secs(3600);
+/// For the network, so that a friend's own referee is the first to see their time run out.
+const PERSONS_MARGIN: Duration = Duration::from_secs(5);
 
 /// What the command line says about every bot.
 #[derive(Clone)]
@@ -97,8 +99,13 @@ impl Lineup {
         self.options.discovery.found.take()
     }
 
-    /// Holds the bots to the formats in which they played a recorded game.
-    pub fn keep_formats(&self, game: &GameRecord) -> Result<()> {
+    /// Tells the bots of a recorded game, and holds them to the formats in which they played it.
+    pub fn recall(&self, game: &GameRecord) -> Result<()> {
+        for seat in Mark::BOTH {
+            if let Some(&index) = self.by_name.get(game.name(seat)) {
+                self.players[index].bot.recall(game, seat);
+            }
+        }
         let found =
             game.formats.iter().map(|found| (found.bot.as_str(), Some(found.keys.as_str())));
         let moved = Mark::BOTH.into_iter().filter(|&seat| game.has_moved(seat));
@@ -275,12 +282,13 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     abilities.sees_history |= !spec.from_position;
     abilities.is_column_first |= spec.coordinates == Coordinates::ColRow;
     Ok(Player {
-        margin: spec.margin.or(conditions.margin),
+        margin: spec.margin.or(conditions.margin).or(is_remote_person.then_some(PERSONS_MARGIN)),
         first_timeout: timeout
             .map(|timeout| limits.map_or(timeout, |limits| limits.first.max(timeout))),
         clock: spec.clock,
         sandbox: spec.program().and_then(|program| program.sandbox.clone()),
-        health: Health::new(options.grace),
+        // An unscored question would be a game to a person.
+        health: Health::new(if is_remote_person { Duration::ZERO } else { options.grace }),
         name: spec.name.as_str().into(),
         address: spec.public_address.clone(),
         bot,

@@ -51,9 +51,7 @@ impl Outputs {
     ) -> Result<()> {
         let (writer, begun) =
             Writer::resume(path, header, replaced, |game| match scheduler.replay(game) {
-                true => lineup
-                    .keep_formats(game)
-                    .and_then(|()| self.events.emit(&Event::Finished(game))),
+                true => lineup.recall(game).and_then(|()| self.events.emit(&Event::Finished(game))),
                 false => Ok(()),
             })?;
         for (bot, what) in begun.changed_bots(header) {

@@ -49,7 +49,7 @@ pub async fn play_schedule(
             let Next::Play(ScheduledGame { number, bots, round }) = next else { break };
             let players = bots.map(|bot| lineup.players[bot].clone());
             let names = BySeat::from_fn(|seat| players[seat].name.clone());
-            let game = Game::new(number, header.rules, header.seed, names);
+            let game = Game::new(number, header.rules, header.seed, names).one_of(header.games);
             let opening = openings::of_round(header, round)?;
             let (withdrawn, events) = (withdrawals.are_withdrawn(bots), outputs.events.clone());
             in_flight.spawn_local(async move {

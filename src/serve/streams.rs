@@ -61,7 +61,7 @@ async fn apl_peer(bot: &mut HostedBot<'_>, wire: &mut Wire, dialled: bool) -> bo
             wire.send(cell.to_string().as_bytes()).await;
             cell
         } else {
-            match next_apl_message(wire, rules.size, &Stopwatch::start()).await {
+            match next_apl_message(wire, rules.size, &Stopwatch::start(), false).await {
                 Ok(Message::Move(cell)) => cell as usize,
                 Ok(Message::Chat(words)) if words.is_empty() => continue,
                 Ok(Message::Chat(words)) => {

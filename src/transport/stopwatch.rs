@@ -90,6 +90,10 @@ impl Stopwatch {
         Stopwatch { started: Cell::new(fair_now()), paused_at: Cell::new(None) }
     }
 
+    pub fn restart(&self) {
+        self.started.set(fair_now());
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.paused_at.get().unwrap_or_else(fair_now) - self.started.get()
     }

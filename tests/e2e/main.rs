@@ -1,6 +1,7 @@
 //! Runs the real binary against bots on real sockets and in real child processes.
 
 mod apl;
+mod apl_people;
 mod audit;
 mod backlog;
 mod baseline;

@@ -3,28 +3,10 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { test } from "node:test";
+import { AGAINST_FIRST, play, sitDown, status } from "./playing.js";
 import * as support from "./support.js";
 
 const { cell, cellsWith, freePort, HOSTILE, newPage, startReferee, temporaryFile } = support;
-const AGAINST_FIRST = ["--x", "ada=browser", "--o", "bob=builtin:first", "--format", "json"];
-
-async function sitDown(t, args) {
-  const referee = startReferee(t, args);
-  const page = await newPage(t);
-  await page.goto(await referee.address());
-  return { referee, page };
-}
-
-async function play(page, ...cells) {
-  for (const number of cells) {
-    await page.locator(`.playable[data-cell="${number}"]`).click();
-    await page.locator(`[data-cell="${number}"]:not(.free)`).waitFor();
-  }
-}
-
-function status(page, text) {
-  return page.getByRole("status").filter({ hasText: text }).waitFor();
-}
 
 test("a reload keeps the game, and the page sees the result of each game", async (t) => {
   const { referee, page } = await sitDown(t, [...AGAINST_FIRST, "--games", "2"]);

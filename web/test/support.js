@@ -69,7 +69,7 @@ export function startReferee(test, args) {
     });
   });
   const address = () => Promise.race([printed, exit.then(({ stderr }) => assert.fail(stderr))]);
-  return { address, exit };
+  return { address, exit, child };
 }
 
 /** Runs the referee with `--html` and opens the page, with the network off. */

@@ -1,12 +1,14 @@
 //! A person at a local web page.
 
 mod room;
+mod score;
 mod site;
 
 use super::{Abilities, Bot, Ending, Game, Session, Turn, person};
 use crate::console;
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, Failure};
+use crate::record::GameRecord;
 use crate::transport::{server, tcp};
 use async_trait::async_trait;
 use room::Room;
@@ -49,7 +51,13 @@ impl Bot for Browser {
         Ok(())
     }
 
+    fn recall(&self, game: &GameRecord, seat: Mark) {
+        self.room.count(game.result, seat, game.name(seat.other()));
+    }
+
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
+        game.set_ready(seat, false);
+        self.room.expect(&game);
         Box::new(Seat { room: self.room.clone(), game, seat })
     }
 
@@ -71,28 +79,27 @@ struct Seat {
 impl Session for Seat {
     async fn observe(&mut self, position: &Position) -> Failure {
         self.room.show(&self.game, self.seat, position);
-        match self.room.follow_chat(&self.game).await {}
+        match self.room.follow(&self.game).await {}
     }
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         self.room.show(&self.game, self.seat, turn.position);
-        let mut rejected = turn.rejected.map(person::rejection);
-        loop {
-            let time_left =
-                turn.limits.for_this_move().map(|limit| limit.saturating_sub(turn.watch.elapsed()));
-            let cell = tokio::select! {
-                cell = self.room.ask(rejected, time_left) => cell.ok_or(Failure::Quit)?,
-                never = self.room.follow_chat(&self.game) => match never {},
-            };
-            rejected = person::objection(turn.position, cell as usize);
-            if rejected.is_none() {
-                return Ok(Answer::Cell(cell.into()));
+        let hold_the_clock = async {
+            turn.watch.uncharged(self.game.until_ready(self.seat)).await;
+            std::future::pending::<Infallible>().await
+        };
+        tokio::select! {
+            cell = self.room.ask(person::rejection(turn), turn.limits.for_this_move()) => {
+                Ok(Answer::Cell(cell.ok_or(Failure::Quit)?.into()))
             }
+            never = self.room.follow(&self.game) => match never {},
+            never = hold_the_clock => match never {},
         }
     }
 
     async fn finish(&mut self, ending: &Ending<'_>) {
         self.room.show(&self.game, self.seat, ending.position);
-        self.room.finish(ending.result, person::outcome(&self.game, ending, Some(self.seat)));
+        self.room.count(ending.result, self.seat, &self.game.names[self.seat.other()]);
+        self.room.finish(person::outcome(&self.game, ending, Some(self.seat)));
     }
 }

@@ -1,15 +1,17 @@
 //! Everything that the page shows. It lives here, not in the page, so a reload loses nothing.
 
+use super::score::Score;
 use crate::bot::Game;
-use crate::game::{Mark, Position};
+use crate::bot::person::{self, Outcome};
+use crate::game::{BySeat, Mark, Position};
 use crate::record::GameResult;
 use crate::report::html::{Dimensions, Overlay};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::convert::Infallible;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tokio::sync::{oneshot, watch};
 
 /// A move from the page, with the moment of the game that it was meant for.
@@ -24,24 +26,20 @@ struct Sitting {
     game: Rc<Game>,
     seat: Mark,
     position: Position,
-    outcome: Option<String>,
+    /// With the clocks as they stopped.
+    end: Option<(Outcome, Value)>,
 }
 
 struct Question {
     rejected: Option<String>,
-    deadline: Option<Instant>,
+    limit: Option<Duration>,
     answer: oneshot::Sender<u32>,
-}
-
-#[derive(Default, Serialize)]
-struct Score {
-    wins: u64,
-    ties: u64,
-    losses: u64,
 }
 
 #[derive(Default)]
 struct State {
+    /// The latest, even if it never came to be shown.
+    expected: Option<Rc<Game>>,
     current: Option<Sitting>,
     finished: Option<Sitting>,
     question: Option<Question>,
@@ -69,38 +67,43 @@ impl Default for Room {
 
 /// The referee's side.
 impl Room {
+    pub fn expect(&self, game: &Rc<Game>) {
+        self.state.borrow_mut().expected = Some(game.clone());
+    }
+
     pub fn show(&self, game: &Rc<Game>, seat: Mark, position: &Position) {
-        let sitting =
-            Sitting { game: game.clone(), seat, position: position.clone(), outcome: None };
+        let sitting = Sitting { game: game.clone(), seat, position: position.clone(), end: None };
         self.change(|state| (state.current, state.question) = (Some(sitting), None));
     }
 
     /// Waits for the page to pick a cell. `None` if the room closes first.
-    pub async fn ask(&self, rejected: Option<String>, time_left: Option<Duration>) -> Option<u32> {
+    pub async fn ask(&self, rejected: Option<String>, limit: Option<Duration>) -> Option<u32> {
         let (answer, picked) = oneshot::channel();
-        let deadline = time_left.and_then(|left| Instant::now().checked_add(left));
-        self.change(|state| state.question = Some(Question { rejected, deadline, answer }));
+        self.change(|state| state.question = Some(Question { rejected, limit, answer }));
         picked.await.ok()
     }
 
-    /// Passes each new line of chat on to the page, until dropped.
-    pub async fn follow_chat(&self, game: &Game) -> Infallible {
+    /// Tells the page of each new line of chat and each clock that starts, until dropped.
+    pub async fn follow(&self, game: &Game) -> Infallible {
         let mut seen = 0;
         loop {
-            seen = game.chat.next(seen).await.number;
+            tokio::select! {
+                said = game.chat.next(seen) => seen = said.number,
+                () = game.readiness_changes() => {}
+            }
             self.change(|_| ());
         }
     }
 
-    pub fn finish(&self, result: GameResult, outcome: String) {
+    pub fn count(&self, result: GameResult, seat: Mark, opponent: &str) {
+        self.change(|state| state.score.count(result, seat, opponent));
+    }
+
+    pub fn finish(&self, outcome: Outcome) {
         self.change(|state| {
             let Some(sitting) = state.current.take() else { return };
-            match result {
-                GameResult::Tie => state.score.ties += 1,
-                _ if result.winner() == Some(sitting.seat) => state.score.wins += 1,
-                _ => state.score.losses += 1,
-            }
-            state.finished = Some(Sitting { outcome: Some(outcome), ..sitting });
+            state.finished =
+                Some(Sitting { end: Some((outcome, sitting.clocks(true))), ..sitting });
         });
     }
 
@@ -129,54 +132,92 @@ impl Room {
     /// The `State` of `web/src/play/link.js`.
     pub fn snapshot(&self) -> Value {
         let state = self.state.borrow();
-        let turn = state.question.as_ref().map(|Question { rejected, deadline, .. }| {
-            let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let asked = state.question.as_ref().zip(state.current.as_ref());
+        let turn = asked.map(|(Question { rejected, limit, .. }, Sitting { game, seat, .. })| {
+            let left = limit.map(|limit| limit.saturating_sub(game.seats[*seat].watch.elapsed()));
             json!({"rejected": rejected, "ms_left": left.map(|left| left.as_millis() as u64)})
         });
+        let latest = state.expected.as_deref();
         json!({
             "version": *self.version.borrow(),
             "game": state.current.as_ref().map(Sitting::snapshot),
             "finished": state.finished.as_ref().map(Sitting::snapshot),
             "turn": turn,
             "score": state.score,
+            "match_result": state.score.match_result(latest.and_then(|game| game.total)),
+            "problem": latest.and_then(|game| game.void_reason.get()),
             "closed": state.is_closed,
         })
     }
 
+    /// Starts the person's clock in the game that they now see. Returns whether that is in play.
+    pub fn see(&self, number: u64) -> bool {
+        let state = self.state.borrow();
+        match &state.current {
+            Some(Sitting { game, seat, .. }) if game.number == number => {
+                game.set_ready(*seat, true);
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// Returns whether this move was due. The arbiter judges the cell.
     pub fn pick(&self, pick: &Pick) -> bool {
+        if !self.see(pick.game) {
+            return false;
+        }
         let mut state = self.state.borrow_mut();
-        let is_current =
-            state.current.as_ref().is_some_and(|Sitting { game, position, .. }| {
-                (game.number, position.moves().len()) == (pick.game, pick.ply)
-            });
-        let question = state.question.take_if(|_| is_current);
-        question.is_some_and(|question| question.answer.send(pick.cell).is_ok())
+        let ply = state.current.as_ref().map(|sitting| sitting.position.moves().len());
+        if ply != Some(pick.ply) {
+            return false;
+        }
+        state.question.take().is_some_and(|question| question.answer.send(pick.cell).is_ok())
     }
 
     /// Returns whether a game that carries chat is in play.
     pub fn say(&self, words: &str) -> bool {
         let state = self.state.borrow();
-        let sitting = state.current.as_ref().filter(|sitting| sitting.game.chat.is_carried());
-        sitting.inspect(|sitting| sitting.game.chat.say(sitting.seat, words, true)).is_some()
+        let Some(Sitting { game, seat, .. }) = &state.current else { return false };
+        game.chat.say_as_person(*seat, words).is_some()
     }
 }
 
 impl Sitting {
     fn snapshot(&self) -> Value {
-        let Game { number, rules, names, chat, .. } = &*self.game;
+        let Game { number, rules, names, chat, seats, .. } = &*self.game;
+        let (outcome, clocks) = match &self.end {
+            Some((outcome, clocks)) => (Some(outcome), clocks.clone()),
+            None => (None, self.clocks(false)),
+        };
         json!({
             "number": number,
+            "title": person::title(&self.game),
             "rules": rules.to_string(),
             "size": Dimensions::from(*rules),
             "seat": self.seat,
             "names": {"x": *names.x, "o": *names.o},
+            "ready": BySeat::from_fn(|seat| seats[seat].is_ready()),
+            "clocks": clocks,
             "moves": self.position.moves(),
             "legal": self.position.legal_moves(),
             "overlay": Overlay::of(&self.position),
             "line": self.position.winning_line(),
-            "outcome": self.outcome,
+            "result": outcome.map(|outcome| &outcome.result),
+            "outcome": outcome.map(|outcome| &outcome.in_full),
             "chat": chat.is_carried().then(|| chat.lines()),
         })
+    }
+
+    fn clocks(&self, are_stopped: bool) -> Value {
+        json!(BySeat::from_fn(|seat| {
+            let state = &self.game.seats[seat];
+            // A bot's limit for a move is no clock to watch.
+            if state.clock.get().is_none() && !state.is_person.get() {
+                return None;
+            }
+            let is_running = state.is_running() && !are_stopped;
+            Some(json!({"ms": state.time_left()?.as_millis() as u64, "running": is_running}))
+        }))
     }
 }

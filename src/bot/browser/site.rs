@@ -28,6 +28,11 @@ struct Words {
     text: String,
 }
 
+#[derive(Deserialize)]
+struct Seen {
+    game: u64,
+}
+
 pub struct Site {
     address: SocketAddr,
     secret: String,
@@ -86,6 +91,9 @@ impl Site {
             }
             ("POST", "move") => {
                 receipt(serde_json::from_slice(body).map(|pick| self.room.pick(&pick)))
+            }
+            ("POST", "ready") => {
+                receipt(serde_json::from_slice(body).map(|Seen { game }| self.room.see(game)))
             }
             ("POST", "chat") => {
                 receipt(serde_json::from_slice(body).map(|Words { text }| self.room.say(&text)))

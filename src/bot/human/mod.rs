@@ -57,7 +57,8 @@ impl Session for Seat {
         let Game { number, rules, names, chat, .. } = &*self.game;
         if self.terminal.begun.get() != *number {
             self.terminal.begun.set(*number);
-            console::note(&format!("Game {number}: {} as X, {} as O ({rules})", names.x, names.o));
+            let title = person::title(&self.game);
+            console::note(&format!("{title}: {} as X, {} as O ({rules})", names.x, names.o));
             let chat = if chat.is_carried() { " `say WORDS` chats." } else { "" };
             console::note(&format!("Type a move as {}.{chat} Ctrl-D quits.", form(*rules)));
         }
@@ -86,23 +87,20 @@ impl Session for Seat {
         let terminal = self.terminal.clone();
         let mut keyboard = terminal.keyboard.lock().await;
         let (position, rules) = (turn.position, turn.position.rules());
-        match turn.rejected {
-            Some(reason) => console::note(&person::rejection(reason)),
+        match person::rejection(turn) {
+            Some(rejection) => console::note(&rejection),
             None => {
                 show(turn.position);
+                self.show_clocks();
                 console::note(&self.prompt(turn));
             }
         }
         loop {
             let line = self.converse(&mut keyboard).await.ok_or(Failure::Quit)?;
-            let Some(point) = typed_point(position, &line) else {
-                console::note(&format!("{} is not a move. Type {}.", quoted(&line), form(rules)));
-                continue;
-            };
-            match rules.size.cell(point).and_then(|cell| person::objection(position, cell)) {
-                Some(objection) => console::note(&objection),
-                None => return Ok(Answer::Point(point)),
+            if let Some(point) = typed_point(position, &line) {
+                return Ok(Answer::Point(point));
             }
+            console::note(&format!("{} is not a move. Type {}.", quoted(&line), form(rules)));
         }
     }
 
@@ -113,7 +111,7 @@ impl Session for Seat {
         if self.terminal.ended.get() != self.game.number {
             self.terminal.ended.set(self.game.number);
             show(ending.position);
-            console::note(&person::outcome(&self.game, ending, None));
+            console::note(&person::outcome(&self.game, ending, None).in_full);
             console::line("");
         }
     }
@@ -133,7 +131,13 @@ impl Seat {
                 line = keyboard.line() => line?,
             };
             match line.strip_prefix("say ") {
-                Some(words) if game.chat.is_carried() => game.chat.say(self.seat, words, true),
+                Some(words) if game.chat.is_carried() => {
+                    if let Some(sent) = game.chat.say_as_person(self.seat, words)
+                        && sent != words.trim()
+                    {
+                        console::note(&format!("Sent as: {sent}"));
+                    }
+                }
                 _ if line.is_empty() => {}
                 _ => return Some(line),
             }
@@ -147,12 +151,24 @@ impl Seat {
         }
     }
 
+    fn show_clocks(&self) {
+        let reading = |seat: Mark| {
+            let state = &self.game.seats[seat];
+            state.clock.get()?;
+            let seconds = state.time_left()?.as_millis().div_ceil(1000);
+            Some(format!("{seat} {}:{:02}", seconds / 60, seconds % 60))
+        };
+        let readings: Vec<_> = Mark::BOTH.into_iter().filter_map(reading).collect();
+        if !readings.is_empty() {
+            console::note(&format!("Clocks: {}", readings.join(", ")));
+        }
+    }
+
     fn prompt(&self, turn: &Turn<'_>) -> String {
         let last = turn.position.moves().last().map(|&cell| {
             format!("{} played {}. ", self.seat.other(), move_text(turn.position.rules(), cell))
         });
-        let limit =
-            turn.limits.for_this_move().map(|limit| format!(", within {}", duration(limit)));
+        let limit = turn.limits.per_move.map(|limit| format!(", within {}", duration(limit)));
         format!(
             "{}Your move as {}{}:",
             last.unwrap_or_default(),

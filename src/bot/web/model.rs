@@ -41,9 +41,9 @@ impl WebSession {
         let (dialogue, requests) = (&mut self.dialogue, &self.format.requests);
         let reply = dialogue.reply.take().unwrap_or_default();
         match turn.rejected {
-            Some(reason) => {
-                dialogue.said.extend([reply, chat::correction(model, &reason.message, position)])
-            }
+            Some(rejected) => dialogue
+                .said
+                .extend([reply, chat::correction(model, &rejected.reason.message, position)]),
             None => dialogue.said = vec![question.text(&model.prompt(), &requests.dialect)],
         }
         let request =

@@ -1,17 +1,23 @@
 // The line to the referee. Addresses are relative, so each request carries the page's secret.
 
+/** @typedef {{ms: number, running: boolean} | null} Clock */
+
 /**
  * @typedef {object} GameState
  * @property {number} number
+ * @property {string} title
  * @property {string} rules
  * @property {import("referee/board/cells.js").Size} size
  * @property {"x" | "o"} seat
  * @property {import("referee/people.js").Names} names
+ * @property {{x: boolean, o: boolean}} ready Whether each player has seen the game.
+ * @property {{x: Clock, o: Clock}} clocks
  * @property {number[]} moves
  * @property {number[]} legal
  * @property {import("referee/board/cells.js").Overlay} overlay
  * @property {number[]} line
- * @property {string | null} outcome
+ * @property {string | null} result
+ * @property {string | null} outcome The result, with its reason.
  * @property {import("referee/people.js").ChatLine[] | null} chat Null where no protocol carries it.
  */
 
@@ -22,10 +28,14 @@
  * @property {GameState | null} finished The game before it.
  * @property {{rejected: string | null, ms_left: number | null} | null} turn Set while a move is due.
  * @property {{wins: number, ties: number, losses: number}} score
+ * @property {string | null} match_result
+ * @property {string | null} problem Why the last game has no result.
  * @property {boolean} closed The referee is about to exit.
  */
 
 const RETRY_MS = 1000;
+/** A referee that is running answers within 25 seconds, even with no news. */
+const MAX_SILENCE_MS = 31_000;
 
 /**
  * Passes on each new state until the referee closes.
@@ -35,7 +45,8 @@ const RETRY_MS = 1000;
 export async function followReferee(onState, onSilence) {
   let seen = 0;
   for (;;) {
-    const state = await fetchState(seen);
+    // One request may fail only because this computer was asleep.
+    const state = (await fetchState(seen)) ?? (await fetchState(0));
     if (!state) {
       onSilence();
       seen = 0;
@@ -50,7 +61,7 @@ export async function followReferee(onState, onSilence) {
 }
 
 /**
- * @param {"move" | "chat"} action
+ * @param {"ready" | "move" | "chat"} action
  * @param {object} message
  * @returns {Promise<boolean>} Whether the referee took it.
  */
@@ -69,7 +80,9 @@ export async function tellReferee(action, message) {
  */
 async function fetchState(seen) {
   try {
-    const response = await fetch(`state?seen=${seen}`);
+    const response = await fetch(`state?seen=${seen}`, {
+      signal: AbortSignal.timeout(MAX_SILENCE_MS),
+    });
     return response.ok ? await response.json() : undefined;
   } catch {
     return undefined;

@@ -2,8 +2,9 @@
 import { Board } from "referee/board/board.js";
 import { moveName, markOf, sceneAfter } from "referee/board/cells.js";
 import { byId, fill, setText } from "referee/dom.js";
-import { chatItems, playerLabels } from "referee/people.js";
+import { chatItems } from "referee/people.js";
 import { followReferee, tellReferee } from "referee/play/link.js";
+import { Players } from "referee/play/players.js";
 import { Reminder } from "referee/play/reminder.js";
 
 /** @import { GameState, State } from "referee/play/link.js" */
@@ -12,66 +13,104 @@ class PlayPage {
   #sound = /** @type {HTMLInputElement} */ (byId("sound"));
   #words = /** @type {HTMLInputElement} */ (byId("words"));
   #reminder = new Reminder(() => !this.#sound.checked);
+  #players = new Players(byId("players"));
   /** @type {Board | undefined} */
   #board;
+  #drawnScene = "";
   /** @type {State | undefined} */
   #state;
-  /** @type {number | undefined} */
-  #deadline;
+  #receivedAt = 0;
+  #isSilent = false;
 
   constructor() {
     this.#sound.checked = sessionStorage.getItem("muted") !== "true";
     this.#sound.addEventListener("change", () => {
       sessionStorage.setItem("muted", String(!this.#sound.checked));
     });
-    byId("next").addEventListener("click", () => {
-      sessionStorage.setItem("dismissed", String(this.#state?.finished?.number));
-      if (this.#state) this.#draw(this.#state);
-    });
+    byId("next").addEventListener("click", () => this.#startGame());
     byId("say").addEventListener("submit", (event) => {
       event.preventDefault();
       void this.#say();
     });
-    setInterval(() => this.#drawClock(), 250);
+    document.addEventListener("visibilitychange", () => this.#draw());
   }
 
   /** @param {State} state */
   update(state) {
-    const msLeft = state.turn?.ms_left ?? undefined;
     this.#state = state;
-    this.#deadline = msLeft === undefined ? undefined : performance.now() + msLeft;
+    this.#receivedAt = performance.now();
+    this.#isSilent = false;
     this.#reminder.follow(state.turn ? `${state.game?.number}/${state.game?.moves}` : undefined);
-    this.#draw(state);
+    this.#draw();
   }
 
   showSilence() {
-    this.#deadline = undefined;
+    this.#isSilent = true;
     this.#reminder.follow(undefined);
-    setText(byId("notice"), "The referee does not answer. It may have been stopped.");
+    this.#draw();
   }
 
-  /** @param {State} state */
-  #draw({ game: current, finished, turn, score, closed }) {
-    // A finished game stays up until the person has seen it and asks for the next.
-    const isUnseen = finished && sessionStorage.getItem("dismissed") !== String(finished.number);
-    const game = isUnseen ? finished : (current ?? finished);
-    const isMyTurn = game === current && turn !== null;
-    const notice = closed ? "The referee has finished. You can close this page." : turn?.rejected;
-    setText(byId("notice"), notice ?? "");
-    byId("next").hidden = !current || game === current;
-    byId("say").hidden = game !== current;
-    if (!game) return;
+  #draw() {
+    const state = this.#state;
+    const current = state?.game;
+    // A result stays up, and the person's clock stays still, until they ask for the next game.
+    const game = current?.ready[current.seat] ? current : (state?.finished ?? current);
+    const isRunning = !this.#isSilent && !state?.closed;
+    const isInPlay = isRunning && Boolean(game) && game === current;
+    const isMyTurn = isInPlay && Boolean(state?.turn);
+    const headline = this.#headline(game, isMyTurn);
+    setText(byId("status"), headline);
+    byId("status").title = headline;
+    byId("status").className = this.#isSilent ? "bad" : isMyTurn ? "due" : "";
+    setText(byId("notice"), this.#notice(game));
+    byId("notice").className = isInPlay || this.#isSilent || state?.problem ? "warning" : "";
+    byId("next").hidden = !isRunning || !current || game === current;
+    byId("say").hidden = !isInPlay;
+    if (!state || !game) return;
 
-    const other = game.names[game.seat === "x" ? "o" : "x"];
-    const waiting = closed ? "The game was abandoned" : `Waiting for ${other}`;
-    setText(byId("status"), game.outcome ?? (isMyTurn ? "Your turn" : waiting));
-    byId("status").classList.toggle("due", isMyTurn);
-    const tally = finished ? ` · won ${score.wins}, tied ${score.ties}, lost ${score.losses}` : "";
-    setText(byId("setting"), `Game ${game.number} · ${game.rules}${tally}`);
-    const labels = playerLabels({ ...game.names, [game.seat]: `${game.names[game.seat]} (you)` });
-    fill(byId("players"), ...labels);
+    if (isInPlay && !game.ready[game.seat] && !document.hidden) this.#startGame();
+    const { wins, ties, losses } = state.score;
+    const score = `You have won ${wins}, tied ${ties} and lost ${losses}.`;
+    setText(byId("setting"), `${game.title} · ${game.rules}`);
+    setText(byId("score"), wins + ties + losses > 0 ? score : "");
+    setText(byId("match"), state.match_result ?? "");
+    byId("board").classList.toggle("locked", !isRunning && game === current);
+    this.#players.show(game, this.#receivedAt, isInPlay, isMyTurn ? state.turn?.ms_left : null);
     this.#drawBoard(game, isMyTurn);
     this.#drawChat(game);
+  }
+
+  /**
+   * @param {GameState | null | undefined} game
+   * @param {boolean} isMyTurn
+   */
+  #headline(game, isMyTurn) {
+    if (this.#isSilent) return "The referee is gone";
+    if (this.#state?.problem) return "The game was called off";
+    if (game?.result) return game.result;
+    if (this.#state?.closed) return "The game was abandoned";
+    if (!game) return "Waiting for the game";
+    return isMyTurn ? "Your turn" : `Waiting for ${game.names[opponentIn(game)]}`;
+  }
+
+  /** @param {GameState | null | undefined} game */
+  #notice(game) {
+    if (this.#isSilent) return "The referee does not answer. It may have been stopped.";
+    if (!this.#state) return "";
+    const { game: current, turn, problem, closed } = this.#state;
+    const sentences = [];
+    if (problem) sentences.push(`${problem}.`);
+    else if (game?.outcome !== game?.result) sentences.push(game?.outcome);
+    if (closed) {
+      sentences.push("The referee has finished. You can close this page.");
+    } else if (game && game === current) {
+      const other = opponentIn(game);
+      if (!game.ready[other]) sentences.push(`${game.names[other]} has not opened this game yet.`);
+      if (turn?.rejected) sentences.push(turn.rejected);
+    } else if (game && !current) {
+      sentences.push("Waiting for the next game.");
+    }
+    return sentences.join(" ");
   }
 
   /**
@@ -83,8 +122,11 @@ class PlayPage {
       this.#board = new Board(size, (cell) => this.#play(cell));
       fill(byId("board"), this.#board.element);
     }
-    const scene = sceneAfter(size, moves);
-    this.#board.show({ ...scene, line, overlay, legal: playable ? legal : [] });
+    const scene = { ...sceneAfter(size, moves), line, overlay, legal: playable ? legal : [] };
+    // A cell that is drawn anew between a press and its release gets no click.
+    const description = JSON.stringify(scene);
+    if (description !== this.#drawnScene) this.#board.show(scene);
+    this.#drawnScene = description;
     const last = scene.last === undefined ? undefined : moveName(size, scene.last);
     setText(byId("last"), last ? `Last move: ${markOf(moves.length - 1)} at ${last}` : "");
   }
@@ -97,9 +139,9 @@ class PlayPage {
     lines.scrollTop = lines.scrollHeight;
   }
 
-  #drawClock() {
-    const msLeft = (this.#deadline ?? NaN) - performance.now();
-    setText(byId("clock"), msLeft >= 0 ? `${Math.floor(msLeft / 1000)} s left` : "");
+  #startGame() {
+    const game = this.#state?.game;
+    if (game) void tellReferee("ready", { game: game.number });
   }
 
   /**
@@ -116,6 +158,11 @@ class PlayPage {
     this.#words.value = "";
     if (!(await tellReferee("chat", { text }))) this.#words.value ||= text;
   }
+}
+
+/** @param {GameState} game */
+function opponentIn({ seat }) {
+  return seat === "x" ? "o" : "x";
 }
 
 const page = new PlayPage();

@@ -1,0 +1,129 @@
+//! What two referees tell each other, so that they come to the same result.
+
+use crate::bot::{Ending, Game};
+use crate::game::{BySeat, Mark};
+use crate::protocol::Failure;
+use crate::protocol::apl::{Alphabet, Notice, Setup};
+use crate::record::FaultKind;
+use crate::text::quoted;
+use crate::transport::Stopwatch;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub struct Notices {
+    game: Rc<Game>,
+    /// The peer's.
+    seat: Mark,
+    /// The peer is a person's friend. Any other could use a notice to gain time or to end the run.
+    pub is_trusted: bool,
+    /// The peer has said hello.
+    pub is_referee: bool,
+    has_said_hello: bool,
+    has_said_ready: bool,
+    reported_time: Option<Duration>,
+}
+
+impl Notices {
+    pub fn new(game: Rc<Game>, seat: Mark, is_trusted: bool) -> Notices {
+        game.chat.carry(Alphabet::Ascii);
+        game.seats[seat].is_person.set(is_trusted);
+        game.seats[seat].is_unconfirmed.set(is_trusted);
+        Notices {
+            game,
+            seat,
+            is_trusted,
+            is_referee: false,
+            has_said_hello: false,
+            has_said_ready: false,
+            reported_time: None,
+        }
+    }
+
+    pub fn alphabet(&self) -> Alphabet {
+        if self.is_referee { Alphabet::Unicode } else { Alphabet::Ascii }
+    }
+
+    /// `None` once it has been said.
+    pub fn hello(&mut self) -> Option<Notice> {
+        let has_said = std::mem::replace(&mut self.has_said_hello, true);
+        (!has_said).then(|| Notice::Hello(self.setup()))
+    }
+
+    /// Waits until the peer is to be told that our player has seen the game. Safe to cancel.
+    pub async fn ready(&mut self) -> Notice {
+        if !self.is_referee || self.has_said_ready {
+            return std::future::pending().await;
+        }
+        self.game.until_ready(self.seat.other()).await;
+        self.has_said_ready = true;
+        Notice::Ready
+    }
+
+    pub fn before_move(&self) -> Option<Notice> {
+        let time = self.game.seats[self.seat.other()].last_move_time.get();
+        self.is_referee.then_some(Notice::TookUs(time.as_micros() as u64))
+    }
+
+    pub fn at_end(&self, ending: &Ending<'_>) -> Option<Notice> {
+        let ours = self.seat.other();
+        match (ending.forfeits[self.seat], ending.forfeits[ours]) {
+            _ if !self.is_referee => None,
+            (Some(reason), None) => Some(Notice::Claim(reason.into())),
+            // Time is all that a person can forfeit by.
+            (None, Some(_)) if self.game.seats[ours].is_person.get() => Some(Notice::OutOfTime),
+            _ => None,
+        }
+    }
+
+    /// `watch` is the peer's.
+    pub fn hear(&mut self, notice: Notice, watch: &Stopwatch) -> Result<(), Failure> {
+        match notice {
+            Notice::Hello(theirs) if !self.is_referee => return self.hear_hello(&theirs, watch),
+            Notice::Hello(_) => {}
+            Notice::Ready => self.game.set_ready(self.seat, true),
+            Notice::TookUs(micros) => self.reported_time = Some(Duration::from_micros(micros)),
+            Notice::OutOfTime => return Err(FaultKind::Timeout.because("ran out of time").into()),
+            Notice::Claim(reason) => {
+                let problem = format!("claims the game by forfeit: {}", quoted(&reason));
+                return Err(self.disagreement(problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the network's share of the time off the peer's `watch`.
+    pub fn hear_move(&mut self, watch: &Stopwatch) {
+        self.game.set_ready(self.seat, true);
+        if let (Some(time), true) = (self.reported_time.take(), self.is_trusted) {
+            watch.rewind_to(time);
+        }
+    }
+
+    fn hear_hello(&mut self, theirs: &Setup, watch: &Stopwatch) -> Result<(), Failure> {
+        self.is_referee = true;
+        if let Some(difference) = self.setup().difference(theirs) {
+            return Err(self.disagreement(difference));
+        }
+        self.game.chat.carry(self.alphabet());
+        self.game.seats[self.seat].is_unconfirmed.set(false);
+        if self.is_trusted {
+            self.game.set_ready(self.seat, false);
+            watch.rewind_to(Duration::ZERO);
+        }
+        Ok(())
+    }
+
+    fn setup(&self) -> Setup {
+        let clocks = BySeat::from_fn(|seat| self.game.seats[seat].clock.get());
+        Setup { rules: self.game.rules, clocks }
+    }
+
+    /// Between people, a game that the two ends judge differently has no result.
+    fn disagreement(&self, problem: String) -> Failure {
+        if self.is_trusted {
+            Failure::Referee(format!("{} {problem}", self.game.names[self.seat]))
+        } else {
+            FaultKind::Disconnected.because(problem).into()
+        }
+    }
+}
