@@ -7,6 +7,7 @@ pub mod board;
 pub mod chat;
 pub mod codingame;
 pub mod dialect;
+pub mod error_output;
 mod failure;
 pub mod gomocup;
 pub mod http;

@@ -5,10 +5,14 @@ use std::sync::LazyLock;
 
 /// `None` unless `body` is a page with words, or a warning as PHP writes them.
 pub fn text_of(body: &[u8]) -> Option<String> {
-    static PAGE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)^\s*<(?:!doctype|html|head|title|br />)"));
-    static MARKUP: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?is)<style.*?</style>|<script.*?</script>|<!--.*?-->|<[^>]*>"));
+    static PAGE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^[\s\x{feff}]*<(?:!doctype|!--|\?xml|html|head|title|meta|style|body|h1|br />)",
+        )
+    });
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?is)<style.*?(?:</style>|$)|<script.*?(?:</script>|$)|<!--.*?-->|<[^>]*>")
+    });
     let html = String::from_utf8_lossy(body);
     if !PAGE.is_match(&html) {
         return None;

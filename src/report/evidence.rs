@@ -5,17 +5,24 @@ use super::document::Document;
 use super::{board, layout};
 use crate::game::notation::parse_board;
 use crate::game::{Cell, Mark, Size};
+use crate::protocol::error_output::{is_error_line, is_frame};
 use crate::record::Fault;
-use crate::text::shorten;
+use crate::text::{count, shorten};
 
 const MAX_VALUE_LENGTH: usize = 400;
 const STDERR_LINES: usize = 8;
+/// Of each stack trace: the later ones are usually the runtime's own.
+const MAX_FRAMES: usize = 2;
+const REST_HINT: &str = "`--format json` holds more of this, and `--trace` shows all of it.";
 
 pub fn document(fault: &Fault, grid: impl Into<Grid>) -> Document {
     let grid = grid.into();
     let mut document = Document::default();
     document.text(&fault.message);
     document.fields(exchange(fault));
+    if !shortened_parts(fault).is_empty() {
+        document.hint(REST_HINT);
+    }
     document
         .figure(Boards::of(fault, grid.size).map(|boards| boards.draw(grid)).unwrap_or_default());
     document
@@ -29,12 +36,59 @@ pub fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
     fields.extend(fault.sent.iter().map(|sent| ("sent", quote(sent))));
     fields.extend(fault.reply.iter().map(|reply| ("reply", quote(reply))));
     fields.extend(fault.exit.iter().map(|exit| ("ended", exit.clone())));
-    let stderr: Vec<_> = fault.stderr.iter().flat_map(|tail| tail.trim_end().lines()).collect();
-    for (index, line) in stderr[stderr.len().saturating_sub(STDERR_LINES)..].iter().enumerate() {
-        fields
-            .push((if index == 0 { "stderr" } else { "" }, shorten(line, MAX_VALUE_LENGTH).into()));
+    for (index, line) in stderr_excerpt(&stderr_lines(fault)).into_iter().enumerate() {
+        fields.push((if index == 0 { "stderr" } else { "" }, line));
     }
     fields
+}
+
+/// The label and the whole text of each part that `exchange` shortens.
+pub fn shortened_parts(fault: &Fault) -> Vec<(&'static str, &str)> {
+    let mut parts = Vec::new();
+    for (label, text) in [("sent", &fault.sent), ("reply", &fault.reply)] {
+        if let Some(text) = text
+            && shorten(text, MAX_VALUE_LENGTH) != *text
+        {
+            parts.push((label, text.as_str()));
+        }
+    }
+    let lines = stderr_lines(fault);
+    if stderr_excerpt(&lines) != lines {
+        parts.extend(fault.stderr.as_deref().map(|stderr| ("stderr", stderr)));
+    }
+    parts
+}
+
+/// Stack traces are often indented with tabs, which would be shown as `\t`.
+pub fn with_spaces_for_tabs(line: &str) -> String {
+    line.replace('\t', "    ")
+}
+
+fn stderr_lines(fault: &Fault) -> Vec<String> {
+    let lines = fault.stderr.iter().flat_map(|stderr| stderr.lines());
+    lines.filter(|line| !line.trim().is_empty()).map(with_spaces_for_tabs).collect()
+}
+
+/// The last error with its first frames, and the last lines. Each gap says how long it is.
+fn stderr_excerpt(lines: &[String]) -> Vec<String> {
+    let is_outer_frame =
+        |at: usize| at >= MAX_FRAMES && lines[at - MAX_FRAMES..=at].iter().all(|it| is_frame(it));
+    let useful: Vec<usize> = (0..lines.len()).filter(|&at| !is_outer_frame(at)).collect();
+    let last = &useful[useful.len().saturating_sub(STDERR_LINES)..];
+    let error = lines.iter().rposition(|line| is_error_line(line));
+    let is_shown = |at: usize| {
+        last.contains(&at) || error.is_some_and(|error| (error..=error + MAX_FRAMES).contains(&at))
+    };
+    let numbers: Vec<usize> = (0..lines.len()).collect();
+    let mut excerpt = Vec::new();
+    for run in numbers.chunk_by(|&a, &b| is_shown(a) == is_shown(b)) {
+        if is_shown(run[0]) || run.len() == 1 {
+            excerpt.extend(run.iter().map(|&at| shorten(&lines[at], MAX_VALUE_LENGTH).into()));
+        } else {
+            excerpt.push(format!("… {} left out", count(run.len(), "line")));
+        }
+    }
+    excerpt
 }
 
 /// The board that a bot was sent, and what its reply made of it.
@@ -91,6 +145,23 @@ mod tests {
             "  1  .  X  .    1  . [O] .",
         ];
         assert!(shown.contains(&expected.join("\n")), "{shown}");
+    }
+
+    fn shown_with_stderr(stderr: String) -> String {
+        let fault = Fault { stderr: Some(stderr), ..test_data::overwrite("bob") };
+        terminal::plain(&document(&fault, Size::CLASSIC))
+    }
+
+    #[test]
+    fn an_error_is_shown_however_many_lines_follow_it() {
+        let frames: String = (0..10).map(|at| format!("    at f{at} (bot.js)\n")).collect();
+        let shown = shown_with_stderr(format!("TypeError: no\n{frames}\nNode.js v20\n"));
+        for part in ["TypeError: no", "at f1 ", "… 8 lines left out", "Node.js v20", "--trace"] {
+            assert!(shown.contains(part), "{shown}");
+        }
+        let shown = shown_with_stderr(format!("panic: no\n{}", "main.f()\n".repeat(30)));
+        assert!(shown.contains("panic: no") && shown.contains("… 20 lines left out"), "{shown}");
+        assert!(!shown_with_stderr("one\n\ntwo\n".into()).contains("--trace"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::sandbox::{Confinement, MAX_FILE_BYTES};
 use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned};
 use super::{TracedStream, Tracer};
-use crate::protocol::Failure;
+use crate::protocol::{Failure, error_output};
 use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text;
@@ -24,8 +24,8 @@ use tokio::time::{sleep, timeout};
 const GRACE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(25);
 const TAIL_LENGTH: usize = 2048;
-/// More is kept, so that a secret which the tail cuts in two is still found.
-const KEPT_LENGTH: usize = 2 * TAIL_LENGTH;
+/// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
+const KEPT_LENGTH: usize = 8 * TAIL_LENGTH;
 
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
@@ -202,14 +202,25 @@ impl Process {
         timeout(Duration::from_millis(250), self.exited()).await.ok()
     }
 
-    /// The end of its stderr, after a moment for what is still in the pipe.
+    /// The end of its stderr, after a moment for what is still in the pipe. If its last error is
+    /// further back, that takes half of the room.
     pub async fn tail(&self, tracer: &Tracer) -> Option<String> {
         for _ in 0..4 {
             yield_now().await;
         }
         let kept = self.state.tail.borrow();
+        // Where the start has been dropped, what is left may begin with the end of a secret.
+        let first_safe = if kept.len() < KEPT_LENGTH { 0 } else { TAIL_LENGTH };
         let kept = COLOUR.replace_all(&kept, &[][..]);
-        tracer.excerpt(&kept, kept.len().saturating_sub(TAIL_LENGTH))
+        let tail_start = kept.len().saturating_sub(TAIL_LENGTH);
+        match error_output::last_error_start(&kept) {
+            Some(start) if (first_safe..tail_start).contains(&start) => {
+                let error = tracer.excerpt(&kept, start)?;
+                let end = tracer.excerpt(&kept, kept.len() - TAIL_LENGTH / 2)?;
+                Some(format!("{}\n{end}", text::shorten(&error, TAIL_LENGTH / 2 - 1)))
+            }
+            _ => tracer.excerpt(&kept, tail_start),
+        }
     }
 
     /// Forgets its stderr so far, which belongs to earlier games.

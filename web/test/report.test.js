@@ -79,8 +79,9 @@ test("a cell of the cross table leads to its games", async (t) => {
   assert.equal(await page.locator("#ratings .bar").count(), 4);
   await page.getByRole("button", { name: /^perfect against random/ }).click();
   const games = await page.locator(".picker > select option").allTextContents();
-  const pairings = new Set(games.map((game) => game.split(" · ").at(-1)));
-  assert.deepEqual([...pairings].sort(), ["perfect v random", "random v perfect"]);
+  const pairings = new Set(games.map((game) => game.split(" as ").at(-1)));
+  assert.deepEqual([...pairings].sort(), ["O v random", "X v random"]);
+  assert.match(await page.locator(".replay .players").textContent(), /perfect/);
 });
 
 test("an audit's page replays its shortest loss and its blunders", async (t) => {
@@ -96,6 +97,40 @@ test("nothing spills sideways on a phone", async (t) => {
   const viewport = { width: 360, height: 740 };
   const page = await openReport(t, TOURNAMENT, { viewport });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width);
+});
+
+test("a phone shows whole figures and names, and the cross table keeps its headings", async (t) => {
+  const names = Array.from({ length: 30 }, (_, at) => `algorithms-autumn-term-student-${at}-final`);
+  const bots = names.map((name, at) => `${name}=builtin:${at === 0 ? "perfect" : "random"}`);
+  const viewport = { width: 390, height: 650 };
+  const page = await openReport(t, ["tournament", ...bots, "--games", "2"], { viewport });
+  const cutTexts = (cells) =>
+    cells.flatMap((cell) => {
+      const text = document.createRange();
+      text.selectNodeContents(cell);
+      const [own, room] = [text, cell.closest(".scroll, .chart")].map((it) =>
+        it.getBoundingClientRect(),
+      );
+      const isCut = own.right > room.right + 1 || cell.scrollWidth > cell.clientWidth + 1;
+      return isCut ? [cell.textContent] : [];
+    });
+  const cells = page.locator(".rows td, .chart .name, .chart .figure, .cross tbody th");
+  assert.deepEqual(await cells.evaluateAll(cutTexts), []);
+  const shown = await page.locator("#standings td.name").allTextContents();
+  assert.deepEqual(shown.sort(), names.sort());
+
+  await page.getByText("Scroll sideways for more columns").waitFor();
+  await page.locator(".cross button").last().scrollIntoViewIfNeeded();
+  await page.locator("#cross .scroll").evaluate((box) => box.scrollIntoView());
+  const isOnTop = (heading) => {
+    const { x, y, width, height } = heading.getBoundingClientRect();
+    return heading.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
+  assert.ok(await page.locator(".cross thead th").nth(28).evaluate(isOnTop));
+  assert.ok(await page.locator(".cross tbody th").last().evaluate(isOnTop));
+
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await page.locator("#standings .rows.plain").waitFor();
 });
 
 test("hostile names and replies stay text", async (t) => {

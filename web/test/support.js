@@ -1,4 +1,4 @@
-// Runs the real binary and a real Chromium for the tests.
+// Runs the real binary and a real browser for the tests.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,9 +6,9 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { after, before } from "node:test";
+import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const REFEREE =
   process.env.REFEREE ?? fileURLToPath(new URL("../../target/debug/referee", import.meta.url));
@@ -22,23 +22,32 @@ const OFFLINE_FLAGS = [
 
 export const HOSTILE = `</script><img src=x onerror="alert(1)"><!--`;
 
-let browser;
-before(async () => {
-  const programs = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = programs.find(existsSync);
-  assert.ok(executablePath, "these tests need `chromium` on the PATH");
-  browser = await chromium.launch({ executablePath, args: OFFLINE_FLAGS });
-});
-after(() => browser?.close());
+function onPath(program) {
+  const places = process.env.PATH.split(delimiter).map((folder) => join(folder, program));
+  return places.find(existsSync) ?? assert.fail(`these tests need \`${program}\` on the PATH`);
+}
 
-/** A page that fails its test on any script error, dialog or breach of its security policy. */
-export async function newPage(test, options = {}) {
-  const page = await browser.newPage(options);
+const LAUNCHERS = {
+  chromium: () => chromium.launch({ executablePath: onPath("chromium"), args: OFFLINE_FLAGS }),
+  // This channel drives an unmodified Firefox, over WebDriver BiDi. Playwright is pinned, since
+  // from 1.65 it sends a command that Firefox 153 does not know.
+  firefox: () => firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr") }),
+};
+const browsers = {};
+after(() => Promise.all(Object.values(browsers).map(async (browser) => (await browser).close())));
+
+/**
+ * A page that fails its test on any script error, dialog or breach of its security policy.
+ * `browser` is "chromium" or "firefox", and the other options are Playwright's.
+ */
+export async function newPage(test, { browser = "chromium", ...options } = {}) {
+  browsers[browser] ??= LAUNCHERS[browser]();
+  const page = await (await browsers[browser]).newPage(options);
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("dialog", (dialog) => problems.push(`dialog: ${dialog.message()}`));
   page.on("console", (message) => {
-    if (message.text().includes("Content Security Policy")) problems.push(message.text());
+    if (/Content.Security.Policy/.test(message.text())) problems.push(message.text());
   });
   test.after(async () => {
     await page.close();
@@ -83,9 +92,10 @@ export async function openReport(test, args, { code = 0, ...options } = {}) {
 }
 
 /** Serves a `board` bot whose reply is `answer(cells)`, and returns its address. */
-export async function serveBot(test, answer) {
+export async function serveBot(test, answer, status = 200) {
   const server = createServer((request, response) => {
     const board = new URL(request.url, "http://bot").searchParams.get("board") ?? "";
+    response.statusCode = status;
     response.end(answer([...board.replaceAll("|", "")]));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

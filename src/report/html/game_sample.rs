@@ -5,19 +5,30 @@
 //! and once each holds a single game whole groups go, those with a fault last. Nothing that was
 //! dropped can come back, so the count of each game that is kept is exact.
 
-use crate::record::{Fault, GameRecord};
-use std::collections::BTreeMap;
+use crate::game::Mark;
+use crate::record::{Fault, FaultKind, GameRecord};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-const MAX_BYTES: usize = 4_000_000;
-const MAX_GROUP_LENGTH: usize = 1000;
+/// About 10,000 games on 3x3.
+const MAX_BYTES: usize = 7_000_000;
+const MAX_GROUP_LENGTH: usize = 16_000;
 const MAX_RETRIES: usize = 5;
+const MAX_FIRST_FAULTS: usize = 300;
+/// Up to this number, a game can be found through an equal one that stands for it.
+const MAX_INDEXED_GAME: u64 = 50_000;
 
 /// Ordered so that groups with a fault come first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct GroupKey {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GroupKey {
     is_clean: bool,
     hash: u64,
+}
+
+#[derive(Debug, Default)]
+struct Group {
+    played: u64,
+    games: BTreeMap<u64, Kept>,
 }
 
 #[derive(Debug)]
@@ -30,61 +41,137 @@ pub struct Kept {
 #[derive(Debug)]
 pub struct GameSample {
     seed: u64,
-    groups: BTreeMap<GroupKey, BTreeMap<u64, Kept>>,
+    groups: BTreeMap<GroupKey, Group>,
     group_length: usize,
     /// This group and all after it have been dropped.
     first_dropped: Option<GroupKey>,
     bytes: usize,
+    /// The number of each early game, and its key in its group.
+    index: Vec<(u64, u64)>,
+    /// The game that the summary names for a bot's forfeits (`true`) or retries of one kind.
+    first_faults: BTreeMap<(String, FaultKind, bool), Box<GameRecord>>,
 }
 
 impl GameSample {
     /// The seed decides which games are kept when not all can be.
     pub fn new(seed: u64) -> GameSample {
-        let groups = BTreeMap::new();
-        GameSample { seed, groups, group_length: MAX_GROUP_LENGTH, first_dropped: None, bytes: 0 }
+        GameSample {
+            seed,
+            groups: BTreeMap::new(),
+            group_length: MAX_GROUP_LENGTH,
+            first_dropped: None,
+            bytes: 0,
+            index: Vec::new(),
+            first_faults: BTreeMap::new(),
+        }
     }
 
     pub fn add(&mut self, record: &GameRecord) {
+        self.keep_if_first_fault(record);
         let (group_key, key) = self.keys(record);
         if self.first_dropped.is_some_and(|dropped| group_key >= dropped) {
             return;
         }
-        let group = self.groups.entry(group_key).or_default();
-        if let Some(kept) = group.get_mut(&key) {
+        if record.game <= MAX_INDEXED_GAME {
+            self.index.push((record.game, key));
+        }
+        let Group { played, games } = self.groups.entry(group_key).or_default();
+        *played += 1;
+        if let Some(kept) = games.get_mut(&key) {
             kept.times_played += 1;
             if record.game < kept.record.game {
                 self.bytes -= bytes_of(&kept.record);
                 kept.record = trimmed(record);
                 self.bytes += bytes_of(&kept.record);
             }
-        } else if group.len() < self.group_length || group.keys().next_back() > Some(&key) {
+        } else if games.len() < self.group_length || games.keys().next_back() > Some(&key) {
             let record = trimmed(record);
             self.bytes += bytes_of(&record);
-            group.insert(key, Kept { record, times_played: 1 });
-            self.bytes -= truncate(group, self.group_length);
+            games.insert(key, Kept { record, times_played: 1 });
+            self.bytes -= truncate(games, self.group_length);
         }
         while self.bytes > MAX_BYTES {
             self.make_room();
         }
     }
 
-    /// The first game of every group, then the second of every group, and so on.
+    /// A game of every two bots, then the first of every other group, then the second of every
+    /// group, and so on.
     pub(super) fn fairest_first(&self) -> Vec<&Kept> {
-        let groups = self.groups.values();
-        let mut games: Vec<_> = groups.flat_map(|group| group.values().enumerate()).collect();
-        games.sort_by_key(|&(depth, _)| depth);
+        let (mut games, mut pairs) = (Vec::new(), HashSet::new());
+        for group in self.groups.values() {
+            for (depth, kept) in group.games.values().enumerate() {
+                let GameRecord { x, o, .. } = &*kept.record;
+                let is_new_pair = pairs.insert((x.min(o), x.max(o)));
+                games.push((if is_new_pair { 0 } else { depth + 1 }, kept));
+            }
+        }
+        games.sort_by_key(|&(round, _)| round);
         games.into_iter().map(|(_, kept)| kept).collect()
     }
 
+    pub(super) fn first_faults(&self) -> impl Iterator<Item = &GameRecord> {
+        self.first_faults.values().map(|record| &**record)
+    }
+
+    pub(super) fn equal_to(&self, record: &GameRecord) -> Option<&Kept> {
+        let (group_key, key) = self.keys(record);
+        self.groups.get(&group_key)?.games.get(&key)
+    }
+
+    /// A game's group, and how many games that had: 0 if it was dropped.
+    pub(super) fn group_of(&self, record: &GameRecord) -> (GroupKey, u64) {
+        let (key, _) = self.keys(record);
+        (key, self.groups.get(&key).map_or(0, |group| group.played))
+    }
+
+    /// From the number of a kept game to the numbers of the others that it stands for.
+    pub(super) fn equal_games(&self) -> HashMap<u64, Vec<u64>> {
+        let kept = self.groups.values().flat_map(|group| &group.games);
+        let numbers: HashMap<u64, u64> = kept.map(|(&key, kept)| (key, kept.record.game)).collect();
+        let mut equal = HashMap::<u64, Vec<u64>>::new();
+        for (game, key) in &self.index {
+            if let Some(first) = numbers.get(key)
+                && first != game
+            {
+                equal.entry(*first).or_default().push(*game);
+            }
+        }
+        for games in equal.values_mut() {
+            games.sort_unstable();
+        }
+        equal
+    }
+
+    fn keep_if_first_fault(&mut self, record: &GameRecord) {
+        for (faults, is_forfeit) in [(&record.faults, true), (&record.retries, false)] {
+            for fault in faults {
+                let key = (fault.bot.clone(), fault.kind, is_forfeit);
+                if self.first_faults.get(&key).is_none_or(|first| record.game < first.game) {
+                    self.first_faults.insert(key, trimmed(record));
+                }
+                if self.first_faults.len() > MAX_FIRST_FAULTS {
+                    self.first_faults.pop_last();
+                }
+            }
+        }
+    }
+
+    /// Games are equal if nothing but their times and requests tells them apart.
     fn keys(&self, record: &GameRecord) -> (GroupKey, u64) {
         let mut hasher = DefaultHasher::new();
         (self.seed, &record.x, &record.o, record.result).hash(&mut hasher);
-        for (faults, is_forfeit) in [(&record.faults, true), (&record.retries, false)] {
-            faults.first().map(|fault| (is_forfeit, fault.seat, fault.kind)).hash(&mut hasher);
+        let retries = &record.retries[..record.retries.len().min(MAX_RETRIES)];
+        for faults in [&record.faults, retries] {
+            let kind_in = |seat| faults.iter().find(|it| it.seat == seat).map(|it| it.kind);
+            Mark::BOTH.map(kind_in).hash(&mut hasher);
         }
-        let is_clean = record.faults.is_empty() && record.retries.is_empty();
+        let is_clean = record.faults.is_empty() && retries.is_empty();
         let group_key = GroupKey { is_clean, hash: hasher.finish() };
-        record.moves.hash(&mut hasher);
+        (&record.moves, record.forced).hash(&mut hasher);
+        for Fault { ply, message, reply, stderr, exit, .. } in record.faults.iter().chain(retries) {
+            (ply, message, reply, stderr, exit).hash(&mut hasher);
+        }
         for line in &record.chat {
             line.text.hash(&mut hasher);
         }
@@ -95,10 +182,10 @@ impl GameSample {
         if self.group_length > 1 {
             self.group_length = self.group_length * 7 / 8;
             for group in self.groups.values_mut() {
-                self.bytes -= truncate(group, self.group_length);
+                self.bytes -= truncate(&mut group.games, self.group_length);
             }
         } else if let Some((group_key, mut group)) = self.groups.pop_last() {
-            self.bytes -= truncate(&mut group, 0);
+            self.bytes -= truncate(&mut group.games, 0);
             self.first_dropped = Some(group_key);
         }
     }
@@ -131,61 +218,4 @@ fn bytes_of(record: &GameRecord) -> usize {
         + (size_of_val(&*record.moves) + size_of_val(&*record.times_us))
         + record.faults.iter().chain(&record.retries).map(fault).sum::<usize>()
         + record.chat.iter().map(|line| size_of_val(line) + line.text.len()).sum::<usize>()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::record::GameResult;
-    use crate::report::test_data;
-
-    fn sample(records: impl Iterator<Item = GameRecord>) -> GameSample {
-        let mut sample = GameSample::new(1);
-        for record in records {
-            sample.add(&record);
-        }
-        sample
-    }
-
-    fn contents(sample: &GameSample) -> Vec<(u64, u64)> {
-        sample.fairest_first().iter().map(|kept| (kept.record.game, kept.times_played)).collect()
-    }
-
-    /// One of 20,000 distinct games among 40 pairings.
-    fn numbered(game: u64) -> GameRecord {
-        let moves = vec![game as usize % 20_000; 30];
-        GameRecord { game, moves, ..test_data::win(&format!("bot-{}", game % 40), "bob") }
-    }
-
-    #[test]
-    fn equal_games_are_kept_once_under_the_lowest_number() {
-        let records = [7, 3, 9].map(|game| GameRecord { game, ..test_data::win("ada", "bob") });
-        assert_eq!(contents(&sample(records.into_iter())), [(3, 3)]);
-    }
-
-    #[test]
-    fn a_full_sample_is_fair_exact_and_the_same_in_any_order() {
-        let forwards = contents(&sample((1..=40_000).map(numbered)));
-        assert_eq!(forwards, contents(&sample((1..=40_000).rev().map(numbered))));
-        assert!((1_000..10_000).contains(&forwards.len()));
-        assert!(forwards.iter().all(|&(_, times_played)| times_played == 2));
-        let of_pairing = |bot| forwards.iter().filter(|(game, _)| game % 40 == bot).count();
-        assert!((0..40).all(|bot| of_pairing(bot) == forwards.len() / 40));
-    }
-
-    #[test]
-    fn a_rare_result_is_not_crowded_out() {
-        let upset = GameRecord { result: GameResult::O, ..numbered(50_000) };
-        let kept = contents(&sample((1..=20_000).map(numbered).chain([upset])));
-        assert!(kept[..41].contains(&(50_000, 1)));
-    }
-
-    #[test]
-    fn among_too_many_pairings_a_fault_comes_first() {
-        let pairing = |game| GameRecord { game, ..test_data::win(&format!("bot-{game}"), "bob") };
-        let forfeit = GameRecord { faults: vec![test_data::overwrite("bob")], ..pairing(30_000) };
-        let kept = contents(&sample((1..=20_000).map(pairing).chain([forfeit])));
-        assert!(kept.len() < 20_000);
-        assert_eq!(kept[0], (30_000, 1));
-    }
 }

@@ -3,11 +3,11 @@
 use crate::report::document::{Block, Document, Tone};
 use crate::report::table::{Align, Table};
 use crate::report::{layout, terminal};
-use crate::text::{printable, shorten};
+use crate::text::printable;
 
 /// These two bound a table's size whatever a lobby's players call themselves.
 pub const MAX_ROWS: usize = 1000;
-const MAX_CELL_LENGTH: usize = 64;
+const MAX_NAME_LENGTH: usize = 64;
 
 pub fn render(document: &Document) -> String {
     let block = |block: &Block| match block {
@@ -15,8 +15,8 @@ pub fn render(document: &Document) -> String {
         Block::Text(tone, text) => format!("<p{}>{}</p>\n", class(*tone), escape(text)),
         Block::Hint(text) => format!("<p class=\"hint\">{}</p>\n", with_code(text)),
         Block::Table(rows) => table(rows),
-        Block::Fields(fields) => preformatted(&terminal::field_lines(fields).join("\n")),
-        Block::Figure(figure) => preformatted(figure),
+        Block::Fields(fields) => preformatted("fields", &terminal::field_lines(fields).join("\n")),
+        Block::Figure(figure) => preformatted("figure", figure),
     };
     document.blocks.iter().map(block).collect()
 }
@@ -47,9 +47,9 @@ fn with_code(hint: &str) -> String {
     hint.split('`').enumerate().map(part).collect()
 }
 
-fn preformatted(lines: &str) -> String {
+fn preformatted(class: &str, lines: &str) -> String {
     let lines: Vec<_> = layout::unstyled(lines).lines().map(escape).collect();
-    format!("<pre tabindex=\"0\">{}</pre>\n", lines.join("\n"))
+    format!("<pre class=\"{class}\" tabindex=\"0\">{}</pre>\n", lines.join("\n"))
 }
 
 fn table(table: &Table) -> String {
@@ -62,7 +62,8 @@ fn table(table: &Table) -> String {
     let titles = (table.columns.iter().enumerate())
         .map(|(at, (title, _))| format!("<th{}><span>{}</span></th>", class(at), escape(title)));
     let cell = |(at, text): (usize, &String)| {
-        format!("<td{}>{}</td>", class(at), escape(&shorten(text, MAX_CELL_LENGTH)))
+        let text = if names == Some(at) { &without_middle(text) } else { text };
+        format!("<td{}>{}</td>", class(at), escape(text))
     };
     let rows = (table.rows.iter().take(MAX_ROWS))
         .map(|row| format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>()));
@@ -72,6 +73,16 @@ fn table(table: &Table) -> String {
         titles.collect::<String>(),
         rows.collect::<String>()
     )
+}
+
+/// Long names often differ only at their ends.
+fn without_middle(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    if letters.len() <= MAX_NAME_LENGTH {
+        return name.into();
+    }
+    let half = MAX_NAME_LENGTH / 2;
+    letters[..half - 1].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
 }
 
 #[cfg(test)]

@@ -3,7 +3,10 @@
 
 mod audit;
 mod drawings;
+mod game_list;
 mod game_sample;
+#[cfg(test)]
+mod game_sample_tests;
 mod grades;
 mod markup;
 mod page;

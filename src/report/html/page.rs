@@ -13,8 +13,6 @@ use serde_json::Value;
 /// Leaves room under 5 MB for the script, the styles and the notes on what was left out.
 const MAX_BYTES: usize = 4_500_000;
 const MAX_FAULT_BYTES: usize = 1_000_000;
-pub const MAX_REPLAY_BYTES: usize = 2_500_000;
-pub const MAX_REPLAYS: usize = 3000;
 
 struct Section {
     id: &'static str,
@@ -25,66 +23,91 @@ struct Section {
 pub struct Page {
     sections: Vec<Section>,
     /// Members of a JSON object. As text they take a tenth of the memory of `Value`s.
-    data: Vec<String>,
-    bytes: usize,
+    data: String,
+    html_bytes: usize,
 }
 
 impl Page {
     pub fn new(rules: Rules) -> Page {
-        let mut page = Page { sections: Vec::new(), data: Vec::new(), bytes: 0 };
+        let mut page = Page { sections: Vec::new(), data: String::new(), html_bytes: 0 };
         page.drawing("size", Dimensions::from(rules));
         page
     }
 
     /// Adds a section of text and tables, unless the document is empty.
     pub fn section(&mut self, id: &'static str, title: &'static str, document: &Document) {
+        self.section_at(self.next_place(), id, title, document);
+    }
+
+    /// Where the next section would stand. One that takes all remaining room is added there later.
+    pub fn next_place(&self) -> usize {
+        self.sections.len()
+    }
+
+    pub fn section_at(
+        &mut self,
+        place: usize,
+        id: &'static str,
+        title: &'static str,
+        document: &Document,
+    ) {
         if !document.blocks.is_empty() {
             let html = markup::render(document);
-            self.bytes += html.len();
-            self.sections.push(Section { id, title, html });
+            self.html_bytes += html.len();
+            self.sections.insert(place, Section { id, title, html });
         }
     }
 
     /// Gives the script what to draw at the end of the section with this `id`.
     pub fn drawing(&mut self, id: &str, value: impl Serialize) {
-        self.add_data(id, &printable_json(value));
+        self.start_member(id);
+        self.data += &printable_json(value);
     }
 
-    /// The same for a list from `fit`.
-    pub fn drawings(&mut self, id: &str, items: &[String]) {
-        self.add_data(id, &format!("[{}]", items.join(",")));
+    /// The same for a list, an item at a time.
+    pub fn drawings(&mut self, id: &str, items: impl Iterator<Item = impl Serialize>) {
+        self.start_member(id);
+        self.data.push('[');
+        for (index, item) in items.enumerate() {
+            if index > 0 {
+                self.data.push(',');
+            }
+            self.data += &printable_json(item);
+        }
+        self.data.push(']');
     }
 
-    /// The JSON of as many of the first `items` as fit in `max_bytes` and in the page.
-    pub fn fit(
-        &self,
-        items: impl Iterator<Item = impl Serialize>,
-        max_bytes: usize,
-    ) -> Vec<String> {
-        let mut room = max_bytes.min(MAX_BYTES.saturating_sub(self.bytes));
-        let mut fitting = Vec::new();
+    /// How many of the first `items` fit in `max_bytes` and in the page.
+    pub fn fit(&self, items: impl Iterator<Item = impl Serialize>, max_bytes: usize) -> usize {
+        let mut room = max_bytes.min(MAX_BYTES.saturating_sub(self.html_bytes + self.data.len()));
+        let mut fitting = 0;
         for item in items.map(printable_json) {
             let Some(left) = room.checked_sub(item.len() + 1) else { break };
             room = left;
-            fitting.push(item);
+            fitting += 1;
         }
         fitting
     }
 
     /// Adds the section of faults, with as many of these examples as fit.
-    pub fn faults(&mut self, examples: impl Iterator<Item = Value>, all: usize, needs_check: bool) {
+    pub fn faults(
+        &mut self,
+        examples: impl Iterator<Item = Value> + Clone,
+        all: usize,
+        needs_check: bool,
+    ) {
         if all == 0 {
             return;
         }
-        let shown = self.fit(examples, MAX_FAULT_BYTES);
-        let mut document = left_out(shown.len(), all, "faults");
+        let shown = self.fit(examples.clone(), MAX_FAULT_BYTES);
+        let mut document = left_out(shown, all, "faults");
         if needs_check {
             document.hint(CHECK_HINT);
         } else {
             document.hint("The earliest of each kind is shown.");
         }
         self.section("faults", "Faults", &document);
-        self.drawings("faults", &shown);
+        self.drawings("faults", examples.take(shown));
     }
 
     pub fn finish(self, title: &str, subtitle: &str) -> String {
@@ -100,14 +123,15 @@ impl Page {
             escape(subtitle),
             self.sections.iter().map(link).collect::<String>(),
             self.sections.iter().map(section).collect::<String>(),
-            self.data.join(","),
+            self.data,
         );
+        drop(self);
         template::REPORT.wrap(title, &body)
     }
 
-    fn add_data(&mut self, id: &str, json: &str) {
-        self.bytes += json.len();
-        self.data.push(format!("\"{id}\":{json}"));
+    fn start_member(&mut self, id: &str) {
+        let comma = if self.data.is_empty() { "" } else { "," };
+        self.data += &format!("{comma}\"{id}\":");
     }
 }
 

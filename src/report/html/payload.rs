@@ -5,8 +5,8 @@ use crate::text::{printable, shorten};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// Long enough for a board, which has a character for each of up to 1,024 cells.
-const MAX_TEXT_LENGTH: usize = 1024;
+/// Long enough for a board, and for all that a record keeps of a reply.
+const MAX_TEXT_LENGTH: usize = 2048;
 
 /// JSON whose strings are safe to show, and which cannot end a script element that holds it.
 pub fn printable_json(data: impl Serialize) -> String {

@@ -1,36 +1,31 @@
 //! The page of a match, a tournament or a lobby.
 
 use super::drawings;
-use super::game_sample::{GameSample, Kept};
+use super::game_list::add_games;
+use super::game_sample::GameSample;
 use super::markup::MAX_ROWS;
-use super::page::{MAX_REPLAY_BYTES, MAX_REPLAYS, Page, left_out};
+use super::page::{Page, left_out};
 use crate::record::RunKind;
 use crate::report::document::Document;
 use crate::report::figures;
 use crate::report::summary::{self, cross_table, faults, notes, standings, verdicts};
-use crate::score::summary::{Comparison, Summary, Verdict};
-use crate::text::count;
+use crate::score::summary::{Comparison, Summary};
 use serde_json::{Value, json};
 
 /// The charts and the cross table show this many of the best bots.
 const MAX_CHARTED_BOTS: usize = 60;
-const MAX_GATE_BYTES: usize = 200_000;
 
 pub fn run_page(summary: &Summary, games: &GameSample) -> String {
-    page(summary, &games.fairest_first())
-}
-
-/// `games` are in the order in which they deserve a place.
-fn page(summary: &Summary, games: &[&Kept]) -> String {
     let mut page = Page::new(summary.rules);
     add_verdicts(&mut page, summary);
     add_standings(&mut page, summary);
     add_ratings(&mut page, summary);
     add_cross_table(&mut page, summary);
-    add_games(&mut page, summary, games);
+    let place_of_games = page.next_place();
     add_seats(&mut page, summary);
     add_times(&mut page, summary);
     add_faults(&mut page, summary);
+    add_games(&mut page, place_of_games, summary, games);
     let title = match &summary.standings[..] {
         [first, second] if summary.kind == RunKind::Match => {
             format!("{} against {}", first.name, second.name)
@@ -135,51 +130,13 @@ fn add_cross_table(page: &mut Page, summary: &Summary) {
 
 fn add_faults(page: &mut Page, summary: &Summary) {
     let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
-        drawings::fault(&faults::title(faults, outcome), &faults.example, summary.rules.size)
+        let title = faults::title(faults, outcome);
+        let mut example = drawings::fault(&title, &faults.example, summary.rules.size);
+        example["game"] = faults.game.into();
+        example["ply"] = faults.example.ply.into();
+        example
     });
     page.faults(examples, summary.faults.len() + summary.retries.len(), true);
-}
-
-fn add_games(page: &mut Page, summary: &Summary, games: &[&Kept]) {
-    if summary.games == 0 {
-        return;
-    }
-    let failed_gates = summary.gates.iter().filter(|gate| gate.verdict == Verdict::Failed);
-    let examples = failed_gates.filter_map(|gate| {
-        let record = gate.example.as_ref()?;
-        let title = format!("Game {}, which fails --{}", record.game, gate.gate);
-        Some(drawings::game(title, record, summary.rules))
-    });
-    let mut replays = page.fit(examples, MAX_GATE_BYTES);
-    let candidates = games.iter().take(MAX_REPLAYS).map(|Kept { record, times_played }| {
-        let repeats =
-            if *times_played > 1 { format!(" (×{times_played})") } else { String::new() };
-        drawings::game(format!("Game {}{repeats}", record.game), record, summary.rules)
-    });
-    let mut shown: Vec<_> = games.iter().zip(page.fit(candidates, MAX_REPLAY_BYTES)).collect();
-    shown.sort_by_key(|(kept, _)| kept.record.game);
-    let covered = shown.iter().map(|(kept, _)| kept.times_played).sum();
-    page.section("games", "Games", &coverage(shown.len(), covered, summary.games));
-    replays.extend(shown.into_iter().map(|(_, replay)| replay));
-    page.drawings("games", &replays);
-}
-
-fn coverage(replays: usize, covered: u64, played: u64) -> Document {
-    let mut document = Document::default();
-    if covered < played {
-        document.text(format!(
-            "This page holds {covered} of {} and leaves out {}. It takes games from each pairing \
-             and result in turn, faults first.",
-            count(played, "game"),
-            played - covered
-        ));
-        document.hint("`referee report RECORD --game N` shows any game of a record.");
-    } else if replays as u64 == played {
-        document.hint("Every game is here.");
-    } else {
-        document.hint("Every game is here. Equal games are listed once, with a count.");
-    }
-    document
 }
 
 fn bots_left_out(most: usize, summary: &Summary) -> Document {
@@ -192,14 +149,18 @@ mod tests {
     use crate::record::GameRecord;
     use crate::report::test_data::{self, HOSTILE_NAMES};
 
-    fn kept(record: GameRecord) -> Kept {
-        Kept { record: Box::new(record), times_played: 1 }
+    fn sample(records: impl IntoIterator<Item = GameRecord>) -> GameSample {
+        let mut sample = GameSample::new(1);
+        for (record, game) in records.into_iter().zip(1..) {
+            sample.add(&GameRecord { game, ..record });
+        }
+        sample
     }
 
     #[test]
     fn a_name_cannot_close_or_open_an_element() {
-        let game = kept(test_data::win(HOSTILE_NAMES[0], HOSTILE_NAMES[1]));
-        let html = page(&test_data::summary(&HOSTILE_NAMES), &[&game]);
+        let game = sample([test_data::win(HOSTILE_NAMES[0], HOSTILE_NAMES[1])]);
+        let html = run_page(&test_data::summary(&HOSTILE_NAMES), &game);
         assert_eq!(html.matches("</script>").count(), 3);
         assert!(!html.contains("<img") && !html.contains("<!--"));
         assert!(!html.contains(['\x1b', '\u{9b}', '\u{202e}']));
@@ -216,9 +177,8 @@ mod tests {
             summary.faults.extend(one.faults);
         }
         summary.games = 1_000_000;
-        let games: Vec<_> =
-            (0..3000).map(|at| kept(test_data::win(&names[at % 999], &names[999]))).collect();
-        let html = page(&summary, &games.iter().collect::<Vec<_>>());
+        let games = (0..3000).map(|at| test_data::win(&names[at % 999], &names[999 - at / 999]));
+        let html = run_page(&summary, &sample(games));
         assert!(html.len() < 5_000_000, "{}", html.len());
         assert!(html.contains("of 1000000 games and leaves out"));
         assert!(

@@ -41,7 +41,8 @@ impl Template {
             imports.insert(format!("referee/{}", module.path().display()), url.into());
         }
         // A nonce, unlike a hash, passes to imports. No text in the page can hold its own digest.
-        let nonce = BASE64_STANDARD.encode(digest(&SHA256, [title, body].concat().as_bytes()));
+        let digests = [title, body].map(|text| digest(&SHA256, text.as_bytes()).as_ref().to_vec());
+        let nonce = BASE64_STANDARD.encode(digest(&SHA256, &digests.concat()));
         format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \

@@ -50,7 +50,9 @@ pub fn document(summary: &Summary) -> Document {
 }
 
 /// The forfeits, then the retries, each with a noun for what it led to.
-pub fn with_outcomes(summary: &Summary) -> impl Iterator<Item = (&FaultCount, &'static str)> {
+pub fn with_outcomes(
+    summary: &Summary,
+) -> impl Iterator<Item = (&FaultCount, &'static str)> + Clone {
     let forfeits = summary.faults.iter().map(|faults| (faults, "forfeit"));
     forfeits.chain(summary.retries.iter().map(|faults| (faults, "retried move")))
 }

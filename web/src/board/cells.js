@@ -18,6 +18,7 @@ import { svg } from "referee/dom.js";
  * @property {number[]} [line] The winning line, from one end to the other.
  * @property {number[]} [wrong] Cells that a bot should not have played.
  * @property {number[]} [better] Cells that it should have played.
+ * @property {number[]} [former] Cells that it played in its baseline.
  * @property {Overlay} [overlay]
  * @property {number[]} [legal] The moves that can be picked.
  */
@@ -85,6 +86,7 @@ export function drawCell(size, scene, cell, ...ground) {
     { name: "winning", words: "winning line", holds: scene.line?.includes(cell) },
     { name: "wrong", words: "wrong", holds: scene.wrong?.includes(cell) },
     { name: "better", words: "a better move", holds: scene.better?.includes(cell) },
+    { name: "former", words: "the old move", holds: scene.former?.includes(cell) },
     { name: "forbidden", words: "forbidden", holds: scene.overlay?.forbidden?.includes(cell) },
   ].filter((state) => state.holds);
   const move = movePickedAt(size, scene, cell);

@@ -74,7 +74,7 @@ function chart(rows, ticks, tickLabel) {
   const track = (/** @type {HTMLElement[]} */ ...parts) =>
     html("div", { class: "track", "aria-hidden": true }, ...parts);
   const lines = rows.flatMap(({ name, label, dot, bar, notch }) => [
-    html("div", { class: "name", title: name }, name),
+    html("div", { class: "name" }, name),
     track(
       ...ticks.map((tick) => place("gridline", [tick])),
       place("bar", bar),

@@ -9,9 +9,9 @@ const MAX_FULL_SIZE_BOTS = 14;
 
 /**
  * @param {CrossTable} crossTable
- * @param {(bot: string, opponent: string) => void} showGames
+ * @param {import("referee/report/games.js").Games} viewer
  */
-export function drawCrossTable({ names, scores }, showGames) {
+export function drawCrossTable({ names, scores }, viewer) {
   const isDense = names.length > MAX_FULL_SIZE_BOTS;
   const cell = (/** @type {number} */ row, /** @type {number} */ column) => {
     const { half_points: halfPoints, games } = scores[row][column];
@@ -21,9 +21,11 @@ export function drawCrossTable({ names, scores }, showGames) {
     const words = `${bot} against ${opponent}: ${halfPoints / 2} from ${count(games, "game")}`;
     // Rounding must not turn a near miss into all or nothing.
     const percent = Number.isInteger(share) ? share * 100 : Math.min(99, Math.max(1, share * 100));
-    const link = button({ title: words, "aria-label": words }, percent.toFixed(0), () =>
-      showGames(bot, opponent),
-    );
+    const link = viewer.hasPairing(bot, opponent)
+      ? button({ title: words, "aria-label": words }, percent.toFixed(0), () =>
+          viewer.showPairing(bot, opponent),
+        )
+      : html("span", { title: `${words}, which this page leaves out` }, percent.toFixed(0));
     // Hundreds of stops would trap the Tab key, and the filters reach the same games.
     if (isDense) link.tabIndex = -1;
     link.classList.add(share < 0.5 ? "behind" : "ahead");
@@ -35,7 +37,7 @@ export function drawCrossTable({ names, scores }, showGames) {
     html(
       "tr",
       {},
-      html("th", { scope: "row", title: name }, html("span", {}, `${row + 1}`), name),
+      html("th", { scope: "row" }, html("div", {}, html("span", {}, `${row + 1}`), name)),
       ...names.map((_, column) => cell(row, column)),
     ),
   );
@@ -45,5 +47,5 @@ export function drawCrossTable({ names, scores }, showGames) {
     html("thead", {}, html("tr", {}, html("td"), ...heading)),
     html("tbody", {}, ...rows),
   );
-  return html("div", { class: "scroll" }, table);
+  return html("div", { class: "scroll both-ways" }, table);
 }

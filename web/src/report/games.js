@@ -1,48 +1,76 @@
-// The list of games, its filters, and the replay of the chosen one.
+// The list of games and the replay of the chosen one, both of which follow the page's address.
 import { count, fill, html } from "referee/dom.js";
-import { Replay } from "referee/report/replay.js";
+import { Address } from "referee/report/address.js";
+import { describeFor, Filters } from "referee/report/filters.js";
+import { Replay, titleOf } from "referee/report/replay.js";
 
 /** @import { Size } from "referee/board/cells.js" */
+/** @import { View } from "referee/report/address.js" */
+/** @import { Results } from "referee/report/filters.js" */
 /** @import { Game } from "referee/report/replay.js" */
 
 export class Games {
   element = html("div", { class: "games" });
   #games;
+  #played;
   #hasOnePairing;
   #replay;
-  #bot;
-  #opponent;
-  #kind;
+  #filters;
+  #address = new Address();
+  /** @type {Map<string, Game>} */
+  #byNumber = new Map();
+  /** @type {Set<string>} */
+  #pairings = new Set();
+  /** The filters that the list was last filled for, and the number of the game on show. */
+  #listed = "";
+  #number = "";
   #list = html("select", { size: 14, "aria-label": "Game" });
-  #tally = html("p", { class: "hint", "aria-live": "polite" });
+  #tally = html("p", { class: "hint tally", "aria-live": "polite" });
+  #absence = html("p", { class: "warning absence", role: "status" });
 
   /**
    * @param {Size} size
    * @param {Game[]} games
-   * @param {string[]} linkedNames Bots that can be asked for even if none of their games was kept.
+   * @param {Map<string, Results>} results By bot.
+   * @param {number} [played] How many games the run had. An audit has none.
    */
-  constructor(size, games, linkedNames) {
+  constructor(size, games, results, played) {
     this.#games = games;
-    this.#hasOnePairing = games.every(
-      ({ names }) => names.x === games[0].names.x && names.o === games[0].names.o,
+    this.#played = played;
+    for (const game of games) {
+      for (const number of [game.number, ...(game.equal ?? [])]) {
+        this.#byNumber.set(String(number), game);
+      }
+      this.#pairings.add(JSON.stringify([game.names.x, game.names.o]));
+    }
+    this.#hasOnePairing = this.#pairings.size === 1 || played === undefined;
+    this.#replay = new Replay(size, () => this.#address.replace(this.#view()));
+    this.#filters = new Filters(games, results, (view) => this.#go(view));
+    const picker = html("div", { class: "picker" }, this.#filters.element, this.#list, this.#tally);
+    picker.hidden = games.length === 1 && results.size <= 2;
+    fill(this.element, picker, this.#absence, this.#replay.element);
+    this.#list.addEventListener("change", () =>
+      this.#go({ ...this.#filters.view, game: this.#list.value }),
     );
-    this.#replay = new Replay(size);
-    const names = [...linkedNames, ...games.flatMap((game) => [game.names.x, game.names.o])];
-    this.#bot = this.#filter("Bot", "Any bot", names);
-    this.#opponent = this.#filter("Opponent", "Any opponent", names);
-    this.#kind = this.#filter(
-      "Result",
-      "Any result",
-      games.map((game) => game.kind),
-    );
-    this.#bot.hidden = this.#opponent.hidden = new Set(names).size <= 2;
-    const filters = html("div", { class: "filters" }, this.#bot, this.#opponent, this.#kind);
-    const picker = html("div", { class: "picker" }, filters, this.#list, this.#tally);
-    picker.hidden = games.length === 1 && linkedNames.length <= 2;
-    fill(this.element, picker, this.#replay.element);
-    this.#list.addEventListener("change", () => this.#replayChosen());
     document.addEventListener("keydown", (event) => this.#onKey(event));
-    this.#refresh();
+  }
+
+  /** Shows what the address asks for. The page must be complete, since this may scroll it. */
+  start() {
+    this.#address.follow((view, isFromLink) => {
+      this.#show(view);
+      if (isFromLink) this.#reveal();
+    });
+  }
+
+  /** @param {number} number */
+  hasGame(number) {
+    return this.#byNumber.has(String(number));
+  }
+
+  /** @param {string[]} bots Two, in either order. */
+  hasPairing(...bots) {
+    return [bots, [bots[1], bots[0]]].some((seats) => this.#pairings.has(JSON.stringify(seats)));
   }
 
   /**
@@ -50,42 +78,75 @@ export class Games {
    * @param {string} opponent
    */
   showPairing(bot, opponent) {
-    [this.#bot.value, this.#opponent.value, this.#kind.value] = [bot, opponent, ""];
-    this.#refresh();
+    this.#go({ bot, opponent });
+    this.#reveal();
+  }
+
+  #reveal() {
     this.element.closest("section")?.scrollIntoView();
     this.#list.focus({ preventScroll: true });
   }
 
-  /**
-   * @param {string} label
-   * @param {string} anything
-   * @param {string[]} values
-   */
-  #filter(label, anything, values) {
-    const options = [...new Set(values)].map((value) => new Option(value, value));
-    const filter = html("select", { "aria-label": label }, new Option(anything, ""), ...options);
-    filter.addEventListener("change", () => this.#refresh());
-    return filter;
+  /** @returns {View} */
+  #view() {
+    const move = this.#byNumber.has(this.#number) ? this.#replay.earlierPly : undefined;
+    return { game: this.#number, move: move?.toString(), ...this.#filters.view };
   }
 
-  #refresh() {
-    const players = [this.#bot.value, this.#opponent.value].filter((name) => name !== "");
-    const options = this.#games.flatMap(({ title, names, kind }, index) => {
-      const hasPlayers = players.every((name) => name === names.x || name === names.o);
-      if (!hasPlayers || !["", kind].includes(this.#kind.value)) return [];
+  /** @param {View} view */
+  #go(view) {
+    this.#show(view);
+    this.#address.push(this.#view());
+  }
+
+  /** @param {View} view */
+  #show(view) {
+    this.#filters.set(view);
+    const matches = this.#filters.matching(this.#games);
+    this.#fillList(matches);
+    this.#number = view.game || (matches[0]?.number.toString() ?? "");
+    const game = this.#byNumber.get(this.#number);
+    this.#list.value = String(game?.number);
+    this.#replay.element.hidden = !game;
+    this.#absence.hidden = game !== undefined || this.#number === "";
+    fill(this.#absence, !this.#absence.hidden && `Game ${this.#number} is not on this page.`);
+    const ply = /^\d+$/.test(view.move ?? "") ? Number(view.move) : Infinity;
+    if (game) this.#replay.show(game, Number(this.#number), ply);
+  }
+
+  /** @param {Game[]} matches */
+  #fillList(matches) {
+    const { view } = this.#filters;
+    if (this.#listed === JSON.stringify(view)) return;
+    this.#listed = JSON.stringify(view);
+    const options = matches.map((game) => {
+      const { number, kind, names, repeats } = game;
+      const times = repeats ? ` (×${repeats + 1})` : "";
       const pairing = this.#hasOnePairing ? "" : ` · ${names.x} v ${names.o}`;
-      return [new Option(`${title} · ${kind}${pairing}`, String(index))];
+      const words = view.bot ? describeFor(game, view.bot) : kind + pairing;
+      return new Option(`${titleOf(game, number)}${times} · ${words}`, String(number));
     });
     fill(this.#list, ...options);
-    this.#list.selectedIndex = 0;
-    const tally = `${count(options.length, "replay")}. Step with ← and →.`;
-    fill(this.#tally, options.length > 0 ? tally : "This page holds no such game.");
-    this.#replayChosen();
+    fill(this.#tally, this.#countOf(matches), matches.length > 0 && " Step with ← and →.");
   }
 
-  #replayChosen() {
-    this.#replay.element.hidden = this.#list.value === "";
-    if (this.#list.value !== "") this.#replay.show(this.#games[Number(this.#list.value)]);
+  /** @param {Game[]} matches */
+  #countOf(matches) {
+    if (this.#played === undefined) return `${count(matches.length, "replay")}.`;
+    const here = (/** @type {Game[]} */ games) =>
+      games.reduce((sum, game) => sum + 1 + (game.repeats ?? 0), 0);
+    const known = (/** @type {Game[]} */ games) =>
+      games.reduce((sum, game) => sum + (game.left_out ?? 0), here(games));
+    // Where a whole pairing or result has no replay, the replays cannot say how many it had.
+    const isAllKnown = known(this.#games) === this.#played;
+    const isUnfiltered = !Object.values(this.#filters.view).some(Boolean);
+    const stated = isUnfiltered ? this.#played : this.#filters.totalInStandings();
+    const total = isAllKnown ? known(matches) : stated;
+    const shown = here(matches);
+    if (total === undefined) return `${count(shown, "game")} here; more may be left out.`;
+    if (total === shown) return `${count(total, "game")}.`;
+    const [some, rest] = [shown, total - shown].map((number) => number.toLocaleString("en"));
+    return `${some} of ${count(total, "game")}; ${rest} left out.`;
   }
 
   /** @param {KeyboardEvent} event */

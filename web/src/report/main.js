@@ -4,6 +4,7 @@ import { ratingsChart, timesChart } from "referee/report/charts.js";
 import { drawCrossTable } from "referee/report/cross-table.js";
 import { faultList } from "referee/report/faults.js";
 import { Games } from "referee/report/games.js";
+import { fitTables } from "referee/report/tables.js";
 
 /**
  * @typedef {object} Report
@@ -13,16 +14,20 @@ import { Games } from "referee/report/games.js";
  * @property {import("referee/report/cross-table.js").CrossTable} [cross]
  * @property {import("referee/report/faults.js").Evidence[]} [faults]
  * @property {import("referee/report/replay.js").Game[]} [games]
+ * @property {[string, import("referee/report/filters.js").Results][]} [results]
+ * @property {number} [played]
  */
 
 /** @param {Report} report */
-function drawReport({ size, ratings, times, cross, faults, games }) {
-  const viewer = games && new Games(size, games, cross?.names ?? []);
+function drawReport({ size, ratings, times, cross, faults, games, results, played }) {
+  const viewer = games && new Games(size, games, new Map(results), played);
   if (viewer) byId("games").append(viewer.element);
   if (ratings) byId("ratings").append(ratingsChart(ratings));
   if (times) byId("times").append(timesChart(times));
-  if (faults) byId("faults").append(faultList(size, faults));
-  if (cross) byId("cross").append(drawCrossTable(cross, (...pair) => viewer?.showPairing(...pair)));
+  if (faults) byId("faults").append(faultList(size, faults, (game) => !!viewer?.hasGame(game)));
+  if (cross && viewer) byId("cross").append(drawCrossTable(cross, viewer));
+  fitTables();
+  viewer?.start();
 }
 
 drawReport(JSON.parse(byId("data").textContent ?? ""));
