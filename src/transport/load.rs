@@ -16,7 +16,7 @@ type Threads = BTreeMap<String, usize>;
 pub fn filled_by_others(bot: &str) -> Option<(usize, Vec<(String, usize)>)> {
     static LAST_LOOK: Mutex<Option<(Instant, Threads)>> = Mutex::new(None);
     let cores = std::thread::available_parallelism().ok()?.get();
-    if system::running_threads() <= cores {
+    if system::threads().running <= cores {
         return None;
     }
     let mut last_look = LAST_LOOK.lock().unwrap_or_else(PoisonError::into_inner);

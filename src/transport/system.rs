@@ -123,14 +123,8 @@ impl Group {
         let _ = os::kill_process_group(self.0, Signal::CONT);
     }
 
-    pub fn id(self) -> i32 {
-        self.0.as_raw_nonzero().get()
-    }
-
     pub fn members(self) -> impl Iterator<Item = i32> {
-        processes().filter(move |pid| {
-            Status::read(format!("/proc/{pid}")).is_some_and(|it| it.group == self)
-        })
+        processes().filter(move |&pid| Status::of(pid).is_some_and(|it| it.group == self))
     }
 
     pub fn is_empty(self) -> bool {
@@ -204,10 +198,8 @@ pub fn reap() -> Option<(Group, Exit)> {
 
 /// The referee's children as Linux lists them, adopted ones included. Elsewhere, none.
 pub fn children() -> Vec<i32> {
-    let is_child = |pid: &i32| {
-        Status::read(format!("/proc/{pid}"))
-            .is_some_and(|status| status.parent == std::process::id())
-    };
+    let is_child =
+        |pid: &i32| Status::of(*pid).is_some_and(|status| status.parent == std::process::id());
     processes().filter(is_child).collect()
 }
 
@@ -215,18 +207,26 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// The threads on the whole machine that are running or waiting for a core, as Linux counts them.
-pub fn running_threads() -> usize {
+/// Of the whole machine, as Linux counts. Elsewhere, zeros.
+pub struct Threads {
+    /// Running, or waiting for a core.
+    pub running: usize,
+    pub total: usize,
+    /// The id of the one that was started last.
+    pub newest: usize,
+}
+
+pub fn threads() -> Threads {
     let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    load.split([' ', '/']).nth(3).and_then(|count| count.parse().ok()).unwrap_or(0)
+    let mut fields = load.trim().split([' ', '/']).skip(3);
+    let mut next = || fields.next().and_then(|field| field.parse().ok()).unwrap_or(0);
+    Threads { running: next(), total: next(), newest: next() }
 }
 
 /// For each process of a `wanted` group, its threads that are running or waiting for a core.
 pub fn running_threads_by_group(wanted: impl Fn(Group) -> bool) -> Vec<(Group, usize)> {
     let running = |pid: i32| {
-        let group = Status::read(format!("/proc/{pid}"))
-            .map(|status| status.group)
-            .filter(|&group| wanted(group))?;
+        let group = Status::of(pid).map(|status| status.group).filter(|&group| wanted(group))?;
         let threads = std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten();
         let statuses = threads.filter_map(|thread| Status::read(thread.path()));
         Some((group, statuses.filter(|status| status.is_running).count()))
@@ -240,20 +240,38 @@ pub fn processes() -> impl Iterator<Item = i32> {
 }
 
 /// Of a process or a thread.
-struct Status {
+pub struct Status {
     is_running: bool,
     parent: u32,
-    group: Group,
+    pub group: Group,
+    /// Processor time, with that of its children that have ended.
+    pub ticks: u64,
+    pub threads: u64,
+    pub resident_bytes: u64,
 }
 
 impl Status {
+    pub fn of(pid: i32) -> Option<Status> {
+        Status::read(format!("/proc/{pid}"))
+    }
+
     fn read(folder: impl AsRef<Path>) -> Option<Status> {
-        let stat = std::fs::read(folder.as_ref().join("stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let mut fields = stat.rsplit(')').next()?.split_whitespace();
-        let (is_running, parent) = (fields.next()? == "R", fields.next()?.parse().ok()?);
-        let group = Pid::from_raw(fields.next()?.parse::<i32>().ok()?.max(0))?;
-        Some(Status { is_running, parent, group: Group(group) })
+        Status::parse(&std::fs::read(folder.as_ref().join("stat")).ok()?)
+    }
+
+    pub fn parse(stat: &[u8]) -> Option<Status> {
+        // The name, in brackets, is the program's to choose and need not be text.
+        let stat = String::from_utf8_lossy(stat);
+        let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
+        let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
+        Some(Status {
+            is_running: *fields.first()? == "R",
+            parent: number(1)?.try_into().ok()?,
+            group: Group(Pid::from_raw(number(2)?.try_into().ok()?)?),
+            ticks: (11..=14).filter_map(number).sum(),
+            threads: number(17)?,
+            resident_bytes: number(21)? * rustix::param::page_size() as u64,
+        })
     }
 }
 

@@ -87,7 +87,7 @@ impl Confinement {
             Some(rules(program, sandbox, folder.path(), port).map_err(io::Error::other)?);
         let filter =
             calls::filter(port.is_some(), sandbox.is_for_build).map_err(io::Error::other)?;
-        let max_tasks = watcher::tasks_on_the_machine() + SPARE_TASKS;
+        let max_tasks = super::system::threads().total as u64 + SPARE_TASKS;
         let confine = move || {
             let limits = [
                 (Resource::Fsize, MAX_FILE_BYTES),

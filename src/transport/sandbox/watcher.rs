@@ -1,7 +1,7 @@
 //! A thread that ends a confined group which passes a cap, and pauses one that works off its turn.
 
 use crate::spec::Sandbox;
-use crate::transport::system::{self, Group};
+use crate::transport::system::{self, Group, Status};
 use bytesize::ByteSize;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
@@ -65,27 +65,28 @@ fn run() {
     loop {
         std::thread::sleep(TICK);
         // Reading every process is slow, and needed only if one has been started.
-        let now = Some((load_field(5), lock(&WATCHED).len()));
+        let now = Some((system::threads().newest, lock(&WATCHED).len()));
         if std::mem::replace(&mut newest, now) != now {
             members = system::processes().collect();
         }
-        let mut uses: Vec<Use> = members.iter().filter_map(|&pid| Use::of(pid)).collect();
+        let mut uses: Vec<_> =
+            members.iter().filter_map(|&pid| Some((pid, Status::of(pid)?))).collect();
         let mut all = lock(&WATCHED);
         all.retain(|watched| watched.strong_count() > 0);
         let watched: Vec<Arc<Watched>> = all.iter().filter_map(Weak::upgrade).collect();
-        uses.retain(|it| watched.iter().any(|watched| watched.group.id() == it.group));
-        members = uses.iter().map(|it| it.pid).collect();
+        uses.retain(|(_, it)| watched.iter().any(|watched| watched.group == it.group));
+        members = uses.iter().map(|&(pid, _)| pid).collect();
         for watched in watched {
-            watched.enforce(uses.iter().filter(|it| it.group == watched.group.id()));
+            watched.enforce(uses.iter().map(|(_, it)| it).filter(|it| it.group == watched.group));
         }
     }
 }
 
 impl Watched {
-    fn enforce<'a>(&self, uses: impl Iterator<Item = &'a Use> + Clone) {
-        let total = |part: fn(&Use) -> u64| uses.clone().map(part).sum::<u64>();
+    fn enforce<'a>(&self, uses: impl Iterator<Item = &'a Status> + Clone) {
+        let total = |part: fn(&Status) -> u64| uses.clone().map(part).sum::<u64>();
         let memory = self.sandbox.memory;
-        let passed = if total(|it| it.bytes) > memory {
+        let passed = if total(|it| it.resident_bytes) > memory {
             Some(format!("used more than {} of memory (--memory)", ByteSize(memory).display().si()))
         } else if total(|_| 1) > MAX_PROCESSES || total(|it| it.threads) > MAX_THREADS {
             Some(format!("had more than {MAX_PROCESSES} processes or {MAX_THREADS} threads"))
@@ -103,41 +104,4 @@ impl Watched {
             }
         }
     }
-}
-
-/// What one process uses.
-struct Use {
-    pid: i32,
-    group: i32,
-    /// Processor time, with that of its children that have ended.
-    ticks: u64,
-    threads: u64,
-    bytes: u64,
-}
-
-impl Use {
-    fn of(pid: i32) -> Option<Use> {
-        // The name, in brackets, is the program's to choose and need not be text.
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
-        Some(Use {
-            pid,
-            group: number(2)? as i32,
-            ticks: (11..=14).filter_map(number).sum(),
-            threads: number(17)?,
-            bytes: number(21)? * rustix::param::page_size() as u64,
-        })
-    }
-}
-
-pub fn tasks_on_the_machine() -> u64 {
-    load_field(4)
-}
-
-/// The fifth is the number of tasks, and the sixth the newest one's id.
-fn load_field(index: usize) -> u64 {
-    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    load.trim().split([' ', '/']).nth(index).and_then(|field| field.parse().ok()).unwrap_or(0)
 }
