@@ -6,7 +6,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::secrets::public_address;
 use crate::spec::openings::Source;
-use crate::spec::{Roster, RosterOption};
+use crate::spec::{Roster, RosterOption, values};
 use crate::text::{printable, suggestion};
 use clap::error::{ContextKind, ContextValue};
 use clap::parser::ValueSource;
@@ -88,7 +88,7 @@ fn flag_for(
             (&option.value).into()
         });
         check_value(arg, &flag)?;
-    } else if !option.value.to_lowercase().parse::<bool>().map_err(|_| "write true or false")? {
+    } else if !values::flag(&option.value)? {
         return Ok(None);
     }
     let is_given =
