@@ -15,7 +15,7 @@ type Threads = BTreeMap<String, usize>;
 /// bots with their threads, the busiest first. Only Linux tells.
 pub fn filled_by_others(bot: &str) -> Option<(usize, Vec<(String, usize)>)> {
     static LAST_LOOK: Mutex<Option<(Instant, Threads)>> = Mutex::new(None);
-    let cores = std::thread::available_parallelism().ok()?.get();
+    let cores = system::cores();
     if system::threads().running <= cores {
         return None;
     }
