@@ -1,6 +1,7 @@
 //! Text from outside, made safe to show, and the small phrases that messages share.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use regex::Regex;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::time::Duration;
@@ -35,6 +36,11 @@ pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
 /// A short, safe, quoted excerpt for use inside a sentence.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", printable(&shorten(text, 80)))
+}
+
+/// For a pattern that is part of the program, and so known to be valid.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }
 
 /// Bytes as text, keeping those that are not UTF-8 visible as `\xNN`.

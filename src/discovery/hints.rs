@@ -3,6 +3,7 @@
 use super::Heard;
 use super::candidate::{Carrier, Key, Role};
 use crate::game::Rules;
+use crate::text;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -227,7 +228,7 @@ fn missing_names(message: &str) -> Vec<String> {
         let after =
             r"\W{1,3}(?:(?:is|key|field|parameter|param|property) ){0,2}(?:required|missing)";
         let pattern = format!(r"(?i-u){before}{filler}(\w{{2,40}})|(\w{{2,40}}){after}");
-        Regex::new(&pattern.replace(r"\W", "[ -/:-@\\[-^`]")).expect("the pattern is valid")
+        text::pattern(&pattern.replace(r"\W", "[ -/:-@\\[-^`]"))
     });
     let is_filler = |name: &&str| {
         ["is", "are", "or", "key", "field", "fields", "parameter", "parameters", "data", "error"]

@@ -3,6 +3,7 @@
 use crate::game::{Cell, Mark, Position};
 use crate::protocol::dialect::{Pattern, Reply, Selector, Symbols};
 use crate::protocol::{Answer, Coordinates};
+use crate::text;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -110,7 +111,7 @@ fn in_text(text: &str, pointer: Option<&str>, lengths: &[usize], places: &mut Ve
     static NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
         let pattern =
             r"((?:[A-Za-z]+[ -/:-@\[]+){0,2}[A-Za-z]*[ -/:-@\[]*)[0-9]+([ -/:-~]{1,9}[0-9]+)?";
-        Regex::new(pattern).expect("the pattern is valid")
+        text::pattern(pattern)
     });
     let whole = pointer.unwrap_or_default();
     places.push((Selector::Cell(whole.into()), lengths.into()));

@@ -5,6 +5,7 @@ use super::{Answer, Failure, malformed, numbered_move};
 use crate::game::notation::{move_text, parse_point};
 use crate::game::{Look, Mark, Position};
 use crate::record::Tokens;
+use crate::text::pattern;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -89,10 +90,6 @@ impl Model {
             .or(number)
             .ok_or_else(|| malformed(format!("gave an answer that is no {}", move_form(position))))
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }
 
 pub fn read(body: &[u8]) -> Result<Completion, Failure> {

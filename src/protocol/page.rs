@@ -1,5 +1,6 @@
 //! The words of an HTML page, since an error page starts with more markup than anyone reads.
 
+use crate::text::pattern;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -21,8 +22,4 @@ pub fn text_of(body: &[u8]) -> Option<String> {
     let words =
         html_escape::decode_html_entities(&text).split_whitespace().collect::<Vec<_>>().join(" ");
     (!words.is_empty()).then_some(words)
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
 }

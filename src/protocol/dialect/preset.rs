@@ -2,7 +2,7 @@
 
 use super::{Dialect, Encoding, Pattern, Reply, Selector, Symbols, Template};
 use crate::game::{Rules, Size, Variant};
-use regex::Regex;
+use crate::text;
 use serde_json::Value;
 
 /// What Kaggle's runner sends to an agent at a URL.
@@ -83,7 +83,7 @@ impl Preset {
     }
 
     pub fn dialect(self) -> Dialect {
-        let pattern = |text: &str| Pattern(Regex::new(text).expect("a preset is valid"));
+        let pattern = |source: &str| Pattern(text::pattern(source));
         let symbols = |marks: [&str; 2], is_relative: bool| Symbols {
             is_relative,
             ..Symbols::new(" ".into(), marks.map(Value::from))
