@@ -37,6 +37,11 @@ impl FaultKind {
         matches!(self, Self::Malformed | Self::OutOfRange | Self::Overwrite | Self::Forbidden)
     }
 
+    /// Whether the bot's reply could be read as a move or a board, which the rules do not allow.
+    pub fn is_wrong_move(self) -> bool {
+        (Self::OutOfTurn..=Self::Forbidden).contains(&self)
+    }
+
     pub fn because(self, message: impl Into<String>) -> FaultReason {
         FaultReason { kind: self, message: message.into() }
     }

@@ -4,7 +4,7 @@ use super::document::{Document, Tone};
 use super::{Format, data, evidence, markdown, terminal};
 use crate::game::{Cell, Rules};
 use crate::protocol::Cause;
-use crate::record::{FORMAT, Fault, FaultKind};
+use crate::record::{FORMAT, Fault};
 use crate::text::printable;
 use serde::Serialize;
 
@@ -72,21 +72,10 @@ impl Trial {
 
     /// Whether the bot took any question in the way that it was meant, right answer or wrong.
     pub fn was_understood(&self) -> bool {
-        use FaultKind::{Erased, ManyMoves, NoMove, OutOfRange, OutOfTurn, Overwrite, WrongMark};
-        let wrong_moves = [
-            FaultKind::Forbidden,
-            OutOfTurn,
-            OutOfRange,
-            Overwrite,
-            Erased,
-            NoMove,
-            ManyMoves,
-            WrongMark,
-        ];
         self.steps.iter().any(|step| {
             step.cell.is_some()
                 || step.cause == Some(Cause::TrimmedBoard)
-                || step.fault.as_ref().is_some_and(|fault| wrong_moves.contains(&fault.kind))
+                || step.fault.as_ref().is_some_and(|fault| fault.kind.is_wrong_move())
         })
     }
 }
