@@ -137,23 +137,25 @@ impl CheckArgs {
         }
     }
 
-    fn rules(&self, spec: &BotSpec) -> Result<Rules> {
+    /// `lineup` holds the bot of `spec` and no other.
+    fn rules(&self, spec: &BotSpec, lineup: &Lineup) -> Result<Rules> {
         let (mut board, protocol) = (self.board.clone(), spec.address.protocol());
         if let Some(protocol) = protocol
             && board.variant.is_plain()
         {
             board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
         }
-        board.rules_for(&Lineup::new(vec![spec.clone()], &self.bots.conditions()?)?)
+        board.rules_for(lineup)
     }
 
     async fn attempt(&self, mut spec: BotSpec, address: &str, way: Way) -> Result<Attempt> {
-        let (rules, mut conditions) = (self.rules(&spec)?, self.bots.conditions()?);
+        let mut conditions = self.bots.conditions()?;
         spec.is_bare &= way == Way::Discovering;
         if way == Way::Guessed && spec.address.protocol().is_some() {
             conditions.options.wait = Some(self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
         }
-        let lineup = Lineup::new(vec![spec], &conditions)?;
+        let lineup = Lineup::new(vec![spec.clone()], &conditions)?;
+        let rules = self.rules(&spec, &lineup)?;
         lineup.check_rules(rules)?;
         let trial = interruptible(check::try_out(&lineup, rules, self.bots.seed())).await;
         lineup.stop().await;
@@ -185,8 +187,10 @@ impl CheckArgs {
             public_address: format!("{prefix}{}", spec.public_address),
             ..spec.clone()
         };
-        let (rules, limit) = (self.rules(&spec)?, self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
-        self.bots.conditions()?.confine(&mut spec)?;
+        let (conditions, limit) =
+            (self.bots.conditions()?, self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let rules = self.rules(&spec, &Lineup::new(vec![spec.clone()], &conditions)?)?;
+        conditions.confine(&mut spec)?;
         let _awake = spec.program().and_then(|program| program.sandbox.as_ref()).map(sandbox::wake);
         match interruptible(async { Ok(check::find_format(&spec, rules, limit).await) }).await? {
             Some(Finding::Found(format)) => {

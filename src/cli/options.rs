@@ -10,6 +10,7 @@ use crate::spec::values;
 use crate::strategy::solver;
 use crate::transport::http::Trust;
 use clap::{Args, value_parser};
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -46,11 +47,20 @@ pub struct BotArgs {
     /// Show every byte sent and received, escaped, on stderr
     #[arg(long)]
     pub trace: bool,
+    /// `ca_cert` is read once, since it may be a pipe.
+    #[arg(skip)]
+    trust: OnceCell<Trust>,
 }
 
 impl BotArgs {
     pub fn conditions(&self) -> Result<Conditions> {
-        let trust = self.ca_cert.as_deref().map(Trust::with_file).transpose()?.unwrap_or_default();
+        let trust = match (self.trust.get(), &self.ca_cert) {
+            (None, Some(path)) => {
+                let trust = Trust::with_file(path)?;
+                self.trust.get_or_init(|| trust).clone()
+            }
+            (known, _) => known.cloned().unwrap_or_default(),
+        };
         let options = BotOptions::new(self.wait, self.grace, self.trace, trust);
         Ok(Conditions {
             timeout: self.timeout,

@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Trust {
     given: Vec<CertificateDer<'static>>,
     /// Loading the system's roots is slow, and a run without HTTPS never does it.
