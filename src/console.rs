@@ -1,8 +1,9 @@
 //! Progress, notes and warnings on stderr. A closed pipe is never an error.
 
 use crate::text::printable;
-use indicatif::{ProgressBar, ProgressStyle};
-use std::io::{IsTerminal, Write, stderr};
+use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::cell::Cell;
+use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -33,43 +34,61 @@ pub fn line(text: &str) {
     shown_bar().as_ref().map_or_else(write, |bar| bar.suspend(write));
 }
 
-/// A bar on stderr while it lives, if that is a terminal.
+/// A log gets its first line of progress after this long, and each gap is longer than the last.
+const FIRST_LOG_GAP: Duration = Duration::from_secs(10);
+const LOG_GAP_GROWTH: f64 = 1.5;
+
+/// While it lives: a bar on stderr if that is a terminal, or else a line now and then.
 pub struct Progress {
-    bar: Option<ProgressBar>,
-    shown_at: Instant,
+    /// It is hidden in a log, and still counts and estimates.
+    bar: ProgressBar,
+    noun: &'static str,
+    /// When the log got its last line, and how long after that the next is due.
+    logged: Cell<(Instant, Duration)>,
 }
 
 impl Progress {
-    pub fn new(noun: &str, done: u64, total: Option<u64>) -> Progress {
-        let (bar, template) = match total {
-            Some(total) => (
-                ProgressBar::new(total),
-                format!("{{bar:30}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left  {{msg}}"),
-            ),
-            None => (ProgressBar::no_length(), format!("{{human_pos}} {noun}")),
+    pub fn new(noun: &'static str, done: u64, total: Option<u64>) -> Progress {
+        let template = match total {
+            Some(_) => {
+                format!("{{bar:12}} {{human_pos}}/{{human_len}} {noun}, {{eta}} left  {{wide_msg}}")
+            }
+            None => format!("{{human_pos}} {noun}  {{wide_msg}}"),
         };
-        let bar = match ProgressStyle::with_template(&template) {
-            Ok(style) if stderr().is_terminal() => Some(bar.with_style(style).with_position(done)),
-            _ => None,
-        };
-        shown_bar().clone_from(&bar);
-        Progress { bar, shown_at: Instant::now() }
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr());
+        let bar = bar.with_position(done);
+        bar.reset_eta();
+        if let Ok(style) = ProgressStyle::with_template(&template) {
+            bar.set_style(style);
+        }
+        if !bar.is_hidden() {
+            *shown_bar() = Some(bar.clone());
+        }
+        Progress { bar, noun, logged: Cell::new((Instant::now(), FIRST_LOG_GAP)) }
     }
 
-    /// Says what is going on, as often as anyone could read it.
-    pub fn show(&mut self, detail: impl FnOnce() -> String) {
-        if let Some(bar) = &self.bar
-            && self.shown_at.elapsed() > Duration::from_millis(200)
-        {
-            bar.set_message(detail());
-            self.shown_at = Instant::now();
+    /// `detail` says what is going on, and is called only if that will be shown.
+    pub fn update(&self, done: u64, detail: impl FnOnce() -> String) {
+        self.bar.set_position(done);
+        let (last_line, gap) = self.logged.get();
+        if !self.bar.is_hidden() {
+            self.bar.set_message(printable(&detail()).into_owned());
+        } else if last_line.elapsed() >= gap {
+            self.logged.set((Instant::now(), gap.mul_f64(LOG_GAP_GROWTH)));
+            note(&self.log_line(done, &detail()));
         }
     }
 
     pub fn advance(&self) {
-        if let Some(bar) = &self.bar {
-            bar.inc(1);
-        }
+        self.update(self.bar.position() + 1, String::new);
+    }
+
+    fn log_line(&self, done: u64, detail: &str) -> String {
+        let elapsed = humantime::format_duration(Duration::from_secs(self.bar.elapsed().as_secs()));
+        let total = self.bar.length().map(|total| format!("/{}", HumanCount(total)));
+        let count = format!("{}{} {}", HumanCount(done), total.unwrap_or_default(), self.noun);
+        let separator = if detail.is_empty() { "" } else { "; " };
+        format!("After {elapsed}: {count}{separator}{detail}")
     }
 }
 

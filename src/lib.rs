@@ -9,6 +9,7 @@ mod error;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;
+mod live;
 mod protocol;
 mod record;
 mod report;

@@ -14,14 +14,16 @@ mod measure;
 mod mock;
 mod scale;
 mod servers;
+mod spectators;
 mod throughput;
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 13] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
     ("codingame", throughput::codingame),
     ("fairness", fairness::fairness),
+    ("spectators", spectators::spectators),
     ("servers", servers::servers),
     ("games", scale::games),
     ("bots", scale::bots),

@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
-const ROUNDS: usize = 5;
+pub const ROUNDS: usize = 5;
 
 pub struct Run {
     pub seconds: f64,
+    /// Until its last write to stdout.
+    pub seconds_to_output: f64,
     /// The peak of resident memory, where the system tells.
     pub megabytes: f64,
     pub stdout: String,
@@ -17,7 +19,7 @@ impl Run {
     pub fn of(command: &mut Command) -> Run {
         // Reading a pipe would take a core from a program that prints as it goes.
         let stdout = tempfile::NamedTempFile::new().expect("a temporary file");
-        let started = Instant::now();
+        let (started, started_on_disk) = (Instant::now(), SystemTime::now());
         let mut child =
             command.stdout(stdout.reopen().expect("it opens")).spawn().expect("the program starts");
         let status = format!("/proc/{}/status", child.id());
@@ -35,7 +37,15 @@ impl Run {
         let seconds = started.elapsed().as_secs_f64();
         assert!(exit.success(), "{command:?} failed");
         let megabytes = watcher.join().expect("the watcher ends");
-        Run { seconds, megabytes, stdout: std::fs::read_to_string(stdout).expect("it is text") }
+        let written = stdout.as_file().metadata().and_then(|file| file.modified());
+        let to_output = written.expect("it has a time").duration_since(started_on_disk);
+        let seconds_to_output = to_output.unwrap_or_default().as_secs_f64();
+        Run {
+            seconds,
+            seconds_to_output,
+            megabytes,
+            stdout: std::fs::read_to_string(stdout).expect("it is text"),
+        }
     }
 
     pub fn summary(&self) -> Value {

@@ -54,6 +54,8 @@ pub struct Terms {
     pub clock: Option<Clock>,
     /// A bot that would win by forfeit before its first move must show that it can move.
     pub tests_winner: bool,
+    /// The least time between moves. The wait is on no bot's clock.
+    pub pace: Duration,
 }
 
 /// A legal move.

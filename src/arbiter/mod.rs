@@ -4,6 +4,7 @@ mod contestant;
 mod events;
 mod health;
 mod judge;
+mod pace;
 mod solo;
 mod timing;
 
@@ -16,6 +17,7 @@ use crate::bot::Game;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
 use crate::record::{Fault, FaultKind, GameRecord, GameResult};
+use pace::Pace;
 use std::rc::Rc;
 
 pub struct Played {
@@ -45,11 +47,15 @@ pub async fn play(
         messages: Vec::new(),
         faults: Vec::new(),
     };
+    let mut pace = Pace::new(terms.pace);
+    // The game before this one stays on show for as long as a move.
+    pace.wait().await;
     events.emit(&Event::Started(&game, &playing.position))?;
     playing.begin(withdrawn).await?;
     while playing.faults.is_empty() && playing.position.outcome().is_none() {
         playing.play_move().await?;
         if playing.faults.is_empty() {
+            pace.wait().await;
             events.emit(&Event::Moved(&game, &playing.position))?;
         }
     }

@@ -59,11 +59,12 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Play a round robin or a gauntlet
+    /// Play a round robin, a gauntlet or a knockout
     #[command(after_help = "Examples:
   referee tournament builtin:random builtin:greedy localhost:8001 --games 50
-  referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume")]
-    Tournament(TournamentArgs),
+  referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume
+  referee tournament --roster class.toml --knockout --top 8 --from class.jsonl --watch --pace 1s")]
+    Tournament(Box<TournamentArgs>),
     /// Walk every game that a bot can be drawn into, and show the one that beats it
     #[command(after_help = "Examples:
   referee audit localhost:8001 --max-blunders 0

@@ -2,6 +2,7 @@
 
 use super::options::{BoardArgs, BotArgs, RetryArgs};
 use super::output::{OutputArgs, conclude};
+use super::watch::WatchArgs;
 use crate::error::{Error, Result};
 use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Header, MAX_GAMES, RunKind, Seats};
@@ -55,6 +56,8 @@ pub struct LobbyArgs {
     /// Save every game as JSON Lines; an existing record is never overwritten
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    watch: WatchArgs,
 }
 
 pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
@@ -90,6 +93,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         coordinates: args.coordinates,
         house: house.players.first().cloned(),
         house_after: args.house_after,
+        pace: args.watch.pace,
         trace: args.bots.trace,
     };
     let header = Header {
@@ -100,6 +104,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
     };
     let files = args.output.files.open(&args.record)?;
     let outputs = Outputs::new(&header, Gates::default(), files.html.is_some());
+    let page = args.watch.open(&header, &house, settings.max_connections / 2, &outputs).await?;
     if let Some(path) = &args.record {
         outputs.record_to(path, &header)?;
     }
@@ -109,5 +114,5 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
     });
     let outcome = outcome.await;
     house.stop().await;
-    conclude(outcome, outputs, args.output.format, files)
+    conclude(outcome, outputs, args.output.format, files, page).await
 }

@@ -15,7 +15,9 @@ mod play;
 mod play_options;
 mod report;
 mod roster_options;
+mod seeding;
 mod serve;
+mod watch;
 
 use crate::console;
 use crate::error::{Error, Result};
@@ -30,7 +32,7 @@ pub fn main() -> ExitCode {
         let Cli { command, play } = cli;
         match command {
             None => run::block_on(play::play_match(play, roster)),
-            Some(Command::Tournament(args)) => run::block_on(play::play_tournament(args, roster)),
+            Some(Command::Tournament(args)) => run::block_on(play::play_tournament(*args, roster)),
             Some(Command::Audit(args)) => run::block_on(audit::audit(args, roster)),
             Some(Command::Grade(args)) => run::block_on(grade::grade(args, roster)),
             Some(Command::Check(args)) => run::block_on(check::check(args, roster)),

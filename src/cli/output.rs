@@ -1,8 +1,10 @@
 //! Where results go: stdout, and the files of `--junit` and `--html`.
 
 use super::output_file::OutputFile;
+use super::watch;
 use crate::console;
 use crate::error::{Error, Result};
+use crate::live::LivePage;
 use crate::report::{self, Format};
 use crate::run::Outputs;
 use crate::score::summary::{Summary, Verdict};
@@ -95,17 +97,28 @@ pub fn written(outcome: std::io::Result<()>) -> Result<()> {
 }
 
 /// Closes the record and reports whatever was played, however the run ended.
-pub fn conclude(
+pub async fn conclude(
     outcome: Result<()>,
     outputs: Outputs,
     format: Format,
     files: Files,
+    mut page: Option<LivePage>,
 ) -> Result<Verdict> {
     let outcome = outputs.close(outcome);
-    if outputs.tally.borrow().games() == 0 && !matches!(outcome, Ok(()) | Err(Error::Interrupted)) {
-        return outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error));
-    }
+    let has_results =
+        outputs.tally.borrow().games() > 0 || matches!(outcome, Ok(()) | Err(Error::Interrupted));
     let summary = outputs.tally.borrow().summary();
-    let saved = files.write(&summary, &outputs, &outcome);
-    outcome.and(print_summary(&summary, format)).and(saved).map(|()| summary.verdict())
+    if let Some(page) = &mut page {
+        page.show_result(&summary);
+    }
+    let verdict = if has_results {
+        let saved = files.write(&summary, &outputs, &outcome);
+        outcome.and(print_summary(&summary, format)).and(saved).map(|()| summary.verdict())
+    } else {
+        outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error))
+    };
+    if let Some(page) = page {
+        watch::close(page, verdict.is_ok()).await;
+    }
+    verdict
 }

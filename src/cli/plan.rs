@@ -90,6 +90,24 @@ pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
             seat.other()
         ));
     }
+    with_games(header, pairings, args)
+}
+
+pub fn of_knockout(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
+    let begun = begun_record(&args.run)?;
+    let header = begin(RunKind::Knockout, &args.run, lineup, begun.as_ref(), false)?;
+    lineup.check_rules(header.rules)?;
+    check_openings(&header, lineup)?;
+    if let Some(index) = header.bots.iter().position(|bot| bot.seats != Seats::Both) {
+        let problem = "cannot take both seats, as every tie needs; leave it out of the knockout";
+        return Err(Error::Usage(lineup.describe(index, problem)));
+    }
+    // Each tie puts one bot out, and is played from both seats.
+    let pairings = 2 * (header.bots.len() as u64 - 1);
+    with_games(header, pairings, args)
+}
+
+fn with_games(mut header: Header, pairings: u64, args: &TournamentArgs) -> Result<Header> {
     let games = pairings * args.games.unwrap_or(rounds_in_a_pass(&header));
     if games > MAX_GAMES {
         return Err(Error::Usage(format!(

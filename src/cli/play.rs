@@ -1,11 +1,11 @@
 //! `referee --x BOT --o BOT` and `referee tournament`.
 
 use super::output::conclude;
-use super::plan;
 use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
+use super::{plan, seeding};
 use crate::error::{Error, Result};
 use crate::record::Header;
-use crate::run::{Conditions, Lineup, Outputs, RoundRobin, interruptible, play_schedule};
+use crate::run::{Conditions, Lineup, Outputs, Speed, interruptible, play_schedule, scheduler_for};
 use crate::score::summary::Verdict;
 use crate::spec::{BotSpec, Roster};
 
@@ -20,14 +20,20 @@ pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
 }
 
 pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Verdict> {
-    let specs = roster.field(&args.bots)?;
+    let mut specs = roster.field(&args.bots)?;
+    if let Some(record) = &args.from {
+        specs = seeding::best_of(record, args.top, specs)?;
+    }
     if specs.len() < 2 {
         return Err(Error::Usage(
             "a tournament needs at least two bots; name them, or give --roster FILE".into(),
         ));
     }
     let lineup = args.run.lineup(specs)?;
-    let header = plan::of_tournament(&args, &lineup)?;
+    let header = match args.knockout {
+        true => plan::of_knockout(&args, &lineup)?,
+        false => plan::of_tournament(&args, &lineup)?,
+    };
     args.run.play(&header, &lineup).await
 }
 
@@ -45,21 +51,23 @@ impl RunArgs {
         }
         let files = self.output.files.open(&self.record)?;
         let mut outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
-        let limits = lineup.players.iter().map(|player| player.abilities.games_at_once);
-        let mut scheduler = RoundRobin::new(header, limits.map(|most| most.unwrap_or(usize::MAX)));
+        let speed = Speed {
+            concurrency: lineup.concurrency(self.concurrency.into()),
+            pace: self.watch.pace,
+        };
+        let page = self.watch.open(header, lineup, speed.concurrency, &outputs).await?;
+        let mut scheduler = scheduler_for(header, lineup);
         match &self.record {
             Some(path) if self.resume || self.extend => {
                 let replaced = self.extend.then_some(&self.replace[..]);
-                outputs.resume(path, header, replaced, lineup, &mut scheduler)?;
+                outputs.resume(path, header, replaced, lineup, &mut *scheduler)?;
             }
             Some(path) => outputs.record_to(path, header)?,
             None => {}
         }
-        let concurrency = lineup.concurrency(self.concurrency.into());
         let outcome =
-            interruptible(play_schedule(header, lineup, &mut scheduler, concurrency, &outputs))
-                .await;
+            interruptible(play_schedule(header, lineup, &mut *scheduler, speed, &outputs)).await;
         lineup.stop().await;
-        conclude(outcome, outputs, self.output.format, files)
+        conclude(outcome, outputs, self.output.format, files, page).await
     }
 }

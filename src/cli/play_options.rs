@@ -2,6 +2,7 @@
 
 use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs};
 use super::output::OutputArgs;
+use super::watch::WatchArgs;
 use crate::record::{Clock, MAX_GAMES, Shard, SprtModel};
 use crate::spec::openings::Source;
 use crate::spec::values;
@@ -51,12 +52,21 @@ pub struct TournamentArgs {
     /// The bots [default: all of the roster's]
     #[arg(value_name = "BOT")]
     pub bots: Vec<String>,
-    /// Games for each ordered pair [default: one for each opening]
+    /// Games for each pair of bots in each seat [default: one for each opening]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     pub games: Option<u64>,
     /// Play only this bot against each of the rest
     #[arg(long, value_name = "NAME")]
     pub gauntlet: Option<String>,
+    /// Play a bracket, seeded as listed, in which the loser of each tie is out
+    #[arg(long, conflicts_with_all = ["gauntlet", "shard", "extend"])]
+    pub knockout: bool,
+    /// Take the bots from this record's table, best first
+    #[arg(long, value_name = "RECORD")]
+    pub from: Option<PathBuf>,
+    /// With --from, take only this many
+    #[arg(long, value_name = "N", requires = "from", value_parser = value_parser!(u16).range(2..))]
+    pub top: Option<u16>,
     #[command(flatten)]
     pub run: RunArgs,
 }
@@ -106,6 +116,8 @@ pub struct RunArgs {
     /// With --extend, play this bot's games again
     #[arg(long, value_name = "NAME", requires = "extend", help_heading = "Output")]
     pub replace: Vec<String>,
+    #[command(flatten)]
+    pub watch: WatchArgs,
     #[command(flatten)]
     pub gates: GateArgs,
 }

@@ -77,7 +77,10 @@ fn flag_for(
         ));
     };
     let mut flag = OsString::from(format!("--{long}"));
-    if arg.get_action().takes_values() {
+    // `watch = true` stands for the flag without its value.
+    let is_bare = arg.get_num_args().is_some_and(|range| range.min_values() == 0)
+        && values::flag(&option.value).is_ok();
+    if arg.get_action().takes_values() && !is_bare {
         let is_path = arg.get_value_parser().type_id() == clap::value_parser!(PathBuf).type_id();
         let is_opening_file =
             long == "openings" && matches!(Source::parse(&option.value), Ok(Source::File(_)));

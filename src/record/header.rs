@@ -48,7 +48,15 @@ pub struct Header {
 pub enum RunKind {
     Match,
     Tournament,
+    Knockout,
     Lobby,
+}
+
+impl RunKind {
+    /// The earliest version whose readers would not misread such a run.
+    pub fn format(self, rules: Rules) -> u32 {
+        if self == RunKind::Knockout { 2 } else { format_for(rules) }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -167,7 +175,7 @@ impl Header {
     /// A run with nothing but its kind, rules and seed.
     pub fn new(kind: RunKind, rules: Rules, seed: u64) -> Header {
         Header {
-            format: format_for(rules),
+            format: kind.format(rules),
             referee: env!("CARGO_PKG_VERSION").into(),
             kind,
             rules,
@@ -193,12 +201,19 @@ impl Header {
         let names: HashSet<&String> = self.bots.iter().map(|bot| &bot.name).collect();
         let bots = match self.kind {
             RunKind::Match => 2..=2,
-            RunKind::Tournament => 2..=MAX_BOTS,
+            RunKind::Tournament | RunKind::Knockout => 2..=MAX_BOTS,
             RunKind::Lobby => 0..=0,
         };
-        let is_scheduled = || self.games.is_some() && Schedule::new(self).round_length() > 0;
+        let is_scheduled = || match (self.kind, self.games) {
+            (RunKind::Lobby, _) => true,
+            (_, None) => false,
+            (RunKind::Knockout, Some(games)) => {
+                games > 0 && games % (2 * (self.bots.len() as u64 - 1)) == 0
+            }
+            _ => Schedule::new(self).round_length() > 0,
+        };
         let wrong = [
-            ("format", (format_for(self.rules)..=LATEST_FORMAT).contains(&self.format)),
+            ("format", (self.kind.format(self.rules)..=LATEST_FORMAT).contains(&self.format)),
             ("bots", bots.contains(&self.bots.len()) && names.len() == self.bots.len()),
             ("games", self.games.is_none_or(|games| games <= MAX_GAMES)),
             ("openings", self.openings != Some(Openings::List(Vec::new()))),
@@ -208,9 +223,7 @@ impl Header {
         ];
         match wrong.iter().find(|(_, is_right)| !is_right) {
             Some((field, _)) => Err(format!("its `{field}` has been changed")),
-            None if self.kind != RunKind::Lobby && !is_scheduled() => {
-                Err("it schedules no games".into())
-            }
+            None if !is_scheduled() => Err("it schedules no games".into()),
             None => Ok(()),
         }
     }

@@ -1,5 +1,6 @@
 //! What a run leaves behind: its header, its games, their faults, and the file that holds them.
 
+mod bracket;
 mod extension;
 mod fault;
 mod game;
@@ -10,6 +11,7 @@ mod reader;
 mod schedule;
 mod writer;
 
+pub use bracket::{Bracket, DecidedBy, Side, Tie};
 pub use fault::{Fault, FaultKind, FaultReason};
 pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens, is_zero};
 pub use gates::Gates;

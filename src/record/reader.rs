@@ -1,7 +1,7 @@
 //! Reads a record line by line, trusting none of it.
 
 use super::extension::{EXTENDED_FORMAT, Renumbering, obstacles};
-use super::{GameRecord, Header, LATEST_FORMAT, Schedule};
+use super::{Bracket, GameRecord, Header, LATEST_FORMAT, Schedule};
 use crate::error::{Error, Result};
 use crate::text::reason;
 use crate::text_file::MIB;
@@ -28,6 +28,8 @@ pub struct Reader<R = BufReader<File>> {
     /// All of the record's, if it has been extended.
     headers: Vec<Header>,
     extended: Option<Extended>,
+    /// A knockout's, as far as it has been read.
+    bracket: Option<Bracket>,
 }
 
 /// The place that has been reached in a record with several headers.
@@ -81,6 +83,7 @@ impl<R: BufRead> Reader<R> {
             torn_at: None,
             headers: Vec::new(),
             extended: None,
+            bracket: None,
         }
     }
 
@@ -101,7 +104,13 @@ impl<R: BufRead> Reader<R> {
     /// Call it first. `None` if the file is empty, or was cut short within its header.
     pub fn header(&mut self) -> Result<Option<Header>> {
         let first = self.read_header()?;
+        self.bracket = first.as_ref().and_then(Bracket::of);
         let [earliest, .., last] = &self.headers[..] else { return Ok(first) };
+        if self.bracket.is_some() {
+            return Err(
+                self.damaged("a knockout has one header; give each record a file of its own")
+            );
+        }
         if let Some(obstacle) = self.headers.iter().find_map(|it| obstacles(it, last).pop()) {
             return Err(self.damaged(&format!("a later header is of another run: {obstacle}")));
         }
@@ -152,9 +161,16 @@ impl<R: BufRead> Reader<R> {
                 Some(extended) => (&self.headers[extended.header], &extended.schedule),
                 None => (header, schedule),
             };
-            (game.replay(header.rules).and_then(|_| schedule.check(header, &game))).map_err(
-                |problem| self.damaged(&format!("game {} has been changed: {problem}", game.game)),
-            )?;
+            let checked = game.replay(header.rules).and_then(|_| match &self.bracket {
+                Some(bracket) => bracket.check(header, &game),
+                None => schedule.check(header, &game),
+            });
+            checked.map_err(|problem| {
+                self.damaged(&format!("game {} has been changed: {problem}", game.game))
+            })?;
+            if let Some(bracket) = &mut self.bracket {
+                bracket.add(&game);
+            }
             let Some(Extended { header, schedule, renumbering }) = &mut self.extended else {
                 return Ok(Some(game));
             };

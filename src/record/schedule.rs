@@ -3,7 +3,8 @@
 use super::{GameRecord, Header, MAX_GAMES, Openings, RunKind};
 use crate::game::{BySeat, Mark};
 
-/// Every round plays each pairing once, in order, from one opening.
+/// Every round plays each pairing once, in order, from one opening. A knockout has no pairings
+/// here, since its `Bracket` draws them.
 #[derive(Debug, Clone)]
 pub struct Schedule {
     pairings: Vec<BySeat<u16>>,
@@ -20,7 +21,7 @@ impl Schedule {
                 && x.seats.allows(Mark::X)
                 && o.seats.allows(Mark::O)
         };
-        let count = bots.len() as u16;
+        let count = if header.kind == RunKind::Knockout { 0 } else { bots.len() as u16 };
         // Ordered by the gap between the two bots, so that no bot's games all come together.
         let pairings = (1..count)
             .flat_map(|gap| (0..count - gap).map(move |first| (first, first + gap)))
@@ -53,19 +54,26 @@ impl Schedule {
         if header.kind == RunKind::Lobby {
             return Ok(());
         }
-        let names = self.bots(game.game).map(|index| &header.bots[index].name);
-        if *names.x != game.x || *names.o != game.o {
-            return Err(format!("the schedule has {} as X and {} as O", names.x, names.o));
-        }
-        let is_as_scheduled = match &header.openings {
-            None => game.forced == 0,
-            Some(Openings::Random(plies)) => game.forced == *plies,
-            Some(Openings::List(list)) => {
-                game.opening() == list[self.round(game.game) as usize % list.len()]
-            }
-        };
-        if is_as_scheduled { Ok(()) } else { Err("it does not start from its opening".into()) }
+        check_draw(header, game, (self.bots(game.game), self.round(game.game)))
     }
+}
+
+/// Holds a game to the bots and the round that it was drawn with.
+pub(super) fn check_draw(
+    header: &Header,
+    game: &GameRecord,
+    (bots, round): (BySeat<usize>, u64),
+) -> Result<(), String> {
+    let names = bots.map(|index| &header.bots[index].name);
+    if *names.x != game.x || *names.o != game.o {
+        return Err(format!("the schedule has {} as X and {} as O", names.x, names.o));
+    }
+    let is_as_scheduled = match &header.openings {
+        None => game.forced == 0,
+        Some(Openings::Random(plies)) => game.forced == *plies,
+        Some(Openings::List(list)) => game.opening() == list[round as usize % list.len()],
+    };
+    if is_as_scheduled { Ok(()) } else { Err("it does not start from its opening".into()) }
 }
 
 /// A set of game numbers, at one bit a game.

@@ -1,5 +1,6 @@
 //! Measuring, styling and arranging fixed-width text.
 
+use crate::text::shorten;
 use anstream::adapter::strip_str;
 use unicode_width::UnicodeWidthStr;
 
@@ -38,6 +39,12 @@ pub fn width(line: &str) -> usize {
 /// `line`, filled with spaces up to `columns`.
 pub fn pad(line: &str, columns: usize) -> String {
     format!("{line}{}", " ".repeat(columns.saturating_sub(width(line))))
+}
+
+/// At most `columns` wide, ending in an ellipsis if it was cut.
+pub fn clip(name: &str, columns: usize) -> String {
+    let mut shortened = (1..=columns).rev().map(|most| shorten(name, most));
+    shortened.find(|name| width(name) <= columns).unwrap_or_default().into()
 }
 
 /// Breaks a sentence at spaces to fit the page. A longer word keeps a line to itself.

@@ -125,6 +125,7 @@ pub fn summary(names: &[&str]) -> Summary {
         pairings: pairings.collect(),
         first_move_elo: None,
         comparison: None,
+        knockout: None,
         gates: Vec::new(),
         missing: None,
         changed_bots: Vec::new(),

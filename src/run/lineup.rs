@@ -64,7 +64,7 @@ impl Conditions {
 
 pub struct Lineup {
     pub players: Vec<Rc<Player>>,
-    pub(super) specs: Vec<BotSpec>,
+    pub specs: Vec<BotSpec>,
     by_name: HashMap<String, usize>,
     options: BotOptions,
 }

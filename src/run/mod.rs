@@ -4,11 +4,13 @@ pub mod audit;
 #[cfg(test)]
 mod calibration;
 pub mod check;
-mod fingerprint;
+pub mod fingerprint;
+mod knockout;
 mod lineup;
 pub mod openings;
 mod outputs;
 mod play;
+mod progress;
 mod round_robin;
 mod runtime;
 mod scheduler;
@@ -17,7 +19,6 @@ mod withdrawal;
 
 pub use lineup::{Conditions, Lineup};
 pub use outputs::Outputs;
-pub use play::play_schedule;
-pub use round_robin::RoundRobin;
+pub use play::{Speed, play_schedule};
 pub use runtime::{block_on, interruptible};
-pub use scheduler::Scheduler;
+pub use scheduler::{Scheduler, scheduler_for};

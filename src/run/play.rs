@@ -3,22 +3,30 @@
 use super::scheduler::{Next, ScheduledGame, Scheduler};
 use super::unsettled::Unsettled;
 use super::withdrawal::Withdrawals;
-use super::{Lineup, Outputs, openings};
-use crate::arbiter::{self, Event, Played, Subscriber, Terms};
+use super::{Lineup, Outputs, openings, progress};
+use crate::arbiter::{self, Played, Terms};
 use crate::bot::Game;
-use crate::console::{self, Progress};
+use crate::console;
 use crate::error::{Error, Result};
 use crate::game::BySeat;
 use crate::record::{FaultKind, Header, RunKind};
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
+/// How fast a run is played, which is no part of what defines it.
+#[derive(Clone, Copy)]
+pub struct Speed {
+    pub concurrency: usize,
+    /// The least time between moves.
+    pub pace: Duration,
+}
+
 /// Starts the bots and plays every game that is left. Dropping it voids the games in flight.
 pub async fn play_schedule(
     header: &Header,
     lineup: &Lineup,
     scheduler: &mut dyn Scheduler,
-    concurrency: usize,
+    speed: Speed,
     outputs: &Outputs,
 ) -> Result<()> {
     let is_due = scheduler.begin();
@@ -29,11 +37,22 @@ pub async fn play_schedule(
         RunKind::Match => lineup.start().await?,
         _ => lineup.start_those_that_can((0..is_due.len()).filter(|&bot| is_due[bot])).await?,
     }
+    let games = play_games(header, lineup, scheduler, speed, outputs);
+    tokio::select! {
+        biased;
+        outcome = games => outcome,
+        never = progress::show(header, outputs), if !lineup.has_person() => match never {},
+    }
+}
 
-    let games = outputs.tally.borrow().games();
-    let _progress = (!lineup.has_person())
-        .then(|| outputs.events.subscribe(Progress::new("games", games, header.games_due())));
-    let terms = Terms { retries: header.retries, clock: header.clock, tests_winner: true };
+async fn play_games(
+    header: &Header,
+    lineup: &Lineup,
+    scheduler: &mut dyn Scheduler,
+    Speed { concurrency, pace }: Speed,
+    outputs: &Outputs,
+) -> Result<()> {
+    let terms = Terms { retries: header.retries, clock: header.clock, tests_winner: true, pace };
     let mut withdrawals = Withdrawals::new(&lineup.players, header.withdraw_after);
     let (mut in_flight, mut has_advised) = (JoinSet::new(), false);
     let (mut unsettled, mut is_all_started) = (Unsettled::default(), false);
@@ -83,18 +102,6 @@ pub async fn play_schedule(
         unsettled.push(played);
     }
     Ok(())
-}
-
-impl Subscriber for Progress {
-    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
-        match event {
-            Event::Started(game, position) | Event::Moved(game, position) => {
-                self.show(|| format!("game {}, move {}", game.number, position.moves().len() + 1));
-            }
-            Event::Finished(_) => self.advance(),
-        }
-        Ok(())
-    }
 }
 
 /// The time that a forfeit took is in no move, so it is put down to the bot that forfeited.

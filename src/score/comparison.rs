@@ -50,6 +50,10 @@ impl MatchTally {
         self.test.as_ref().is_some_and(SequentialTest::is_over)
     }
 
+    pub fn llr(&self) -> Option<f64> {
+        self.test.as_ref().map(SequentialTest::llr)
+    }
+
     /// `is_rated` is false if either bot never moved, which leaves nothing to compare.
     pub fn comparison(&self, is_rated: bool) -> Comparison {
         let (samples, only_seat) = (self.samples.counts(), self.samples.only_seat());

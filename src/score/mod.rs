@@ -8,6 +8,8 @@ mod elo;
 mod gate_tally;
 mod gates;
 pub mod grades;
+pub mod interim;
+pub mod knockout;
 mod match_samples;
 mod ratings;
 mod repeats;

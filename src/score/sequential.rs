@@ -83,6 +83,10 @@ impl SequentialTest {
             || samples.games_without_sound_opponent() >= MAX_FORFEITED_GAMES;
     }
 
+    pub fn llr(&self) -> f64 {
+        self.llr
+    }
+
     pub fn is_over(&self) -> bool {
         let (lower, upper) = sprt::bounds(&self.settings);
         self.llr <= lower || self.llr >= upper || self.is_given_up

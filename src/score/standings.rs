@@ -42,16 +42,14 @@ pub struct Place {
     pub sonneborn_berger: f64,
 }
 
-/// Best first. Bots that stay level keep their order in `totals`.
+/// Best first. Bots that stay level keep their order in `totals`. A knockout has no tie-breaks.
 pub fn rank(
     totals: &[Results],
+    scores: &[f64],
     meetings: impl Iterator<Item = Meeting>,
     by: RankedBy,
 ) -> Vec<Place> {
-    let score = |bot: usize| match by {
-        RankedBy::Points => totals[bot].points(),
-        RankedBy::Share => totals[bot].share().unwrap_or(-1.0),
-    };
+    let score = |bot: usize| scores[bot];
     let mut sonneborn_berger = vec![0.0; totals.len()];
     // Points and games against the bots with the same score.
     let mut among_level = vec![(0.0, 0); totals.len()];
@@ -66,20 +64,26 @@ pub fn rank(
         }
     }
     let head_to_head = |bot: usize| match (by, among_level[bot]) {
-        (RankedBy::Points, (points, _)) => points,
+        (RankedBy::Points | RankedBy::Round, (points, _)) => points,
         (RankedBy::Share, (_, 0)) => 0.5,
         (RankedBy::Share, (points, games)) => points / games as f64,
     };
-    let key = |bot: usize| {
-        [score(bot), head_to_head(bot), sonneborn_berger[bot], totals[bot].wins as f64]
+    let key = |bot: usize| match by {
+        RankedBy::Round => [score(bot), 0.0, 0.0, 0.0],
+        _ => [score(bot), head_to_head(bot), sonneborn_berger[bot], totals[bot].wins as f64],
     };
-    let mut order: Vec<usize> = (0..totals.len()).collect();
+    let place = |(bot, rank)| Place { bot, rank, sonneborn_berger: sonneborn_berger[bot] };
+    in_order(totals.len(), key).into_iter().map(place).collect()
+}
+
+/// Each bot with its rank, the highest key first. Bots with equal keys share a rank.
+pub fn in_order<K: PartialOrd>(bots: usize, key: impl Fn(usize) -> K) -> Vec<(usize, usize)> {
+    let mut order: Vec<usize> = (0..bots).collect();
     order.sort_by(|&a, &b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
-    let mut places = Vec::with_capacity(order.len());
+    let mut places = Vec::with_capacity(bots);
     for level in order.chunk_by(|&a, &b| key(a) == key(b)) {
         let rank = places.len() + 1;
-        let place = |&bot: &usize| Place { bot, rank, sonneborn_berger: sonneborn_berger[bot] };
-        places.extend(level.iter().map(place));
+        places.extend(level.iter().map(|&bot| (bot, rank)));
     }
     places
 }

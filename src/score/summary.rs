@@ -1,5 +1,6 @@
 //! The figures of a run. Every output format is drawn from this one value; JSON is this value.
 
+use super::knockout::Knockout;
 use crate::game::{Mark, Rules};
 use crate::record::{
     Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens, is_zero,
@@ -39,6 +40,8 @@ pub struct Summary {
     pub first_move_elo: Option<f64>,
     /// For a match.
     pub comparison: Option<Comparison>,
+    #[serde(flatten)]
+    pub knockout: Option<Knockout>,
     pub gates: Vec<GateVerdict>,
     /// Scheduled games that the records given to `report` do not hold.
     pub missing: Option<Missing>,
@@ -86,6 +89,8 @@ pub enum RankedBy {
     Points,
     /// Points for each game played, when the schedule gives the bots unequal numbers of games.
     Share,
+    /// How far each bot came in a knockout.
+    Round,
 }
 
 /// wins + ties + losses + forfeits = games. A win by forfeit is a win.

@@ -4,17 +4,20 @@ use super::comparison::MatchTally;
 use super::distinct::{Distinct, fingerprint};
 use super::gate_tally::GateTally;
 use super::gates::Gates;
+use super::interim::{Interim, InterimStanding};
+use super::knockout::{Knockout, rounds_survived};
 use super::ratings::{Encounter, Ratings};
 use super::repeats::{Sample, Samples};
 use super::standings::{self, Meeting};
 use super::summary::{
-    FaultCount, GateVerdict, ModelUse, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
+    Comparison, FaultCount, GateVerdict, ModelUse, MoveTimes, Pairing, RankedBy, Results, Standing,
+    Summary,
 };
 use super::times::Times;
 use crate::game::{BySeat, Mark};
 use crate::record::{
-    Fault, FaultKind, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule, Tokens,
-    format_for,
+    Bracket, Fault, FaultKind, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule,
+    Tokens,
 };
 use crate::text::count;
 use std::collections::{BTreeMap, HashMap};
@@ -33,6 +36,7 @@ pub struct Tally {
     pairings: BTreeMap<(usize, usize), PairingTally>,
     match_tally: Option<MatchTally>,
     gate_tally: Option<GateTally>,
+    bracket: Option<Bracket>,
     first_game: Option<GameRecord>,
 }
 
@@ -65,7 +69,7 @@ impl Tally {
         let schedule = Schedule::new(header);
         let mut tally = Tally {
             header: header.clone(),
-            ranked_by: ranked_by(&schedule, header.bots.len()),
+            ranked_by: ranked_by(header, &schedule),
             games: 0,
             distinct: Distinct::default(),
             bots: Vec::new(),
@@ -73,6 +77,7 @@ impl Tally {
             pairings: BTreeMap::new(),
             match_tally: MatchTally::new(header, &schedule, &subject),
             gate_tally: (!gates.is_empty()).then(|| GateTally::new(gates, subject, header.rules)),
+            bracket: Bracket::of(header),
             first_game: None,
         };
         for bot in &header.bots {
@@ -114,6 +119,9 @@ impl Tally {
         if let Some(gate_tally) = &mut self.gate_tally {
             gate_tally.add(game);
         }
+        if let Some(bracket) = &mut self.bracket {
+            bracket.add(game);
+        }
     }
 
     pub fn games(&self) -> u64 {
@@ -125,9 +133,32 @@ impl Tally {
         self.match_tally.as_ref().is_some_and(MatchTally::is_decided)
     }
 
+    /// The log-likelihood ratio of the sequential test.
+    pub fn llr(&self) -> Option<f64> {
+        self.match_tally.as_ref()?.llr()
+    }
+
+    pub fn interim(&self) -> Interim {
+        let totals: Vec<Results> = self.bots.iter().map(BotTally::total).collect();
+        let scores = self.scores(&totals);
+        let standing = |(bot, rank): (usize, usize)| InterimStanding {
+            rank,
+            name: self.bots[bot].name.to_string(),
+            results: totals[bot],
+        };
+        let order = standings::in_order(totals.len(), |bot| scores[bot]);
+        Interim {
+            games: self.games,
+            ranked_by: self.ranked_by,
+            standings: order.into_iter().map(standing).collect(),
+            comparison: self.comparison(),
+            knockout: self.knockout(),
+        }
+    }
+
     pub fn summary(&self) -> Summary {
-        // A match has its comparison instead.
-        self.summarise(self.header.kind != RunKind::Match)
+        // A match has its comparison instead, and a knockout has too few pairings.
+        self.summarise(matches!(self.header.kind, RunKind::Tournament | RunKind::Lobby))
     }
 
     /// Much quicker with many bots.
@@ -145,7 +176,7 @@ impl Tally {
             true => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| pairing.encounter(*bots))),
         };
         let results: Vec<BySeat<Results>> = bots.iter().map(|bot| bot.results()).collect();
-        let totals: Vec<Results> = results.iter().map(|results| results.x + results.o).collect();
+        let totals: Vec<Results> = bots.iter().map(|bot| bot.total()).collect();
         let scored = |seated: BySeat<usize>, pairing: &PairingTally| {
             pairing.summary(seated.map(|bot| bots[bot]))
         };
@@ -155,7 +186,7 @@ impl Tally {
                 BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
             Meeting { bots: seated, games, points }
         });
-        let places = standings::rank(&totals, meetings, self.ranked_by);
+        let places = standings::rank(&totals, &self.scores(&totals), meetings, self.ranked_by);
         let standing = |place: &standings::Place| {
             let (bot, BySeat { x: as_x, o: as_o }) = (bots[place.bot], results[place.bot]);
             let (results, rating) = (totals[place.bot], ratings.bots[place.bot]);
@@ -175,7 +206,7 @@ impl Tally {
         };
         let ranked = || places.iter().map(|place| bots[place.bot]);
         Summary {
-            format: format_for(self.header.rules),
+            format: self.header.kind.format(self.header.rules),
             kind: self.header.kind,
             rules: self.header.rules,
             seed: self.header.seed,
@@ -194,8 +225,8 @@ impl Tally {
             models: ranked().filter_map(BotTally::model_use).collect(),
             pairings: pairings.iter().map(|&(seated, pairing)| scored(seated, pairing)).collect(),
             first_move_elo: ratings.first_move_elo,
-            comparison: (self.match_tally.as_ref())
-                .map(|tally| tally.comparison(!never_moved.contains(&true))),
+            comparison: self.comparison(),
+            knockout: self.knockout(),
             gates: self.gate_verdicts(),
             missing: None,
             changed_bots: (bots.iter().filter(|bot| bot.has_changed))
@@ -208,6 +239,27 @@ impl Tally {
                 && self.header.openings.is_none()
                 && self.pairings.values().any(|pairing| pairing.samples.repeats_whole_games()),
         }
+    }
+
+    /// What the bots are ranked by.
+    fn scores(&self, totals: &[Results]) -> Vec<f64> {
+        if let Some(bracket) = &self.bracket {
+            return rounds_survived(bracket, totals.len()).iter().map(|&it| it as f64).collect();
+        }
+        let score = |results: &Results| match self.ranked_by {
+            RankedBy::Share => results.share().unwrap_or(-1.0),
+            _ => results.points(),
+        };
+        totals.iter().map(score).collect()
+    }
+
+    fn comparison(&self) -> Option<Comparison> {
+        let tally = self.match_tally.as_ref()?;
+        Some(tally.comparison(!self.bots.iter().any(BotTally::never_moved)))
+    }
+
+    fn knockout(&self) -> Option<Knockout> {
+        self.bracket.as_ref().map(|bracket| Knockout::of(bracket, &self.header.bots))
     }
 
     fn games_missing(&self) -> u64 {
@@ -251,8 +303,11 @@ impl Tally {
 }
 
 /// By share if the schedule gives some of the bots that play more games than others.
-fn ranked_by(schedule: &Schedule, bots: usize) -> RankedBy {
-    let mut games = vec![0; bots];
+fn ranked_by(header: &Header, schedule: &Schedule) -> RankedBy {
+    if header.kind == RunKind::Knockout {
+        return RankedBy::Round;
+    }
+    let mut games = vec![0; header.bots.len()];
     for bots in (1..=schedule.round_length()).map(|game| schedule.bots(game)) {
         games[bots.x] += 1;
         games[bots.o] += 1;
@@ -281,6 +336,11 @@ impl BotTally {
             return self.results;
         }
         self.results.map(|it| Results { wins: 0, forfeits: it.forfeits + it.wins, ..it })
+    }
+
+    fn total(&self) -> Results {
+        let BySeat { x, o } = self.results();
+        x + o
     }
 
     fn add(&mut self, game: &GameRecord, seat: Mark) {

@@ -208,6 +208,17 @@ impl Endpoint {
         ))
     }
 
+    /// Where the referee is to serve a page: `http://[HOST]:PORT`, or just the port.
+    pub fn of_page(text: &str) -> Result<Endpoint, String> {
+        let text = text.trim().to_lowercase();
+        let rest = text.strip_prefix("http://").unwrap_or(&text);
+        let colon = if rest.parse::<u16>().is_ok() { ":" } else { "" };
+        match Endpoint::parse(&format!("{colon}{rest}"), None) {
+            Ok(endpoint) if endpoint.port.is_some() => Ok(endpoint),
+            _ => Err("write http://HOST:PORT; if this is a bot, put it before --watch".into()),
+        }
+    }
+
     pub(super) fn new(host: &impl ToString, port: Option<u16>) -> Endpoint {
         Endpoint { host: host.to_string().trim_matches(['[', ']']).into(), port }
     }

@@ -13,7 +13,7 @@ mod web_address;
 
 pub use address::{Address, Endpoint, Transport};
 pub use entry::{entry_text, read_format};
-pub use names::name_distinctly;
+pub use names::{is_named_after_host, name_distinctly};
 pub use program::{Build, Program, Sandbox};
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;

@@ -36,6 +36,15 @@ pub fn short_name(address: &Address) -> String {
     shorten(&name, 32).into()
 }
 
+/// Whether the bot's name gives away where it is.
+pub fn is_named_after_host(bot: &BotSpec) -> bool {
+    let is_model = matches!(&bot.address, Address::Web(web) if web.model.is_some());
+    let rest = bot.name.strip_prefix(&short_name(&bot.address));
+    bot.address.endpoint().is_some()
+        && !is_model
+        && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+}
+
 fn program_name(program: &Program) -> String {
     let path = program.script().unwrap_or(Path::new(&program.words[0]));
     path.file_stem().map_or("bot".into(), |stem| stem.to_string_lossy().into())

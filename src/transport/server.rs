@@ -10,7 +10,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use std::convert::Infallible;
 use std::rc::Rc;
 use std::time::Duration;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 
 pub use hyper::StatusCode;
 
@@ -19,6 +19,8 @@ pub type Request = hyper::Request<Bytes>;
 pub type Response = hyper::Response<Full<Bytes>>;
 
 pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+/// For a request's head, and for what waits to be sent to a client that does not read.
+const MAX_BUFFER: usize = 64 * 1024;
 const READ_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn respond(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Response {
@@ -42,17 +44,20 @@ pub async fn serve(
     let handler = Rc::new(handler);
     loop {
         let stream = tcp::accept_retrying(&listener).await;
-        let handler = handler.clone();
-        tokio::task::spawn_local(async move {
-            let service = hyper::service::service_fn(|request| answer(request, &*handler));
-            // A client that hangs up or talks nonsense concerns nobody else.
-            let _ = http1::Builder::new()
-                .timer(TokioTimer::new())
-                .header_read_timeout(READ_LIMIT)
-                .serve_connection(TokioIo::new(stream), service)
-                .await;
-        });
+        tokio::task::spawn_local(serve_connection(stream, handler.clone()));
     }
+}
+
+/// Answers one client's requests until it leaves.
+pub async fn serve_connection(stream: TcpStream, handler: Rc<impl AsyncFn(Request) -> Response>) {
+    let service = hyper::service::service_fn(|request| answer(request, &*handler));
+    // A client that hangs up or talks nonsense concerns nobody else.
+    let _ = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(READ_LIMIT)
+        .max_buf_size(MAX_BUFFER)
+        .serve_connection(TokioIo::new(stream), service)
+        .await;
 }
 
 async fn answer(

@@ -48,3 +48,12 @@ test("a person plays a game", async (t) => {
   await page.getByText("You win as X.").first().waitFor();
   assert.equal((await referee.exit).code, 0);
 });
+
+test("the live page follows a knockout to its end", async (t) => {
+  const args = ["tournament", "--knockout", ...BOTS, "--pace", "400ms", "--concurrency", "2"];
+  const page = await newPage(t, FIREFOX);
+  await page.goto(await startReferee(t, [...args, "--seed", "1", "--watch"]).address());
+  await page.locator("#boards .cell.x").first().waitFor();
+  await page.locator("#status", { hasText: /wins$/ }).waitFor({ timeout: 60000 });
+  assert.equal(await page.locator(".bracket .through").count(), 3);
+});

@@ -20,4 +20,4 @@ pub use game_sample::GameSample;
 pub use grades::{feedback_page, grades_page};
 pub use payload::printable_json;
 pub use run::run_page;
-pub use template::play_page;
+pub use template::{live_page, play_page};

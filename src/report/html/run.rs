@@ -8,7 +8,7 @@ use super::page::{Page, left_out};
 use crate::record::RunKind;
 use crate::report::document::Document;
 use crate::report::figures;
-use crate::report::summary::{self, cross_table, faults, notes, standings, verdicts};
+use crate::report::summary::{self, bracket, cross_table, faults, notes, standings, verdicts};
 use crate::score::summary::{Comparison, Summary};
 use serde_json::{Value, json};
 
@@ -18,6 +18,7 @@ const MAX_CHARTED_BOTS: usize = 60;
 pub fn run_page(summary: &Summary, games: &GameSample) -> String {
     let mut page = Page::new(summary.rules);
     add_verdicts(&mut page, summary);
+    add_bracket(&mut page, summary);
     add_standings(&mut page, summary);
     add_ratings(&mut page, summary);
     add_cross_table(&mut page, summary);
@@ -46,10 +47,23 @@ fn add_verdicts(page: &mut Page, summary: &Summary) {
     page.section("verdict", "Verdict", &document);
 }
 
+fn add_bracket(page: &mut Page, summary: &Summary) {
+    let Some(knockout) = &summary.knockout else { return };
+    let mut document = bracket::headline(knockout);
+    let rounds = knockout.last_rounds();
+    if rounds.len() < knockout.bracket.len() {
+        document.text(format!("The last {} of {} rounds.", rounds.len(), knockout.bracket.len()));
+    }
+    document.hint(bracket::RULE);
+    document.hint("Each tie shows seeds and points, and opens its games.");
+    page.section("bracket", "Bracket", &document);
+    page.drawing("bracket", rounds);
+}
+
 fn add_standings(page: &mut Page, summary: &Summary) {
     let mut document = Document::default();
     document.table(match summary.kind {
-        RunKind::Match => standings::with_times(summary),
+        RunKind::Match | RunKind::Knockout => standings::with_times(summary),
         _ => standings::with_ratings(summary),
     });
     document.append(bots_left_out(MAX_ROWS, summary));
@@ -119,7 +133,7 @@ fn add_chart(
 fn add_cross_table(page: &mut Page, summary: &Summary) {
     let names: Vec<_> =
         summary.standings.iter().take(MAX_CHARTED_BOTS).map(|it| &*it.name).collect();
-    if summary.kind == RunKind::Match || summary.games == 0 {
+    if matches!(summary.kind, RunKind::Match | RunKind::Knockout) || summary.games == 0 {
         return;
     }
     let mut document = bots_left_out(MAX_CHARTED_BOTS, summary);

@@ -19,6 +19,13 @@ pub struct Template {
 pub const REPORT: Template = Template { folder: "report", connect_source: "'none'" };
 const PLAY: Template = Template { folder: "play", connect_source: "'self'" };
 
+const LIVE: Template = Template { folder: "live", connect_source: "'self'" };
+
+/// The page on which an audience follows a run.
+pub fn live_page() -> String {
+    LIVE.wrap("referee", include_str!("../../../web/src/live/body.html"))
+}
+
 /// The page on which a person plays.
 pub fn play_page() -> String {
     PLAY.wrap("referee", include_str!("../../../web/src/play/body.html"))

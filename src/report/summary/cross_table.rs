@@ -4,7 +4,7 @@ use crate::report::document::{Document, Tone};
 use crate::report::layout::{self, INDENT, PAGE_WIDTH, Style};
 use crate::report::table::Table;
 use crate::score::summary::Summary;
-use crate::text::{printable, shorten};
+use crate::text::printable;
 use std::collections::HashMap;
 
 /// As many as fit the page at two columns each.
@@ -82,7 +82,7 @@ fn in_tenths(names: &[&str], scores: &[Vec<Score>]) -> String {
         tenths => tenths.to_string(),
     };
     let room = PAGE_WIDTH - INDENT.len() - "30 ".len() - 2 * names.len();
-    let labels: Vec<_> = names.iter().map(|name| clip(&printable(name), room)).collect();
+    let labels: Vec<_> = names.iter().map(|name| layout::clip(&printable(name), room)).collect();
     let margin = labels.iter().map(|label| layout::width(label)).max().unwrap_or(0) + "30 ".len();
     let line = |label: &str, cell: &dyn Fn(usize) -> String| {
         let cells: String = (0..names.len()).map(|column| format!(" {}", cell(column))).collect();
@@ -95,12 +95,6 @@ fn in_tenths(names: &[&str], scores: &[Vec<Score>]) -> String {
         line(&format!("{:2} {label}", row + 1), &|column| cell(scores, row, column, tenths))
     });
     heading.into_iter().chain(rows).collect::<Vec<_>>().join("\n")
-}
-
-/// At most `columns` wide, ending in an ellipsis if it was cut.
-fn clip(name: &str, columns: usize) -> String {
-    let mut shortened = (1..=columns).rev().map(|most| shorten(name, most));
-    shortened.find(|name| layout::width(name) <= columns).unwrap_or_default().into()
 }
 
 #[cfg(test)]

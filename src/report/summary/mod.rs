@@ -1,5 +1,6 @@
 //! The summary of a run for people: what it says, and in which order.
 
+pub mod bracket;
 pub mod cross_table;
 pub mod faults;
 pub mod notes;
@@ -18,6 +19,11 @@ pub fn document(summary: &Summary) -> Document {
     if summary.kind == RunKind::Match {
         document.table(standings::with_times(summary));
         document.append(notes::document(summary));
+    } else if let Some(knockout) = &summary.knockout {
+        document.append(bracket::headline(knockout));
+        document.table(standings::with_times(summary));
+        document.append(notes::document(summary));
+        document.append(bracket::document(knockout));
     } else {
         document.table(standings::with_ratings(summary));
         document.append(notes::document(summary));
@@ -38,10 +44,14 @@ pub fn document(summary: &Summary) -> Document {
 }
 
 pub fn title(summary: &Summary) -> String {
-    let bots = summary.standings.len();
-    match summary.kind {
+    run_title(summary.kind, summary.standings.len())
+}
+
+pub fn run_title(kind: RunKind, bots: usize) -> String {
+    match kind {
         RunKind::Match => "Match".into(),
         RunKind::Tournament => format!("Tournament of {}", count(bots, "bot")),
+        RunKind::Knockout => format!("Knockout of {}", count(bots, "bot")),
         RunKind::Lobby => format!("Lobby of {}", count(bots, "player")),
     }
 }

@@ -53,6 +53,9 @@ pub fn document(summary: &Summary) -> Document {
     if summary.ranked_by == RankedBy::Share {
         document.text("Ranked by share of points, since the bots play unequal numbers of games.");
     }
+    if summary.ranked_by == RankedBy::Round {
+        document.text("Ranked by how far each bot came.");
+    }
     if let Some(comparison) = &summary.comparison
         && let Some(sentence) = strength(comparison)
     {

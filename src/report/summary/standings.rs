@@ -61,7 +61,7 @@ fn results(summary: &Summary) -> Table {
         .figures("Points", bots().map(|bot| format!("{:.1}", bot.points)));
     let table = add_bad_moves(table, summary);
     match summary.ranked_by {
-        RankedBy::Points => table,
+        RankedBy::Points | RankedBy::Round => table,
         RankedBy::Share => table.figures("Share", bots().map(|bot| figures::percent(bot.share))),
     }
 }

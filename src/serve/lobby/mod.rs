@@ -34,6 +34,7 @@ pub struct Settings {
     pub coordinates: Coordinates,
     pub house: Option<Rc<Player>>,
     pub house_after: Duration,
+    pub pace: Duration,
     pub trace: bool,
 }
 
@@ -137,7 +138,7 @@ impl Lobby<'_> {
         let names = BySeat::from_fn(|seat| players[seat].name.clone());
         let (game, terms) = (
             Game::new(self.started, rules, seed, names),
-            Terms { retries, clock, tests_winner: false },
+            Terms { retries, clock, tests_winner: false, pace: self.settings.pace },
         );
         let events = self.events.clone();
         self.games.spawn_local(async move {

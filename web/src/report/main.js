@@ -1,5 +1,6 @@
 // Draws the interactive parts of a report into the slots that its HTML leaves for them.
-import { byId } from "referee/dom.js";
+import { drawBracket } from "referee/bracket.js";
+import { byId, html } from "referee/dom.js";
 import { ratingsChart, timesChart } from "referee/report/charts.js";
 import { drawCrossTable } from "referee/report/cross-table.js";
 import { faultList } from "referee/report/faults.js";
@@ -16,16 +17,21 @@ import { fitTables } from "referee/report/tables.js";
  * @property {import("referee/report/replay.js").Game[]} [games]
  * @property {[string, import("referee/report/filters.js").Results][]} [results]
  * @property {number} [played]
+ * @property {import("referee/bracket.js").Round[]} [bracket]
  */
 
 /** @param {Report} report */
-function drawReport({ size, ratings, times, cross, faults, games, results, played }) {
+function drawReport({ size, ratings, times, cross, faults, games, results, played, bracket }) {
   const viewer = games && new Games(size, games, new Map(results), played);
   if (viewer) byId("games").append(viewer.element);
   if (ratings) byId("ratings").append(ratingsChart(ratings));
   if (times) byId("times").append(timesChart(times));
   if (faults) byId("faults").append(faultList(size, faults, (game) => !!viewer?.hasGame(game)));
   if (cross && viewer) byId("cross").append(drawCrossTable(cross, viewer));
+  if (bracket) {
+    const drawing = drawBracket(bracket, (...pair) => viewer?.showPairing(...pair));
+    byId("bracket").append(html("div", { class: "scroll", tabindex: 0 }, drawing));
+  }
   fitTables();
   viewer?.start();
 }

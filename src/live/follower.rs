@@ -1,0 +1,185 @@
+//! Notes what the page shows, at the least cost to the thread that times bots.
+
+use super::view::Ending;
+use crate::arbiter::{Event, Subscriber};
+use crate::bot::Game;
+use crate::error::Result;
+use crate::game::{BySeat, Cell, Position};
+use crate::record::{FaultKind, GameRecord, GameResult};
+use crate::score::Tally;
+use crate::score::interim::Interim;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+const MAX_BOARDS: usize = 12;
+/// Of results, and of forfeits.
+const MAX_LISTED: usize = 6;
+const MIN_STAY: Duration = Duration::from_secs(2);
+const MAX_CHART_POINTS: usize = 200;
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub interim: Interim,
+    pub boards: Vec<ShownGame>,
+    pub in_flight: usize,
+    /// Latest first.
+    pub results: Vec<Finish>,
+    pub forfeits: Vec<Finish>,
+    /// Games played, and the sequential test's log-likelihood ratio after them.
+    pub chart: Vec<(u64, f64)>,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone)]
+pub struct ShownGame {
+    pub number: u64,
+    pub names: BySeat<String>,
+    pub moves: Vec<Cell>,
+    pub finish: Option<Finish>,
+}
+
+/// How a game ended. It holds no fault's message, since those quote addresses and replies.
+#[derive(Clone)]
+pub struct Finish {
+    pub number: u64,
+    pub names: BySeat<String>,
+    pub result: GameResult,
+    pub faults: BySeat<Option<FaultKind>>,
+}
+
+pub struct Follower {
+    /// It has counted a game by the time that this is told of it.
+    tally: Rc<RefCell<Tally>>,
+    /// A game keeps its board until a later one needs it.
+    boards: Vec<ShownGame>,
+    max_boards: usize,
+    /// The games that are over and still have a board, the longest ago first.
+    finished: VecDeque<(u64, Instant)>,
+    /// How long such a game stays beside those in play, if none needs its board.
+    stay: Duration,
+    in_flight: usize,
+    results: VecDeque<Finish>,
+    forfeits: VecDeque<Finish>,
+    chart: Vec<(u64, f64)>,
+    /// Games between two points of the chart.
+    chart_step: u64,
+    has_news: bool,
+}
+
+impl Follower {
+    pub fn new(tally: Rc<RefCell<Tally>>, concurrency: usize, pace: Duration) -> Follower {
+        Follower {
+            tally,
+            boards: Vec::new(),
+            max_boards: concurrency.min(MAX_BOARDS),
+            finished: VecDeque::new(),
+            stay: MIN_STAY + 2 * pace,
+            in_flight: 0,
+            results: VecDeque::new(),
+            forfeits: VecDeque::new(),
+            chart: Vec::new(),
+            chart_step: 1,
+            has_news: false,
+        }
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.has_news
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.has_news = false;
+        while self.finished.len() < self.boards.len()
+            && let Some(&(number, at)) = self.finished.front()
+            && at.elapsed() > self.stay
+        {
+            self.finished.pop_front();
+            self.boards.retain(|board| board.number != number);
+        }
+        Snapshot {
+            interim: self.tally.borrow().interim(),
+            boards: self.boards.clone(),
+            in_flight: self.in_flight,
+            results: self.results.iter().cloned().collect(),
+            forfeits: self.forfeits.iter().cloned().collect(),
+            chart: self.chart.clone(),
+            ending: None,
+        }
+    }
+
+    fn board_of(&mut self, game: u64) -> Option<&mut ShownGame> {
+        self.boards.iter_mut().find(|board| board.number == game)
+    }
+
+    fn show(&mut self, game: &Game, position: &Position) {
+        if let Some(board) = self.board_of(game.number) {
+            board.moves.extend(&position.moves()[board.moves.len()..]);
+            return;
+        }
+        let shown = || ShownGame {
+            number: game.number,
+            names: BySeat::from_fn(|seat| game.names[seat].to_string()),
+            moves: position.moves().to_vec(),
+            finish: None,
+        };
+        if let Some(board) = self.finished.pop_front().and_then(|(over, _)| self.board_of(over)) {
+            *board = shown();
+        } else if self.boards.len() < self.max_boards {
+            self.boards.push(shown());
+        }
+    }
+
+    fn finish(&mut self, game: &GameRecord) {
+        // The games of a resumed record finish without having started.
+        self.in_flight = self.in_flight.saturating_sub(1);
+        let finish = Finish {
+            number: game.game,
+            names: BySeat::from_fn(|seat| game.name(seat).into()),
+            result: game.result,
+            faults: BySeat::from_fn(|seat| game.fault(seat).map(|fault| fault.kind)),
+        };
+        if let Some(board) = self.board_of(game.game) {
+            board.finish = Some(finish.clone());
+            self.finished.push_back((game.game, Instant::now()));
+        }
+        if !game.faults.is_empty() {
+            push_latest(&mut self.forfeits, finish.clone());
+        }
+        push_latest(&mut self.results, finish);
+        self.extend_chart();
+    }
+
+    fn extend_chart(&mut self) {
+        let tally = self.tally.borrow();
+        let (games, Some(llr)) = (tally.games(), tally.llr()) else { return };
+        if games % self.chart_step == 0 {
+            self.chart.push((games, llr));
+        }
+        if self.chart.len() > MAX_CHART_POINTS {
+            self.chart_step *= 2;
+            self.chart.retain(|(games, _)| games % self.chart_step == 0);
+        }
+    }
+}
+
+fn push_latest(list: &mut VecDeque<Finish>, finish: Finish) {
+    list.push_front(finish);
+    list.truncate(MAX_LISTED);
+}
+
+impl Subscriber for Follower {
+    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
+        self.has_news = true;
+        match *event {
+            Event::Started(game, position) => {
+                self.in_flight += 1;
+                self.show(game, position);
+            }
+            Event::Moved(game, position) => self.show(game, position),
+            Event::Finished(game) => self.finish(game),
+        }
+        Ok(())
+    }
+}

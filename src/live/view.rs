@@ -1,0 +1,224 @@
+//! A snapshot as the `State` of `web/src/live/main.js`. All that the page can show passes through
+//! here, and of a bot's own words that is only its name.
+
+use super::follower::{Finish, ShownGame, Snapshot};
+use crate::game::{BySeat, Mark, Position, Rules};
+use crate::record::{FaultKind, GameResult, Header, RunKind};
+use crate::report::html::{Dimensions, Overlay, printable_json};
+use crate::report::{self, figures};
+use crate::score::interim::{Interim, InterimStanding};
+use crate::score::knockout::Knockout;
+use crate::score::summary::{RankedBy, Summary, Verdict};
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+const MAX_ROWS: usize = 60;
+
+/// What stays the same throughout a run.
+pub struct Run {
+    kind: RunKind,
+    rules: Rules,
+    /// A sequential test has no end that is known.
+    games_due: Option<u64>,
+    match_names: Option<BySeat<String>>,
+    aliases: HashMap<String, String>,
+}
+
+/// What only the summary knows.
+#[derive(Clone)]
+pub struct Ending {
+    is_finished: bool,
+    /// With every tie-break applied.
+    standings: Vec<InterimStanding>,
+    ratings: Vec<Option<f64>>,
+}
+
+impl Ending {
+    pub fn of(summary: &Summary) -> Ending {
+        let standings = summary.standings.iter().map(|bot| InterimStanding {
+            rank: bot.rank,
+            name: bot.name.clone(),
+            results: bot.results,
+        });
+        Ending {
+            is_finished: !summary.is_unfinished,
+            standings: standings.collect(),
+            ratings: summary.standings.iter().map(|bot| bot.elo).collect(),
+        }
+    }
+}
+
+impl Run {
+    pub fn new(header: &Header, aliases: HashMap<String, String>) -> Run {
+        let match_names = match &header.bots[..] {
+            [x, o] if header.kind == RunKind::Match => {
+                Some(BySeat { x: x.name.clone(), o: o.name.clone() })
+            }
+            _ => None,
+        };
+        let games_due = if header.sprt.is_some() { None } else { header.games_due() };
+        Run { kind: header.kind, rules: header.rules, games_due, match_names, aliases }
+    }
+
+    pub fn json(&self, version: u64, snapshot: &Snapshot) -> String {
+        let Snapshot { interim, ending, .. } = snapshot;
+        let standings = ending.as_ref().map_or(&interim.standings, |ending| &ending.standings);
+        let row = |(index, bot): (usize, &InterimStanding)| {
+            let rating = ending.as_ref().and_then(|ending| ending.ratings[index]);
+            self.row(bot, interim.ranked_by, rating)
+        };
+        let finishes = |list: &[Finish]| list.iter().map(|it| self.finish(it)).collect::<Value>();
+        printable_json(json!({
+            "version": version,
+            "title": self.title(standings.len()),
+            "rules": self.rules.to_string(),
+            "size": Dimensions::from(self.rules),
+            "games": interim.games,
+            "games_due": self.games_due,
+            "in_flight": snapshot.in_flight,
+            "result": ending.as_ref().map(|ending| self.result(interim, ending)),
+            "boards": snapshot.boards.iter().map(|game| self.board(game)).collect::<Value>(),
+            "bots": standings.len(),
+            "standings": standings.iter().take(MAX_ROWS).enumerate().map(row).collect::<Value>(),
+            "results": finishes(&snapshot.results),
+            "forfeits": finishes(&snapshot.forfeits),
+            "test": self.test(snapshot),
+            "bracket": interim.knockout.as_ref().map(|knockout| self.bracket(knockout)),
+        }))
+    }
+
+    fn name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.aliases.get(name).map_or(name, String::as_str)
+    }
+
+    fn title(&self, bots: usize) -> String {
+        match &self.match_names {
+            Some(BySeat { x, o }) => format!("{} against {}", self.name(x), self.name(o)),
+            None => report::run_title(self.kind, bots),
+        }
+    }
+
+    fn row(&self, bot: &InterimStanding, ranked_by: RankedBy, rating: Option<f64>) -> Value {
+        let score = match ranked_by {
+            RankedBy::Share => figures::percent(bot.results.share()),
+            _ => format!("{:.1}", bot.results.points()),
+        };
+        json!({
+            "rank": bot.rank,
+            "name": self.name(&bot.name),
+            "results": bot.results,
+            "score": score,
+            "elo": rating.map(|rating| figures::elo(Some(rating))),
+        })
+    }
+
+    fn board(&self, game: &ShownGame) -> Value {
+        let position = Position::from_moves(self.rules, &game.moves).ok();
+        json!({
+            "number": game.number,
+            "names": BySeat::from_fn(|seat| self.name(&game.names[seat])),
+            "moves": game.moves,
+            "overlay": position.as_ref().map(Overlay::of),
+            "line": position.as_ref().map(Position::winning_line),
+            "outcome": game.finish.as_ref().map(short_outcome),
+        })
+    }
+
+    fn finish(&self, finish: &Finish) -> Value {
+        json!({"number": finish.number, "text": self.outcome(finish)})
+    }
+
+    fn outcome(&self, finish: &Finish) -> String {
+        let name = |seat: Mark| self.name(&finish.names[seat]);
+        match (finish.result.winner(), finish.result) {
+            (Some(seat), _) => match finish.faults[seat.other()] {
+                Some(kind) => {
+                    format!("{} forfeits to {}: {}", name(seat.other()), name(seat), cause(kind))
+                }
+                None => format!("{} beats {}", name(seat), name(seat.other())),
+            },
+            (None, GameResult::Tie) => format!("{} and {} tie", name(Mark::X), name(Mark::O)),
+            (None, _) => format!("{} and {} both forfeit", name(Mark::X), name(Mark::O)),
+        }
+    }
+
+    /// The headline of a run that is over.
+    fn result(&self, interim: &Interim, ending: &Ending) -> String {
+        if !ending.is_finished || interim.games == 0 {
+            return "Stopped before the end".into();
+        }
+        if let Some(test) = interim.comparison.as_ref().and_then(|it| it.sprt.as_ref()) {
+            let subject = self.name(&test.settings.subject);
+            return match test.verdict {
+                Verdict::Passed => format!("{subject} passes the test"),
+                Verdict::Failed => format!("{subject} fails the test"),
+                Verdict::Undecided | Verdict::NoEvidence => "The test is undecided".into(),
+            };
+        }
+        let points = |bot: &InterimStanding| bot.results.points();
+        match &ending.standings[..] {
+            [first, second] if self.kind == RunKind::Match && points(first) == points(second) => {
+                format!("A tie, {}–{}", points(first), points(second))
+            }
+            [first, second] if self.kind == RunKind::Match => {
+                format!("{} wins {}–{}", self.name(&first.name), points(first), points(second))
+            }
+            all => match all.iter().take_while(|bot| bot.rank == 1).count() {
+                1 => format!("{} wins", self.name(&all[0].name)),
+                level => format!("{level} share first place"),
+            },
+        }
+    }
+
+    fn test(&self, snapshot: &Snapshot) -> Option<Value> {
+        let comparison = snapshot.interim.comparison.as_ref()?;
+        let test = comparison.sprt.as_ref()?;
+        let latest = (snapshot.interim.games, test.llr);
+        let points = [(0, 0.0)].iter().chain(&snapshot.chart).chain([&latest]);
+        let rounded = points.map(|(games, llr)| json!([games, (llr * 100.0).round() / 100.0]));
+        Some(json!({
+            "subject": self.name(&comparison.subject),
+            "elo": report::interim::elo(comparison),
+            "lower": {"llr": test.lower_bound, "elo": test.settings.elo0},
+            "upper": {"llr": test.upper_bound, "elo": test.settings.elo1},
+            "points": rounded.collect::<Value>(),
+        }))
+    }
+
+    fn bracket(&self, knockout: &Knockout) -> Value {
+        let mut rounds = knockout.last_rounds().to_vec();
+        for tie in rounds.iter_mut().flat_map(|round| &mut round.ties) {
+            let sides = tie.sides.iter_mut().flatten().map(|side| &mut side.name);
+            for name in sides.chain(&mut tie.winner) {
+                *name = self.name(name).to_owned();
+            }
+        }
+        json!(rounds)
+    }
+}
+
+/// For the foot of a board, which names the players above.
+fn short_outcome(finish: &Finish) -> String {
+    match (finish.result.winner(), finish.result) {
+        (Some(seat), _) if finish.faults[seat.other()].is_some() => {
+            format!("{} forfeits", seat.other())
+        }
+        (Some(seat), _) => format!("{seat} wins"),
+        (None, GameResult::Tie) => "A tie".into(),
+        (None, _) => "Both forfeit".into(),
+    }
+}
+
+/// For people who have not read the manual.
+fn cause(kind: FaultKind) -> &'static str {
+    match kind {
+        FaultKind::Timeout => "out of time",
+        FaultKind::OutOfTurn => "moved out of turn",
+        _ if kind.is_silence() => "no answer",
+        FaultKind::Oversized
+        | FaultKind::HttpStatus
+        | FaultKind::Refused
+        | FaultKind::Malformed => "answered with no move",
+        _ => "illegal move",
+    }
+}

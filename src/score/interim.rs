@@ -1,0 +1,21 @@
+//! The state of a run in progress. Unlike a summary, it is quick to make however many bots play.
+
+use super::knockout::Knockout;
+use super::summary::{Comparison, RankedBy, Results};
+
+#[derive(Debug, Clone)]
+pub struct Interim {
+    pub games: u64,
+    pub ranked_by: RankedBy,
+    /// Best first. No tie-break is applied, so bots with the same score share a rank.
+    pub standings: Vec<InterimStanding>,
+    pub comparison: Option<Comparison>,
+    pub knockout: Option<Knockout>,
+}
+
+#[derive(Debug, Clone)]
+pub struct InterimStanding {
+    pub rank: usize,
+    pub name: String,
+    pub results: Results,
+}

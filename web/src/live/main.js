@@ -1,0 +1,101 @@
+// The page on which an audience follows a run.
+import { drawBracket } from "referee/bracket.js";
+import { byId, count, fill, html, setText } from "referee/dom.js";
+import { Boards } from "referee/live/boards.js";
+import { drawChart } from "referee/live/chart.js";
+import { follow } from "referee/live/link.js";
+import { drawStandings } from "referee/live/standings.js";
+
+/** @typedef {{number: number, text: string}} Finish */
+
+/**
+ * @typedef {object} State
+ * @property {number} version
+ * @property {string} title
+ * @property {string} rules
+ * @property {import("referee/board/cells.js").Size} size
+ * @property {number} games
+ * @property {number | null} games_due
+ * @property {number} in_flight
+ * @property {string | null} result Set once the run is over.
+ * @property {import("referee/live/boards.js").ShownGame[]} boards
+ * @property {number} bots
+ * @property {import("referee/live/standings.js").Row[]} standings
+ * @property {Finish[]} results
+ * @property {Finish[]} forfeits
+ * @property {import("referee/live/chart.js").Test | null} test
+ * @property {import("referee/bracket.js").Round[] | null} bracket
+ */
+
+const boards = new Boards(byId("boards"));
+/** What each panel was last drawn from. */
+const drawn = new Map();
+let isOver = false;
+
+/** @param {State} state */
+function show(state) {
+  const { games, games_due, result, standings, bracket, test } = state;
+  isOver = result !== null;
+  document.title = state.title;
+  document.body.className = isOver ? "over" : "";
+  setText(byId("title"), state.title);
+  setText(byId("status"), result ?? "Live");
+  const played = games_due ? `${games.toLocaleString("en")} of ${count(games_due, "game")}` : null;
+  setText(byId("setting"), `${state.rules} · ${played ?? count(games, "game")} played`);
+  const progress = /** @type {HTMLProgressElement} */ (byId("progress"));
+  progress.hidden = !games_due;
+  progress.value = games_due ? games / games_due : 0;
+
+  byId("panels").hidden = false;
+  byId("standings").hidden = bracket !== null;
+  byId("bracket").hidden = bracket === null;
+  byId("test").hidden = test === null;
+  byId("forfeits").hidden = state.forfeits.length === 0;
+  const unseen = state.in_flight - state.boards.filter((game) => !game.outcome).length;
+  setText(byId("more-games"), unseen > 0 && !isOver ? `and ${unseen} more in play` : "");
+  const isCut = standings.length < state.bots;
+  setText(byId("more-bots"), isCut ? `the first ${standings.length} of ${state.bots}` : "");
+  setText(byId("estimate"), test ? `${test.subject}: ${test.elo}` : "");
+
+  redraw("table", standings, drawStandings);
+  if (bracket) redraw("rounds", bracket, drawBracket);
+  if (test) redraw("chart", test, drawChart);
+  redraw("result-list", state.results, drawFinishes);
+  redraw("forfeit-list", state.forfeits, drawFinishes);
+  boards.show(state.size, state.boards, isOver);
+}
+
+/**
+ * Leaves a panel alone unless its data has changed, and keeps its place if it was scrolled.
+ * @template Data
+ * @param {string} id
+ * @param {Data} data
+ * @param {(data: Data) => Node} draw
+ */
+function redraw(id, data, draw) {
+  const json = JSON.stringify(data);
+  if (drawn.get(id) === json) return;
+  drawn.set(id, json);
+  const panel = byId(id);
+  const { scrollLeft, scrollTop } = panel;
+  fill(panel, draw(data));
+  panel.scrollTo(scrollLeft, scrollTop);
+}
+
+/** @param {Finish[]} finishes */
+function drawFinishes(finishes) {
+  const items = new DocumentFragment();
+  for (const { number, text } of finishes) {
+    items.append(html("li", { title: text }, html("small", {}, `Game ${number}`), " ", text));
+  }
+  return items;
+}
+
+/** A run that is over stays on show, although its referee has gone. */
+function showLoss() {
+  if (isOver) return;
+  document.body.className = "lost";
+  setText(byId("status"), "Lost the connection to the referee. Trying again…");
+}
+
+follow(show, showLoss);

@@ -1,0 +1,44 @@
+// The table, as it stands.
+import { html } from "referee/dom.js";
+
+/** @typedef {{wins: number, ties: number, losses: number, forfeits: number}} Results */
+/** @typedef {{rank: number, name: string, results: Results, score: string, elo: string | null}} Row */
+
+/** @type {[keyof Results, string][]} */
+const COUNTS = [
+  ["wins", "Wins"],
+  ["ties", "Ties"],
+  ["losses", "Losses"],
+  ["forfeits", "Forfeits"],
+];
+
+/** @param {Row[]} rows */
+export function drawStandings(rows) {
+  const isRated = rows.some((row) => row.elo !== null);
+  const title = (/** @type {string} */ word) =>
+    html("th", { "aria-label": word }, word[0], html("span", {}, word.slice(1)));
+  const titles = html(
+    "tr",
+    {},
+    html("th", {}, "#"),
+    html("th", { class: "name" }, "Bot"),
+    ...COUNTS.map(([, word]) => title(word)),
+    isRated && html("th", { class: "elo" }, "Elo"),
+    html("th", {}, "Score"),
+  );
+  const line = (/** @type {Row} */ { rank, name, results, score, elo }) =>
+    html(
+      "tr",
+      { class: rank === 1 ? "first" : undefined },
+      html("td", {}, String(rank)),
+      html("td", { class: "name", title: name }, name),
+      ...COUNTS.map(([key]) =>
+        html("td", { class: results[key] ? key : "zero" }, `${results[key]}`),
+      ),
+      isRated && html("td", { class: "elo" }, elo ?? "-"),
+      html("td", { class: "score" }, score),
+    );
+  const table = html("table", {}, html("thead", {}, titles), html("tbody", {}, ...rows.map(line)));
+  table.style.setProperty("--rows", String(rows.length + 1));
+  return table;
+}
