@@ -5,6 +5,7 @@
 #   sbatch --dependency="afterok:$job" --wrap "referee report FOLDER/shard-*.jsonl"
 #
 # Every node must see referee, the roster and the folder. Options go to `referee tournament`.
+# Without --seed it is SEED, or 1. Without --concurrency it is the task's number of CPUs.
 # A task that is requeued or submitted again resumes its own record.
 #
 #SBATCH --job-name=referee
@@ -19,6 +20,16 @@ shard=${SLURM_ARRAY_TASK_ID:?submit this with sbatch --array=1-N}
 # To submit only some of the tasks again, set SHARDS to the size of the first array.
 shards=${SHARDS:-$SLURM_ARRAY_TASK_COUNT}
 
+# referee refuses an option that is given twice, so each default is added only if it is missing.
+case " $* " in
+*" --seed"[\ =]*) ;;
+*) set -- --seed "${SEED:-1}" "$@" ;;
+esac
+case " $* " in
+*" --concurrency"[\ =]*) ;;
+*) set -- --concurrency "${SLURM_CPUS_PER_TASK:-1}" "$@" ;;
+esac
+
 mkdir -p "$folder"
-exec referee tournament --roster "$roster" --seed "${SEED:-1}" --shard "$shard/$shards" \
-    --concurrency "${SLURM_CPUS_PER_TASK:-1}" --record "$folder/shard-$shard.jsonl" --resume "$@"
+exec referee tournament --roster "$roster" --shard "$shard/$shards" \
+    --record "$folder/shard-$shard.jsonl" --resume "$@"
