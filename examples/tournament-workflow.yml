@@ -8,41 +8,34 @@ defaults:
   run:
     shell: bash # Sets pipefail, so that tee keeps the exit code.
 jobs:
-  build:
+  # Fills the cache, so that the other jobs need not each build referee.
+  install:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - run: cargo install --locked --path tools/referee --root .
-      - uses: actions/upload-artifact@v4
-        with:
-          name: referee
-          path: bin/referee
+      - uses: ./tools/referee
 
   play:
-    needs: build
+    needs: install
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3]
-    env:
-      SHARD: ${{ matrix.shard }}
-      SHARDS: ${{ strategy.job-total }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
         with:
-          name: referee
-          path: bin
+          submodules: true
       # The run's number stays the same when a failed job is run again.
-      - name: Play one shard
-        run: |
-          chmod +x bin/referee
-          bin/referee tournament --roster roster.toml --seed "$GITHUB_RUN_NUMBER" \
-            --shard "$SHARD/$SHARDS" --record "shard-$SHARD.jsonl"
-      - uses: actions/upload-artifact@v4
+      - uses: ./tools/referee
+        with:
+          args: >-
+            tournament --roster roster.toml --seed ${{ github.run_number }}
+            --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+            --record shard-${{ matrix.shard }}.jsonl
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.jsonl
@@ -52,15 +45,20 @@ jobs:
     needs: play
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
         with:
+          submodules: true
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: shard-*
           merge-multiple: true
+      # Without args the action only installs, which leaves the * to a shell.
+      - uses: ./tools/referee
       - name: Merge the shards
         run: |
-          chmod +x referee
-          ./referee report shard-*.jsonl --html results.html --format markdown |
+          referee report shard-*.jsonl --html results.html --format markdown |
             tee -a "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: results
           path: results.html

@@ -1,5 +1,7 @@
 //! The `referee` program. Its modules are private: the command line is the interface.
 
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "used by the sandbox"))]
+
 mod arbiter;
 mod bot;
 mod cli;

@@ -1,8 +1,16 @@
 //! Runs the real binary against bots on real sockets and in real child processes.
 
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "used by the tests that need Linux")
+)]
+
+mod action;
 mod apl;
 mod apl_people;
 mod audit;
+// Only Linux tells the referee that a message was dropped.
+#[cfg(target_os = "linux")]
 mod backlog;
 mod baseline;
 mod chat;
@@ -29,6 +37,7 @@ mod lobby;
 mod misbehaviour;
 mod openings;
 mod output_files;
+mod packaging;
 mod quiz;
 mod readme;
 mod records;

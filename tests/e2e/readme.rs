@@ -22,7 +22,6 @@ pub fn run(block: &str) -> String {
         folder.path("examples"),
     )
     .unwrap();
-    let programs = Path::new(env!("CARGO_BIN_EXE_referee")).parent().unwrap();
     let script = ["8001", "8002", "8003"]
         .iter()
         .fold(block.to_string(), |script, port| script.replace(port, &free_port().to_string()));
@@ -31,10 +30,7 @@ pub fn run(block: &str) -> String {
         .replace("cargo test\n", "")
         .replace(" &\n", " &\nbots=\"$bots $!\"\ntrap 'kill $bots' EXIT\n");
     let mut shell = Command::new("sh");
-    shell
-        .args(["-ec", &script])
-        .current_dir(folder.path(""))
-        .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+    shell.args(["-ec", &script]).current_dir(folder.path("")).env("PATH", path_with_referee());
     Referee(shell).run().expect(0).stdout
 }
 

@@ -20,6 +20,12 @@ pub fn referee(arguments: &str) -> Referee {
     Referee(command)
 }
 
+/// A `PATH` on which a script finds this build as `referee`.
+pub fn path_with_referee() -> String {
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_referee")).parent().unwrap();
+    format!("{}:{}", programs.display(), std::env::var("PATH").unwrap())
+}
+
 impl Referee {
     /// Adds one argument as it is.
     pub fn arg(mut self, argument: &str) -> Referee {

@@ -6,7 +6,7 @@ mod servers;
 mod sound_bot;
 mod tls;
 
-pub use command::{Output, Referee, Running, referee};
+pub use command::{Output, Referee, Running, path_with_referee, referee};
 pub use mock::{MockServer, mock, mock_command, mock_entry};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
 pub use sound_bot::{play_soundly, sound_bot_except, value_to_mover};
