@@ -2,10 +2,11 @@
 
 use crate::support::*;
 use serde_json::{Value, json};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 /// It takes the lowest free cell. `/new` begins a game, which it knows by a cookie or by its path.
-fn server() -> Server {
+pub fn server() -> Server {
     let games = Mutex::new(Vec::<Vec<u64>>::new());
     Server::http(move |request| {
         let mut games = games.lock().unwrap();
@@ -47,7 +48,7 @@ fn play(server: &Server, path: &str, keys: &str, options: &str) -> Output {
     .run()
 }
 
-const BY_ID: &str = r#"new_game = { path = "/new", keep = { id = "/game/id" } }
+pub const BY_ID: &str = r#"new_game = { path = "/new", keep = { id = "/game/id" } }
 body = '{"cell": {last}}'"#;
 
 #[test]
@@ -69,4 +70,21 @@ fn a_value_that_is_missing_forfeits_and_openings_are_refused() {
     assert_eq!(results(&summary, "bot"), [0, 0, 0, 8]);
     assert!(summary["faults"][0]["example"]["message"].as_str().unwrap().contains("/id"));
     play(&server(), "/move/{id}", BY_ID, "--openings random:2").expect(2).says(&["bot"]);
+}
+
+#[test]
+fn each_connection_is_closed_even_if_the_server_would_keep_it() {
+    let (open, most) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+    let seen = most.clone();
+    let server = Server::tcp(move |mut peer| {
+        seen.fetch_max(open.fetch_add(1, Relaxed) + 1, Relaxed);
+        while peer.request().is_some() {
+            peer.send(http_reply(200, r#"{"cell": 8}"#));
+        }
+        open.fetch_sub(1, Relaxed);
+    });
+    // Eight games of three requests each.
+    let keys = "new_game = { path = '/new' }\nbody = '{last}'";
+    assert_eq!(faults(&play(&server, "/move", keys, "").expect(0).json()), ["bot overwrite 8"]);
+    assert!(most.load(Relaxed) < 16, "{most:?} connections were open at once");
 }

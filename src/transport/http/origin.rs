@@ -159,7 +159,8 @@ impl Origin {
             Some(answered) => (sending.await?, answered),
             None => Box::pin(self.first_answer(sending)).await?,
         };
-        if let Some(client) = open {
+        // A request that is sent only once says `Connection: close`, which some servers ignore.
+        if let (Some(client), true) = (open, exchange.request.is_repeatable) {
             self.pool.keep(self, Connection { client, answered: Some(answered) });
         }
         Ok(())
@@ -176,7 +177,7 @@ impl Origin {
         !self.is_https && self.proxy.is_none()
     }
 
-    pub(super) fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("{}://{}", if self.is_https { "https" } else { "http" }, self.remote)
     }
 }
