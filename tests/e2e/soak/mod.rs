@@ -1,6 +1,13 @@
-//! A long tournament among honest and misbehaving bots on every transport, and a referee kept short.
+//! Long tournaments among honest and misbehaving bots of every kind, and a referee kept short.
 //!
 //! `SOAK_GAMES=100000 cargo test --release soak -- --nocapture` is the long form.
+
+#[cfg(target_os = "linux")]
+mod footprint;
+#[cfg(target_os = "linux")]
+mod rule_sets;
+#[cfg(target_os = "linux")]
+mod servers;
 
 use crate::support::*;
 use std::process::Command;
@@ -47,31 +54,10 @@ fn limited(limit: &str, arguments: &str) -> Referee {
     Referee(shell)
 }
 
-/// Open descriptors, child processes, and resident kilobytes.
-#[cfg(target_os = "linux")]
-fn footprint(pid: u32) -> Option<[usize; 3]> {
-    let read = |path: String| std::fs::read_to_string(path).ok();
-    let is_child = |stat: &String| {
-        stat.rsplit(')').next().unwrap().split(' ').nth(2) == Some(&pid.to_string())
-    };
-    let stats = std::fs::read_dir("/proc")
-        .ok()?
-        .filter_map(|entry| read(format!("{}/stat", entry.ok()?.path().display())));
-    let status = read(format!("/proc/{pid}/status"))?;
-    let resident = status
-        .lines()
-        .find_map(|line| line.strip_prefix("RssAnon:")?.split_whitespace().next()?.parse().ok())?;
-    Some([
-        std::fs::read_dir(format!("/proc/{pid}/fd")).ok()?.count(),
-        stats.filter(is_child).count(),
-        resident,
-    ])
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
-    let wanted: u64 = std::env::var("SOAK_GAMES").map_or(2000, |games| games.parse().unwrap());
+    let wanted = footprint::games_wanted();
     let folder = Folder::new();
     let honest = HONEST.iter().enumerate().map(|(index, (place, options))| {
         mock_entry(&format!("honest{index}"), place, &format!("{options} cells=36"))
@@ -88,25 +74,16 @@ fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
         --retries 0 --wait 10s --withdraw-after 0 --format json",
         wanted.div_ceil(530)
     );
-    let mut running = limited("-d 64000", &arguments).spawn();
-    let mut samples = Vec::new();
-    while running.is_running() {
-        samples.extend(footprint(running.id()));
-        std::thread::sleep(std::time::Duration::from_millis(100));
-    }
-    let summary = running.finish().expect(0).json();
+    let (summary, [early, late]) = footprint::measure(limited("-d 64000", &arguments), 25 * 16);
 
     assert!(summary["games"].as_u64().unwrap() >= wanted);
-    let mut verdicts: Vec<String> =
-        faults(&summary).iter().map(|fault| fault.rsplit_once(' ').unwrap().0.into()).collect();
     let mut expected: Vec<String> = BROKEN
         .iter()
         .enumerate()
         .map(|(index, (.., kind))| format!("broken{index} {kind}"))
         .collect();
-    verdicts.sort();
     expected.sort();
-    assert_eq!(verdicts, expected, "{:#}", summary["faults"]);
+    assert_eq!(footprint::verdicts(&summary), expected, "{:#}", summary["faults"]);
     for index in 0..BROKEN.len() {
         assert_eq!(
             results(&summary, &format!("broken{index}"))[1..3],
@@ -114,15 +91,6 @@ fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
             "no game is played out"
         );
     }
-    let peaks = |samples: &[[usize; 3]]| {
-        [0, 1, 2].map(|kind| samples.iter().map(|sample| sample[kind]).max().unwrap())
-    };
-    let (early, late) = samples.split_at(samples.len() / 2);
-    let (early, late) = (peaks(early), peaks(late));
-    println!(
-        "{} games; peak descriptors, children and kB: {early:?} in the first half, {late:?} in the second",
-        summary["games"]
-    );
     assert!(
         late[0] < 2 * early[0] && late[1] < 2 * early[1] && late[2] < early[2] + 8000,
         "{early:?} grew to {late:?}"
