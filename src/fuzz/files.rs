@@ -8,6 +8,7 @@ use crate::report::{self, Format, html::GameSample};
 use crate::score::audit::Baseline;
 use crate::score::{Gates, Tally, sprt};
 use crate::spec::openings::{Book, parse_file};
+use std::io::BufRead;
 
 /// Each opening leaves a game to play, and reads the same when written as cells.
 pub fn openings(input: &[u8]) {
@@ -26,6 +27,13 @@ pub fn openings(input: &[u8]) {
     assert_eq!(parse_file(&as_cells, rules), Ok(Book { openings, warnings: Vec::new() }));
 }
 
+/// The moves of a saved game, under the first line that Piskvork writes for the board.
+pub fn psq(input: &[u8]) {
+    let (rules, moves) = on_some_board(input);
+    let first_line = format!("Piskvorky {}x{}, 11:11, 0\n", rules.size.cols(), rules.size.rows());
+    openings(&[&input[..input.len().min(1)], first_line.as_bytes(), moves].concat());
+}
+
 pub fn baseline(input: &[u8]) {
     let (rules, text) = on_some_board(input);
     let Ok(baseline) = Baseline::parse(&String::from_utf8_lossy(text), rules) else { return };
@@ -34,15 +42,15 @@ pub fn baseline(input: &[u8]) {
 
 /// A record that reads can be written again, cut short anywhere, scored and shown.
 pub fn record(input: &[u8]) {
-    let Ok(Some((header, games))) = read_record(input) else { return };
+    let Ok(Some((header, games))) = read_bytes(input) else { return };
     let mut written = serde_json::to_string(&header).unwrap();
     for game in &games {
         written = written + "\n" + &serde_json::to_string(game).unwrap();
     }
-    assert_eq!(read_record(written.as_bytes()).unwrap(), Some((header.clone(), games.clone())));
+    assert_eq!(read_bytes(written.as_bytes()).unwrap(), Some((header.clone(), games.clone())));
 
     let cut = input.iter().map(|&byte| usize::from(byte)).sum::<usize>() % written.len();
-    let kept = read_record(&written.as_bytes()[..cut]).unwrap();
+    let kept = read_bytes(&written.as_bytes()[..cut]).unwrap();
     assert!(kept.is_none_or(|(_, kept)| games.starts_with(&kept)));
 
     if header.sprt.iter().try_for_each(sprt::check).is_ok() {
@@ -50,8 +58,26 @@ pub fn record(input: &[u8]) {
     }
 }
 
-fn read_record(bytes: &[u8]) -> Result<Option<(Header, Vec<GameRecord>)>> {
-    let mut reader = Reader::new("record".into(), bytes);
+/// Every game that counts in a record with several headers has a place in the last one's schedule.
+pub fn extension(input: &[u8]) {
+    // Only a file is searched for further headers.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, input).unwrap();
+    let Ok(Some((header, games))) = Reader::open(file.path()).and_then(read_record) else { return };
+    let schedule = Schedule::new(&header);
+    for game in &games {
+        assert_eq!(schedule.check(&header, game), Ok(()));
+    }
+    if header.sprt.iter().try_for_each(sprt::check).is_ok() {
+        score_and_show(&header, &games);
+    }
+}
+
+fn read_bytes(bytes: &[u8]) -> Result<Option<(Header, Vec<GameRecord>)>> {
+    read_record(Reader::new("record".into(), bytes))
+}
+
+fn read_record(mut reader: Reader<impl BufRead>) -> Result<Option<(Header, Vec<GameRecord>)>> {
     let Some(header) = reader.header()? else { return Ok(None) };
     let schedule = Schedule::new(&header);
     let games = std::iter::from_fn(|| reader.game(&header, &schedule).transpose());

@@ -1,14 +1,13 @@
 //! What bots, and the servers of served bots, send.
 
-use super::{early_position, on_some_board};
-use crate::game::Size;
+use super::{assert_fits, assert_harmless, bots_of, early_position, on_some_board, web_of};
 use crate::game::notation::cell_text;
+use crate::game::{BySeat, Rules};
+use crate::protocol::apl::{Alphabet, Message, Notice, Setup};
 use crate::protocol::gomocup::BrainLine;
 use crate::protocol::gomocup::served::{Command, read_command};
-use crate::protocol::{self, Answer, Coordinates, Failure, MAX_REPLY};
-use crate::record::FaultKind;
-use crate::spec::{Address, BotSpec, Roster};
-use std::path::PathBuf;
+use crate::protocol::{self, Answer, Coordinates, MAX_REPLY};
+use crate::spec::BotSpec;
 use std::sync::LazyLock;
 
 pub fn board(input: &[u8]) {
@@ -44,18 +43,40 @@ pub fn apl(input: &[u8]) {
         let (message, length) = read(rest);
         assert!((1..=rest.len()).contains(&length));
         match message {
-            protocol::apl::Message::Move(cell) => {
+            Message::Move(cell) => {
                 assert_eq!(str::from_utf8(&rest[..length]).unwrap().trim().parse(), Ok(cell));
             }
-            protocol::apl::Message::Chat(words) => {
-                let passed_on = protocol::apl::chat("name", &words, protocol::apl::Alphabet::Ascii);
-                assert!(passed_on.is_ascii());
-                let (message, length) = read(passed_on.as_bytes());
-                assert!(matches!(message, protocol::apl::Message::Chat(_)));
-                assert_eq!(length, passed_on.len());
+            Message::Chat(words) => {
+                for alphabet in [Alphabet::Ascii, Alphabet::Unicode] {
+                    let passed_on = protocol::apl::chat("name", &words, alphabet);
+                    assert!(passed_on.is_ascii() || alphabet == Alphabet::Unicode);
+                    let (Message::Chat(words), length) = read(passed_on.as_bytes()) else {
+                        panic!("{passed_on:?} is a move");
+                    };
+                    assert_eq!((Notice::in_chat(&words), length), (None, passed_on.len()));
+                }
             }
         }
         rest = &rest[length..];
+    }
+}
+
+/// A notice is one line, is waited for wherever it is cut, and reads the same when written again.
+pub fn apl_notice(input: &[u8]) {
+    let Some(notice) = Notice::in_chat(&String::from_utf8_lossy(input)) else { return };
+    if let Notice::Hello(theirs) = &notice {
+        let ours = Setup { rules: Rules::CLASSIC, clocks: BySeat::default() };
+        let difference = ours.difference(theirs);
+        assert_eq!(difference.is_none(), ours == *theirs);
+        assert_harmless(&difference.unwrap_or_default());
+    }
+    let line = notice.line();
+    let (Message::Chat(words), length) = protocol::apl::read(line.as_bytes()) else {
+        panic!("{line:?} is a move");
+    };
+    assert_eq!((Notice::in_chat(&words), length), (Some(notice), line.len()));
+    for cut in 0..line.len().min(200) {
+        assert!(protocol::apl::is_unfinished(&line.as_bytes()[..cut], false));
     }
 }
 
@@ -110,32 +131,14 @@ const DIALECTS: &str = r#"bot = [
 
 /// Reads one reply in every kind of dialect.
 pub fn dialect(input: &[u8]) {
-    static BOTS: LazyLock<Vec<BotSpec>> =
-        LazyLock::new(|| Roster::parse("", DIALECTS, PathBuf::new()).unwrap().bots);
+    static BOTS: LazyLock<Vec<BotSpec>> = LazyLock::new(|| bots_of(DIALECTS));
     let (rules, body) = on_some_board(input);
     let position = early_position(rules);
     let read = |bot: &BotSpec| {
-        let Address::Web(web) = &bot.address else { unreachable!() };
-        protocol::dialect::read_reply(&web.dialect, bot.coordinates, &position, body)
+        protocol::dialect::read_reply(&web_of(bot).dialect, bot.coordinates, &position, body)
     };
     for bot in BOTS.iter() {
         assert_fits(&read(bot), rules.size);
     }
     protocol::page::text_of(body);
-    if let Ok(completion) = protocol::chat::read(body) {
-        let model = protocol::chat::Model { name: "m".into(), prompt: None, settings: Vec::new() };
-        assert_fits(&model.answer(&completion, &position), rules.size);
-    }
-}
-
-/// The arbiter relies on a board's length, and a reader leaves the judging of moves to it.
-fn assert_fits(answer: &Result<Answer, Failure>, size: Size) {
-    match answer {
-        Ok(Answer::Board(cells)) => assert_eq!(cells.len(), size.cells()),
-        Ok(Answer::Marked(_, answer)) => assert_fits(&Ok((**answer).clone()), size),
-        Ok(Answer::Cell(_) | Answer::Point(_)) => {}
-        Err(failure) => {
-            assert!(matches!(failure.kind(), Some(FaultKind::Malformed | FaultKind::Refused)))
-        }
-    }
 }

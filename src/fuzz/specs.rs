@@ -1,12 +1,14 @@
 //! What users write about their bots.
 
-use super::early_position;
+use super::{assert_well_formed, early_position};
 use crate::game::Rules;
 use crate::protocol::dialect::{Placeholder, Question, Requests, Slot, Template};
-use crate::secrets::public_address;
-use crate::spec::{Address, BotSpec, Roster, Transport};
+use crate::secrets::{Redactor, Secrets, public_address};
+use crate::spec::{self, Address, BotSpec, Roster, Transport};
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use tempfile::TempDir;
 
 pub fn address(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
@@ -39,7 +41,77 @@ pub fn template(input: &[u8]) {
 }
 
 pub fn roster(input: &[u8]) {
-    match Roster::parse("roster", &String::from_utf8_lossy(input), PathBuf::new()) {
+    // `each` would search this machine's folders. It has a target of its own.
+    let text = String::from_utf8_lossy(input).replace("each", "");
+    assert_read_or_refused(&text, PathBuf::new());
+}
+
+/// The input is a pattern for the files of a small class.
+pub fn each(input: &[u8]) {
+    static CLASS: LazyLock<TempDir> = LazyLock::new(|| {
+        let class = tempfile::tempdir().unwrap();
+        for student in ["ada", "Ada", "bob 2", "-x", "[é]", "a*b", ".hidden", "ada.py", " "] {
+            let folder = class.path().join("class").join(student);
+            std::fs::create_dir_all(&folder).unwrap();
+            std::fs::write(folder.join("bot.py"), "").unwrap();
+        }
+        class
+    });
+    let pattern = String::from_utf8_lossy(input);
+    if pattern.starts_with('/') || pattern.contains("..") || pattern.contains('$') {
+        return;
+    }
+    let pattern = toml::Value::from(&*pattern);
+    let text = format!("[[bot]]\neach = {pattern}\naddress = 'exec:sh {{file}}'");
+    assert_read_or_refused(&text, CLASS.path().into());
+}
+
+/// A value that is accepted is in its range.
+pub fn values(input: &[u8]) {
+    use spec::values;
+    let text = String::from_utf8_lossy(input);
+    assert!(!values::time_limit(&text).is_ok_and(|limit| limit.is_zero()));
+    assert!(!values::clock(&text).is_ok_and(|clock| clock.base_us == 0));
+    assert!(!values::share(&text).is_ok_and(|share| !(0.0..=1.0).contains(&share)));
+    assert!(!values::hypotheses(&text).is_ok_and(|(low, high)| !(low + high).is_finite()));
+    assert_ne!(values::memory(&text), Ok(0));
+    let _ = (values::duration(&text), values::shard(&text), values::cells(&text));
+}
+
+/// Whatever a bot writes around a secret, in any spelling, the secret is hidden.
+pub fn secrets(input: &[u8]) {
+    const SECRET: &str = "\u{10ffff}to ken&\"1";
+    const SPELLINGS: [&str; 4] = [
+        SECRET,
+        "\u{10ffff}to+ken%26%221",
+        "\u{10ffff}to\\u0020ken&\\\"1",
+        "\u{10ffff}to ken&amp;&quot;1",
+    ];
+    thread_local! {
+        static REDACTOR: Redactor = {
+            let mut secrets = Secrets::default();
+            secrets.add("key=", SECRET);
+            Redactor::new([&secrets])
+        };
+    }
+    if String::from_utf8_lossy(input).contains('\u{10ffff}') {
+        return;
+    }
+    let (before, after) = input.split_at(input.len() / 2);
+    for spelling in SPELLINGS {
+        let bytes = [before, spelling.as_bytes(), after].concat();
+        REDACTOR.with(|redactor| {
+            let settled = redactor.settled_length(&bytes);
+            for part in [0..bytes.len(), 0..settled, before.len()..bytes.len()] {
+                let shown = redactor.hide_part(&bytes, part);
+                assert!(!shown.contains('\u{10ffff}'), "{shown:?}");
+            }
+        });
+    }
+}
+
+fn assert_read_or_refused(roster: &str, folder: PathBuf) {
+    match Roster::parse("roster", roster, folder) {
         Ok(roster) => {
             let names: HashSet<_> = roster.bots.iter().map(|bot| &bot.name).collect();
             assert_eq!(names.len(), roster.bots.len());
@@ -57,13 +129,7 @@ fn assert_usable(spec: &BotSpec) {
         Address::Web(web) => {
             let position = early_position(Rules::CLASSIC);
             let requests = Requests::new(web.target.clone(), web.preset, web.dialect.clone());
-            let request = requests.request(&Question::new(&position, 1, 0));
-            let target = &request.target;
-            assert!(target.starts_with('/'), "{target:?}");
-            assert!(target.bytes().all(|byte| byte.is_ascii_graphic()), "{target:?}");
-            for (name, value) in request.headers.iter() {
-                assert!(!format!("{name}{value}").contains(['\r', '\n']));
-            }
+            assert_well_formed(&requests.request(&Question::new(&position, 1, 0)));
         }
         _ => {}
     }

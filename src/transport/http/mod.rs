@@ -14,13 +14,13 @@ pub use origin::Origin;
 pub use pool::Pool;
 pub use throttle::MaxWait;
 pub use trust::Trust;
+#[cfg(fuzzing)]
+pub use {redirects::Redirects, throttle::Throttle};
 
 use super::{Stopwatch, Tracer, Wire};
 use crate::protocol::Failure;
 use crate::protocol::http::{Cookies, Request, Response};
-use redirects::Redirects;
 use std::rc::Rc;
-use throttle::Throttle;
 use url::Url;
 
 const MAX_REDIRECTS: usize = 5;
@@ -74,13 +74,13 @@ pub enum Unfollowed {
 /// For one bot.
 pub struct Client {
     pub home: Rc<Origin>,
-    redirects: Redirects,
-    throttle: Throttle,
+    redirects: redirects::Redirects,
+    throttle: throttle::Throttle,
 }
 
 impl Client {
     pub fn new(home: Origin) -> Client {
-        Client { home: home.into(), redirects: Redirects::default(), throttle: Throttle::default() }
+        Client { home: home.into(), redirects: Default::default(), throttle: Default::default() }
     }
 
     /// Has no deadline. Connecting is taken off `watch`, and so is waiting for a busy server, which
