@@ -83,7 +83,7 @@ test("a killed referee is said to be lost, and the next run takes the page over"
   const first = startReferee(t, slow);
   await page.goto(await first.address());
   await status(page, "Live");
-  first.kill();
+  first.child.kill("SIGKILL");
   await status(page, "Lost the connection to the referee");
   startReferee(t, ["tournament", ...firsts(3), "--pace", "1h", "--watch", at]);
   await status(page, "Live");
@@ -93,7 +93,7 @@ test("a killed referee is said to be lost, and the next run takes the page over"
 test("an interrupted run names no winner", async (t) => {
   const { page, referee } = await watch(t, ["tournament", ...firsts(3), "--pace", "1h"]);
   await status(page, "Live");
-  referee.kill("SIGINT");
+  referee.child.kill("SIGINT");
   await status(page, "Stopped before the end");
 });
 
@@ -136,7 +136,7 @@ test("every rule set is drawn, and a projector needs no scrolling", async (t) =>
     const field = ["tournament", ...firsts(30), "--concurrency", "3", "--pace", "100ms"];
     const { page, referee } = await watch(t, [...field, ...rules]);
     await page.locator("#boards article:nth-child(3) .cell.o").first().waitFor();
-    referee.kill("SIGINT");
+    referee.child.kill("SIGINT");
     await status(page, "Stopped");
     assert.equal(await page.locator("#boards .cell").count(), 3 * cells);
     assert.equal(await page.locator(`#boards ${sign}`).count(), 3);
