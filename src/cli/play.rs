@@ -67,6 +67,8 @@ impl RunArgs {
         }
         let outcome =
             interruptible(play_schedule(header, lineup, &mut *scheduler, speed, &outputs)).await;
+        // A large schedule need not be held while the results are worked out.
+        drop(scheduler);
         lineup.stop().await;
         conclude(outcome, outputs, self.output.format, files, page).await
     }

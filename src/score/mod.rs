@@ -1,6 +1,7 @@
 //! Standings, ratings and statistical tests. No I/O.
 
 pub mod audit;
+mod bot_tally;
 mod cholesky;
 mod comparison;
 mod distinct;
@@ -11,6 +12,7 @@ pub mod grades;
 pub mod interim;
 pub mod knockout;
 mod match_samples;
+mod pairings;
 mod ratings;
 mod repeats;
 mod sequential;

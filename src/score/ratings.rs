@@ -19,14 +19,14 @@ const MAX_BOTS: usize = 1000;
 pub struct Encounter {
     pub bots: BySeat<usize>,
     /// O's wins, ties, X's wins.
-    pub counts: [u64; 3],
+    pub counts: [u32; 3],
     /// How many of the games are more than repeats.
-    pub independent: u64,
+    pub independent: u32,
 }
 
 impl Encounter {
     fn games(&self) -> f64 {
-        self.counts.iter().sum::<u64>() as f64
+        self.counts.iter().sum::<u32>() as f64
     }
 
     fn x_points(&self) -> f64 {
@@ -246,8 +246,8 @@ mod tests {
     use crate::game::Dice;
     use crate::score::test_games::draw;
 
-    fn fit(bots: usize, results: &[(usize, usize, [u64; 3])]) -> Ratings {
-        let encounter = |&(x, o, counts): &(_, _, [u64; 3])| Encounter {
+    fn fit(bots: usize, results: &[(usize, usize, [u32; 3])]) -> Ratings {
+        let encounter = |&(x, o, counts): &(_, _, [u32; 3])| Encounter {
             bots: BySeat { x, o },
             counts,
             independent: counts.iter().sum(),

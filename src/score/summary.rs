@@ -160,10 +160,10 @@ pub struct Pairing {
     /// Shared, since a thousand bots make a million pairings.
     pub x: Rc<str>,
     pub o: Rc<str>,
-    pub games: u64,
-    pub x_wins: u64,
-    pub ties: u64,
-    pub o_wins: u64,
+    pub games: u32,
+    pub x_wins: u32,
+    pub ties: u32,
+    pub o_wins: u32,
     /// Openings were replayed and all but always came out the same, so intervals count each once.
     pub repeats: bool,
 }

@@ -1,27 +1,23 @@
 //! Turns games, in any order, into a `Summary`, without keeping them.
 
+use super::bot_tally::BotTally;
 use super::comparison::MatchTally;
 use super::distinct::{Distinct, fingerprint};
 use super::gate_tally::GateTally;
 use super::gates::Gates;
 use super::interim::{Interim, InterimStanding};
 use super::knockout::{Knockout, rounds_survived};
+use super::pairings::{PairingTally, Pairings};
 use super::ratings::{Encounter, Ratings};
-use super::repeats::{Sample, Samples};
+use super::repeats::Sample;
 use super::standings::{self, Meeting};
 use super::summary::{
-    Comparison, FaultCount, GateVerdict, ModelUse, MoveTimes, Pairing, RankedBy, Results, Standing,
-    Summary,
+    Comparison, GateVerdict, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
 };
-use super::times::Times;
 use crate::game::{BySeat, Mark};
-use crate::record::{
-    Bracket, Fault, FaultKind, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule,
-    Tokens,
-};
+use crate::record::{Bracket, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule};
 use crate::text::count;
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::HashMap;
 
 #[derive(Debug)]
 pub struct Tally {
@@ -32,34 +28,11 @@ pub struct Tally {
     /// The header's bots, then any others as they appear.
     bots: Vec<BotTally>,
     index_of: HashMap<String, usize>,
-    /// By the indices of X and O.
-    pairings: BTreeMap<(usize, usize), PairingTally>,
+    pairings: Pairings,
     match_tally: Option<MatchTally>,
     gate_tally: Option<GateTally>,
     bracket: Option<Bracket>,
     first_game: Option<GameRecord>,
-}
-
-#[derive(Debug, Default)]
-struct BotTally {
-    name: Rc<str>,
-    results: BySeat<Results>,
-    has_moved: bool,
-    has_changed: bool,
-    /// The roster keys of the format that it was found to have.
-    format: Option<String>,
-    tokens: Option<Tokens>,
-    times: Times,
-    waits: u64,
-    faults: BTreeMap<FaultKind, FaultCount>,
-    retries: BTreeMap<FaultKind, FaultCount>,
-}
-
-#[derive(Debug, Default)]
-struct PairingTally {
-    games: u64,
-    /// From X's side, leaving out the games that both forfeited.
-    samples: Samples<3>,
 }
 
 impl Tally {
@@ -74,7 +47,7 @@ impl Tally {
             distinct: Distinct::default(),
             bots: Vec::new(),
             index_of: HashMap::new(),
-            pairings: BTreeMap::new(),
+            pairings: Pairings::default(),
             match_tally: MatchTally::new(header, &schedule, &subject),
             gate_tally: (!gates.is_empty()).then(|| GateTally::new(gates, subject, header.rules)),
             bracket: Bracket::of(header),
@@ -108,11 +81,7 @@ impl Tally {
             half_points: game.half_points(Mark::X),
             has_forfeit: !game.faults.is_empty(),
         };
-        let pairing = self.pairings.entry((bots.x, bots.o)).or_default();
-        pairing.games += 1;
-        if game.result != GameResult::None {
-            pairing.samples.add(sample);
-        }
+        self.pairings.add(bots, (game.result != GameResult::None).then_some(sample));
         if let Some(match_tally) = &mut self.match_tally {
             match_tally.add(game, sample);
         }
@@ -167,24 +136,25 @@ impl Tally {
     }
 
     fn summarise(&self, is_rated: bool) -> Summary {
-        let (bots, pairings) = self.in_fixed_order();
+        let order = self.fixed_order();
+        let bots: Vec<&BotTally> = order.iter().map(|&bot| &self.bots[bot]).collect();
+        let pairings = || self.pairings.in_order(&order);
         let never_moved: Vec<bool> = bots.iter().map(|bot| bot.never_moved()).collect();
-        let rated =
-            pairings.iter().filter(|(bots, _)| !never_moved[bots.x] && !never_moved[bots.o]);
+        let rated = pairings().filter(|(bots, _)| !never_moved[bots.x] && !never_moved[bots.o]);
         let ratings = match is_rated {
             false => Ratings::none(bots.len()),
-            true => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| pairing.encounter(*bots))),
+            true => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| encounter(bots, pairing))),
         };
         let results: Vec<BySeat<Results>> = bots.iter().map(|bot| bot.results()).collect();
         let totals: Vec<Results> = bots.iter().map(|bot| bot.total()).collect();
         let scored = |seated: BySeat<usize>, pairing: &PairingTally| {
-            pairing.summary(seated.map(|bot| bots[bot]))
+            pairing_summary(seated.map(|bot| bots[bot]), pairing)
         };
-        let meetings = pairings.iter().map(|&(seated, pairing)| {
+        let meetings = pairings().map(|(seated, pairing)| {
             let Pairing { games, x_wins, ties, o_wins, .. } = scored(seated, pairing);
             let points =
                 BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
-            Meeting { bots: seated, games, points }
+            Meeting { bots: seated, games: games.into(), points }
         });
         let places = standings::rank(&totals, &self.scores(&totals), meetings, self.ranked_by);
         let standing = |place: &standings::Place| {
@@ -204,6 +174,8 @@ impl Tally {
                 as_o,
             }
         };
+        let mut all_pairings = Vec::with_capacity(self.pairings.len());
+        all_pairings.extend(pairings().map(|(seated, pairing)| scored(seated, pairing)));
         let ranked = || places.iter().map(|place| bots[place.bot]);
         Summary {
             format: self.header.kind.format(self.header.rules),
@@ -223,7 +195,7 @@ impl Tally {
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
             models: ranked().filter_map(BotTally::model_use).collect(),
-            pairings: pairings.iter().map(|&(seated, pairing)| scored(seated, pairing)).collect(),
+            pairings: all_pairings,
             first_move_elo: ratings.first_move_elo,
             comparison: self.comparison(),
             knockout: self.knockout(),
@@ -237,7 +209,7 @@ impl Tally {
             is_unfinished: self.games_missing() > 0,
             needs_openings: self.header.kind != RunKind::Lobby
                 && self.header.openings.is_none()
-                && self.pairings.values().any(|pairing| pairing.samples.repeats_whole_games()),
+                && pairings().any(|(_, pairing)| pairing.samples().repeats_whole_games()),
         }
     }
 
@@ -288,17 +260,11 @@ impl Tally {
         self.bots.len() - 1
     }
 
-    /// The header's bots and then the others by name, with the pairings renumbered to match.
-    fn in_fixed_order(&self) -> (Vec<&BotTally>, Vec<(BySeat<usize>, &PairingTally)>) {
+    /// The header's bots, and then the others by name.
+    fn fixed_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.bots.len()).collect();
         order.sort_by_key(|&bot| (bot.min(self.header.bots.len()), &self.bots[bot].name));
-        let mut place_of = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(place, &bot)| place_of[bot] = place);
-        let mut pairings: Vec<_> = (self.pairings.iter())
-            .map(|(&(x, o), pairing)| (BySeat { x: place_of[x], o: place_of[o] }, pairing))
-            .collect();
-        pairings.sort_by_key(|(bots, _)| (bots.x, bots.o));
-        (order.into_iter().map(|bot| &self.bots[bot]).collect(), pairings)
+        order
     }
 }
 
@@ -317,89 +283,22 @@ fn ranked_by(header: &Header, schedule: &Schedule) -> RankedBy {
     if games.len() > 1 { RankedBy::Share } else { RankedBy::Points }
 }
 
-impl BotTally {
-    fn model_use(&self) -> Option<ModelUse> {
-        let faults = self.faults.values().chain(self.retries.values());
-        let bad_moves = faults.filter(|it| it.kind.is_bad_move()).map(|it| it.count).sum();
-        let replies = self.times.summary(&self.name).moves + bad_moves;
-        Some(ModelUse { name: self.name.to_string(), replies, bad_moves, tokens: self.tokens? })
-    }
-
-    /// A bot that was never asked has no forfeit, and may well be able to move.
-    fn never_moved(&self) -> bool {
-        !self.has_moved && !self.faults.is_empty()
-    }
-
-    /// A win by forfeit goes only to a bot that can move. Otherwise both have forfeited.
-    fn results(&self) -> BySeat<Results> {
-        if !self.never_moved() {
-            return self.results;
-        }
-        self.results.map(|it| Results { wins: 0, forfeits: it.forfeits + it.wins, ..it })
-    }
-
-    fn total(&self) -> Results {
-        let BySeat { x, o } = self.results();
-        x + o
-    }
-
-    fn add(&mut self, game: &GameRecord, seat: Mark) {
-        if let Some(tokens) = game.tokens[seat] {
-            *self.tokens.get_or_insert_default() += tokens;
-        }
-        self.has_moved |= game.has_moved(seat);
-        self.has_changed |= game.changed.contains(&seat);
-        let results = &mut self.results[seat];
-        results.games += 1;
-        if let Some(fault) = game.fault(seat) {
-            results.forfeits += 1;
-            count_fault(&mut self.faults, game.game, fault);
-        } else {
-            match game.result.winner() {
-                Some(winner) if winner == seat => results.wins += 1,
-                Some(_) => results.losses += 1,
-                None => results.ties += 1,
-            }
-        }
-        for retry in game.retries.iter().filter(|retry| retry.seat == seat) {
-            count_fault(&mut self.retries, game.game, retry);
-        }
-        self.waits += u64::from(game.waits[seat]);
-        game.times_of(seat).for_each(|micros| self.times.add(micros));
-    }
+fn encounter(bots: BySeat<usize>, pairing: &PairingTally) -> Encounter {
+    let samples = pairing.samples();
+    let independent = samples.independent().iter().sum::<u64>() as u32;
+    Encounter { bots, counts: samples.all().map(|count| count as u32), independent }
 }
 
-fn count_fault(counts: &mut BTreeMap<FaultKind, FaultCount>, game: u64, fault: &Fault) {
-    let first = |count: u64| FaultCount {
-        bot: fault.bot.clone(),
-        kind: fault.kind,
-        count,
-        game,
-        example: fault.clone(),
-    };
-    let entry = counts.entry(fault.kind).or_insert_with(|| first(0));
-    entry.count += 1;
-    if game < entry.game {
-        *entry = first(entry.count);
-    }
-}
-
-impl PairingTally {
-    fn encounter(&self, bots: BySeat<usize>) -> Encounter {
-        let independent = self.samples.independent().iter().sum();
-        Encounter { bots, counts: self.samples.all(), independent }
-    }
-
-    fn summary(&self, BySeat { x, o }: BySeat<&BotTally>) -> Pairing {
-        let [o_wins, ties, x_wins] = self.samples.all();
-        Pairing {
-            x: x.name.clone(),
-            o: o.name.clone(),
-            games: self.games,
-            x_wins: if x.never_moved() { 0 } else { x_wins },
-            ties,
-            o_wins: if o.never_moved() { 0 } else { o_wins },
-            repeats: self.samples.only_repeats(),
-        }
+fn pairing_summary(BySeat { x, o }: BySeat<&BotTally>, pairing: &PairingTally) -> Pairing {
+    let samples = pairing.samples();
+    let [o_wins, ties, x_wins] = samples.all().map(|count| count as u32);
+    Pairing {
+        x: x.name.clone(),
+        o: o.name.clone(),
+        games: pairing.games(),
+        x_wins: if x.never_moved() { 0 } else { x_wins },
+        ties,
+        o_wins: if o.never_moved() { 0 } else { o_wins },
+        repeats: samples.only_repeats(),
     }
 }

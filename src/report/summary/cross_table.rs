@@ -48,8 +48,8 @@ pub fn scores(summary: &Summary, names: &[&str]) -> Vec<Vec<Score>> {
     for pairing in &summary.pairings {
         if let (Some(&x), Some(&o)) = (places.get(&*pairing.x), places.get(&*pairing.o)) {
             for (row, column, wins) in [(x, o, pairing.x_wins), (o, x, pairing.o_wins)] {
-                scores[row][column].half_points += 2 * wins + pairing.ties;
-                scores[row][column].games += pairing.games;
+                scores[row][column].half_points += u64::from(2 * wins + pairing.ties);
+                scores[row][column].games += u64::from(pairing.games);
             }
         }
     }
