@@ -27,7 +27,7 @@ use view::{Ending, Run};
 const PACED_GAP: Duration = Duration::from_millis(40);
 const FULL_SPEED_GAP: Duration = Duration::from_millis(250);
 /// How long open pages get to fetch the final result before the referee exits.
-const FAREWELL: Duration = Duration::from_secs(2);
+const FAREWELL: Duration = Duration::from_secs(3);
 
 pub struct Settings<'a> {
     pub endpoint: &'a Endpoint,

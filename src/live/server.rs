@@ -23,8 +23,11 @@ use tokio::time::{Instant, sleep_until, timeout};
 /// A request for news is answered after this long even if there is none, so that a page can tell a
 /// quiet run from a lost referee.
 const MAX_POLL: Duration = Duration::from_secs(5);
-/// A page that is following the run asks again within this.
-const BETWEEN_POLLS: Duration = Duration::from_millis(700);
+/// How soon a spectator asks again: after it was sent the page, and after it was sent news.
+const PAGE_LOADS_WITHIN: Duration = Duration::from_millis(2500);
+const POLLS_AGAIN_WITHIN: Duration = Duration::from_secs(1);
+/// For the final result to leave, on the connections that were waiting for it.
+const SENDING: Duration = Duration::from_millis(100);
 const MAX_CONNECTIONS: usize = 2000;
 
 /// One snapshot as JSON, which all spectators share.
@@ -32,13 +35,14 @@ const MAX_CONNECTIONS: usize = 2000;
 struct State {
     version: u64,
     json: Bytes,
+    is_final: bool,
 }
 
 struct Site {
     page: Bytes,
     states: watch::Receiver<State>,
-    /// When a spectator was last sent a state.
-    answered_at: Cell<Option<Instant>>,
+    /// Until when some spectator that lacks the final result may still ask for it.
+    expected_until: Cell<Instant>,
 }
 
 /// The receiver is told when the open pages have had time to fetch the last snapshot.
@@ -71,19 +75,19 @@ async fn serve(
         // Copied, so that the other thread never waits for the lock.
         let snapshot = snapshots.borrow_and_update().clone();
         version += 1;
-        (State { version, json: run.json(version, &snapshot).into() }, snapshot.ending.is_some())
+        let json = run.json(version, &snapshot).into();
+        State { version, json, is_final: snapshot.ending.is_some() }
     };
-    let (first, mut has_ended) = next_state(&mut snapshots);
-    let (sender, states) = watch::channel(first);
-    let site = Rc::new(Site { page: live_page().into(), states, answered_at: Cell::new(None) });
+    let (sender, states) = watch::channel(next_state(&mut snapshots));
+    let expected_until = Cell::new(Instant::now());
+    let site = Rc::new(Site { page: live_page().into(), states, expected_until });
     let accepting = spawn_local(accept(listener, site.clone()));
-    while !has_ended && snapshots.changed().await.is_ok() {
-        let state;
-        (state, has_ended) = next_state(&mut snapshots);
-        sender.send_replace(state);
+    while !sender.borrow().is_final && snapshots.changed().await.is_ok() {
+        sender.send_replace(next_state(&mut snapshots));
     }
-    if site.answered_at.get().is_some_and(|at| at.elapsed() < MAX_POLL + BETWEEN_POLLS) {
-        sleep_until(Instant::now() + BETWEEN_POLLS).await;
+    site.expect_within(SENDING);
+    while Instant::now() < site.expected_until.get() {
+        sleep_until(site.expected_until.get()).await;
     }
     let _ = delivered.send(());
     let _ = accepting.await;
@@ -112,6 +116,7 @@ impl Site {
     async fn answer(&self, request: &Request) -> Response {
         let mut response = match (request.method().as_str(), request.uri().path()) {
             ("GET" | "HEAD", "/") => {
+                self.expect_within(PAGE_LOADS_WITHIN);
                 respond(StatusCode::OK, "text/html; charset=utf-8", self.page.clone())
             }
             ("GET" | "HEAD", "/state") => {
@@ -130,7 +135,14 @@ impl Site {
     async fn state_after(&self, seen: Option<u64>) -> Bytes {
         let mut states = self.states.clone();
         let _ = timeout(MAX_POLL, states.wait_for(|state| Some(state.version) != seen)).await;
-        self.answered_at.set(Some(Instant::now()));
-        self.states.borrow().json.clone()
+        let State { json, is_final, .. } = self.states.borrow().clone();
+        if !is_final {
+            self.expect_within(POLLS_AGAIN_WITHIN);
+        }
+        json
+    }
+
+    fn expect_within(&self, time: Duration) {
+        self.expected_until.set(self.expected_until.get().max(Instant::now() + time));
     }
 }

@@ -68,6 +68,16 @@ fn a_resumed_run_shows_the_games_that_it_had() {
 }
 
 #[test]
+fn a_page_that_was_fetched_just_before_the_end_still_gets_the_result() {
+    let mut running = referee("--x builtin:first --o builtin:first --pace 1h --watch").spawn();
+    let port = running.port();
+    request(port, "GET /");
+    running.signal(rustix::process::Signal::INT);
+    eventually("the result", || state(port)["result"] == "Stopped before the end");
+    running.finish().expect(130);
+}
+
+#[test]
 fn more_spectators_than_descriptors_cost_no_bot_a_game() {
     let bot = mock("board", "");
     let arguments = format!("--x {bot} --o {bot} --games 40 --pace 10ms --format json --watch");
