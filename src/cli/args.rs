@@ -7,7 +7,7 @@ use super::lobby::LobbyArgs;
 use super::play_options::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
 use super::serve::ServeArgs;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
 use std::io::{self, Write};
 
 const BOTS: &str = "\
@@ -39,6 +39,21 @@ Exit codes:
   1  a gate or a check failed     4  a test or an audit ended undecided
   2  wrong usage or roster      130  interrupted";
 
+/// The options that `--help` shows first, in every command that has them.
+const COMMON: [&str; 11] = [
+    "x",
+    "o",
+    "games",
+    "swap",
+    "roster",
+    "size",
+    "timeout",
+    "concurrency",
+    "html",
+    "watch",
+    "record",
+];
+
 /// Makes tic-tac-toe bots play each other, checks every move, and scores the results
 #[derive(Debug, Parser)]
 #[command(
@@ -48,7 +63,11 @@ Exit codes:
     after_help = format!("{BOTS}\n\n{EXAMPLES}\n\n{EXIT_CODES}"),
     args_conflicts_with_subcommands = true,
     arg_required_else_help = true,
-    max_term_width = 100
+    max_term_width = 100,
+    disable_help_flag = true,
+    arg = Arg::new("help").short('h').long("help").help("Print help").action(ArgAction::HelpShort).global(true),
+    mut_args = put_first_if_common,
+    mut_subcommands = |command| command.mut_args(put_first_if_common)
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -100,6 +119,16 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+}
+
+/// Options without a heading come before all others.
+fn put_first_if_common(arg: Arg) -> Arg {
+    match COMMON.iter().position(|name| arg.get_long() == Some(name)) {
+        Some(place) => arg.help_heading(None).display_order(place),
+        None if arg.is_positional() || arg.get_id() == "help" => arg.help_heading(None),
+        None if arg.get_help_heading().is_none() => arg.display_order(COMMON.len()),
+        None => arg,
+    }
 }
 
 /// One page: the match, then a section for each command.

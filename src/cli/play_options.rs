@@ -18,7 +18,7 @@ pub struct MatchArgs {
     /// Its opponent
     #[arg(long, value_name = "BOT")]
     pub o: Option<String>,
-    /// Games in all [default: one pass over openings and seats; 100000 with --sprt]
+    /// How many games to play [default: one for each opening and seat; up to 100000 with --sprt]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     pub games: Option<u64>,
     /// Alternate seats, and play each opening from both [default: only under --sprt]
@@ -87,10 +87,10 @@ pub struct RunArgs {
     /// Each side's time for a whole game, with an increment: 10s+100ms
     #[arg(long, value_name = "TIME", value_parser = values::clock)]
     pub clock: Option<Clock>,
-    /// Games in flight at once
+    /// How many games to play at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
     pub concurrency: u16,
-    /// Stop waiting for a bot after this many games running without an answer; 0 for never
+    /// Stop waiting for a bot after this many games in a row without an answer; 0 for never
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub withdraw_after: u32,
     /// Play part K of N of the schedule; needs --seed

@@ -11,10 +11,10 @@ use std::io::{IsTerminal, stdin, stdout};
 use std::time::Duration;
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Watching")]
+#[command(next_help_heading = "Output")]
 pub struct WatchArgs {
-    /// Serve a live page of the run; http://0.0.0.0:8080 lets other machines see it [default: a free port on loopback]
-    #[arg(long, value_name = "http://HOST:PORT", num_args = 0..=1, default_missing_value = "http://:0", value_parser = Endpoint::of_page)]
+    /// Serve a live page of the run, to this machine only; give http://0.0.0.0:8080 to let others in
+    #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "http://:0", value_parser = Endpoint::of_page)]
     watch: Option<Endpoint>,
     /// The least time between moves, for an audience; no bot is charged for it
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = values::duration)]

@@ -194,3 +194,18 @@ fn completions_and_the_manual_cover_the_commands() {
         "builtin:perfect",
     ]);
 }
+
+#[test]
+fn help_shows_the_common_options_on_its_first_screen_and_the_rest_below() {
+    for (command, common) in [("", "--x --o --games --timeout"), ("tournament", "--roster --html")]
+    {
+        let help = referee(&format!("{command} --help")).run().expect(0).stdout;
+        let line_of = |flag: &str| {
+            let starts = |line: &str| line.trim_start().starts_with(&format!("{flag} "));
+            help.lines().position(starts).unwrap_or_else(|| panic!("no {flag} in {help}"))
+        };
+        for flag in common.split(' ') {
+            assert!(line_of(flag) < 30 && line_of(flag) < line_of("--openings"), "{flag}: {help}");
+        }
+    }
+}
