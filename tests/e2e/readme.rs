@@ -34,39 +34,77 @@ pub fn run(block: &str) -> String {
     Referee(shell).run().expect(0).stdout
 }
 
-fn needs_python(block: &&str) -> bool {
-    block.contains("examples/")
+/// The one shell block of the README that holds `phrase`.
+fn block_with(phrase: &str) -> &'static str {
+    let found: Vec<_> =
+        blocks(README, "sh").into_iter().filter(|block| block.contains(phrase)).collect();
+    assert_eq!(found.len(), 1, "blocks with {phrase:?}");
+    found[0]
+}
+
+#[track_caller]
+fn assert_holds(printed: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(printed.contains(phrase), "no {phrase:?} in:\n{printed}");
+    }
+}
+
+/// `.ci/installs` covers installing, and each of the other blocks has a test below.
+#[test]
+fn no_block_of_commands_is_left_untested() {
+    let phrases =
+        ["cargo install", "json_bot.py", "cargo run", "--baseline", "grade", "--sprt", "check"];
+    assert_eq!(blocks(README, "sh"), phrases.map(block_with));
 }
 
 #[test]
 fn the_match_of_built_in_bots_prints_the_table_that_is_shown() {
-    let printed = run(blocks(README, "sh")[1]);
+    let printed = run(block_with("cargo run"));
     // The last two columns are times.
     let figures = |text: &str| {
         text.lines()
             .map(|line| line.split_whitespace().take(7).collect::<String>())
             .collect::<Vec<_>>()
     };
-    assert_eq!(figures(&printed)[4..], figures(blocks(README, "text")[1])[4..]);
-}
-
-#[test]
-fn the_commands_that_need_only_rust_succeed() {
-    let printed: String =
-        blocks(README, "sh").into_iter().filter(|block| !needs_python(block)).map(run).collect();
-    assert!(printed.contains("Cross table"), "{printed}");
+    assert_eq!(figures(&printed)[4..], figures(blocks(README, "text")[0])[4..]);
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn the_example_bots_play_without_a_fault() {
-    let printed: String = blocks(README, "sh").into_iter().filter(needs_python).map(run).collect();
-    assert!(
-        printed.contains("100 games played")
-            && printed.contains("This address works")
-            && printed.contains("240 games played"),
-        "{printed}"
-    );
+    let printed = run(block_with("json_bot.py")) + &run(block_with("check"));
+    assert_holds(&printed, &["100 games played", "This address works", "240 games played"]);
+    assert!(!printed.contains("referee check BOT"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_baseline_passes_the_same_bot_and_fails_a_worse_one() {
+    let worse = "referee audit builtin:first --baseline baseline.json || echo \"exit $?\"";
+    let printed = run(&format!("{}cat audit.xml\n{worse}", block_with("--baseline")));
+    assert_holds(&printed, &["Passed --baseline", "<testcase", "Failed --baseline", "exit 1"]);
+}
+
+#[test]
+#[ignore = "needs Python, Node and a C compiler"]
+fn the_class_gets_a_league_and_grades_and_feedback() {
+    let mut commands = block_with("grade").to_string();
+    if !crate::sandbox::is_enforced() {
+        commands = commands.replace(" --sandbox", "");
+    }
+    let printed = run(&format!("{commands}cat grades.csv\nls league.html feedback/*"));
+    assert_holds(&printed, &["40 games played", "feedback/missing-semicolon.html"]);
+    for name in ["centre,", "corners,", "lowest,"] {
+        let row = printed.lines().find(|line| line.starts_with(name));
+        assert!(row.is_some_and(|row| row.ends_with(",4520,yes,,")), "{printed}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_new_engine_passes_the_sequential_test() {
+    let printed = run(block_with("--sprt"));
+    assert_holds(&printed, &["Passed: After 53 pairs"]);
     assert!(!printed.contains("referee check BOT"), "{printed}");
 }
 
