@@ -84,3 +84,33 @@ fn a_released_record_is_extended() {
     assert_eq!(summary["games"], 36 + 45);
     assert_eq!(folder.read("r").lines().count(), 2 + 36 + 45);
 }
+
+#[test]
+fn each_record_of_format_2_opens_and_resumes_to_the_same_games() {
+    let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-2");
+    let field = "builtin:first builtin:greedy builtin:random";
+    let runs = [
+        ("ultimate", 4, "--x greedy --o random --roster roster.toml --resume".into()),
+        ("knockout", 8, "tournament --roster knockout.toml --resume".into()),
+        ("extended", 12, format!("tournament {field} --games 2 --seed 1 --extend")),
+    ];
+    in_parallel(runs, |(name, games, command): (&str, u64, String)| {
+        let record = std::fs::read_to_string(format!("{samples}/{name}.jsonl")).unwrap();
+        let folder = Folder::new();
+        let whole = referee("report").arg(&folder.write("whole", &record)).json();
+        assert_eq!(whole["games"], games, "{name}");
+        assert_eq!(whole["rules"].as_str(), (name == "ultimate").then_some(name));
+
+        let part = folder.write("part", &record[..record.len() * 3 / 4]);
+        let mut resume = referee(&format!("{command} --record")).arg(&part);
+        resume.0.current_dir(samples);
+        resume.run().expect(0);
+        let played = |file: &str| {
+            let mut lines = folder.games(file);
+            lines.retain(|line| line.get("game").is_some());
+            untimed(lines)
+        };
+        assert_eq!(played("part").len() as u64, games, "{name}");
+        assert_eq!(played("part"), played("whole"), "{name}");
+    });
+}

@@ -3,7 +3,7 @@
 use crate::audit::replayed;
 use crate::human::play as play_by_hand;
 use crate::schemas::{assert_valid_record, validate};
-use crate::support::{Folder, Referee, Server, faults, in_parallel, referee, untimed};
+use crate::support::{Folder, Referee, Server, faults, in_parallel, referee};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -86,19 +86,6 @@ fn every_rule_set_is_played_recorded_resumed_and_reported() {
     });
     let plain = referee(&format!("{FIRST} --rules plain")).json();
     assert_eq!((&plain["format"], plain.get("rules")), (&json!(1), None));
-}
-
-#[test]
-fn the_sample_of_format_2_opens_and_resumes_from_its_roster() {
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-2");
-    let record = std::fs::read_to_string(format!("{sample}/ultimate.jsonl")).unwrap();
-    let folder = Folder::new();
-    let reported = referee("report").arg(&folder.write("whole", &record)).json();
-    assert_eq!((&reported["rules"], &reported["games"]), (&json!("ultimate"), &json!(4)));
-    let half = folder.write("half", &record[..record.len() * 2 / 3]);
-    let resume = format!("--x greedy --o random --resume --record {half} --roster");
-    referee(&resume).arg(&format!("{sample}/roster.toml")).run().expect(0);
-    assert_eq!(untimed(folder.games("half")), untimed(folder.games("whole")));
 }
 
 #[test]
