@@ -95,6 +95,23 @@ fn a_served_bot_joins_a_server_for_each_game_and_leaves_with_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_served_bot_has_the_system_check_on_a_silent_server() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    let _guest = referee(&format!("serve builtin:first --on quiz+tcp://:{port}")).spawn();
+    let (_silent, guest) = server.accept().unwrap();
+    let ends = format!("0100007F:{:04X} 0100007F:{port:04X}", guest.port());
+    eventually("a keep-alive timer", || {
+        let sockets = std::fs::read_to_string("/proc/net/tcp").unwrap();
+        let timer = sockets.lines().find(|line| line.contains(&ends));
+        timer
+            .and_then(|line| line.split_whitespace().nth(5))
+            .is_some_and(|it| it.starts_with("02:"))
+    });
+}
+
+#[test]
 fn a_brain_on_stdio_answers_a_manager() {
     let mut brain = referee("serve builtin:greedy --on gomocup+stdio").spawn();
     let own_four = "1,2,1\n2,2,1\n3,2,1\n4,2,1\n0,2,2\n0,0,2\n2,0,2\n4,0,2\n";
