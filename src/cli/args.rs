@@ -16,8 +16,8 @@ A bot is [NAME=]ADDRESS, or the name of a roster entry:
   plain+http://…  tttm+http://…  connectx+http://…    other HTTP dialects
   chat+URL#MODEL          a language model at a chat-completions server
   python:FILE[:FUNCTION]  a function, such as CS50's minimax or a Kaggle agent
-  tcp://HOST:PORT         is dialled, and speaks the Ruby Quiz line protocol
-  listen://[HOST]:PORT    dials the referee, and speaks the same
+  tcp://HOST:PORT         is a server that speaks the Ruby Quiz line protocol
+  listen://[HOST]:PORT    connects to the referee, and speaks the same
   exec:COMMAND            is run, and speaks the same on stdin and stdout
   board+tcp://…  board+exec:…  apl+tcp://…  apl+listen://…  gomocup+exec:…
   codingame+exec:COMMAND  a CodinGame bot, on 3x3 or with --rules ultimate
@@ -84,12 +84,12 @@ pub enum Command {
   referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume
   referee tournament --roster class.toml --knockout --top 8 --from class.jsonl --watch --pace 1s")]
     Tournament(Box<TournamentArgs>),
-    /// Walk every game that a bot can be drawn into, and show the one that beats it
+    /// Try every game that an opponent could play against a bot, and show one that beats it
     #[command(after_help = "Examples:
   referee audit localhost:8001 --max-blunders 0
   referee audit mybot --roster bots.toml --baseline baseline.json --junit audit.xml")]
     Audit(AuditArgs),
-    /// Give every bot the same exam, and one score
+    /// Grade each bot on the same positions
     #[command(after_help = "Examples:
   referee grade --roster class.toml --feedback feedback
   referee grade --roster class.toml --format csv > grades.csv")]
@@ -105,7 +105,7 @@ pub enum Command {
   referee serve localhost:8001 --on tcp://localhost:1276
   referee serve builtin:search --on gomocup+stdio")]
     Serve(ServeArgs),
-    /// Host a Ruby Quiz server that bots and people dial
+    /// Host a Ruby Quiz server that bots and people connect to
     #[command(after_help = "Examples:
   referee lobby --house builtin:perfect
   referee lobby --on listen://0.0.0.0:1276 --size 4x4 --k 3 --record club.jsonl")]

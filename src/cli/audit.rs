@@ -42,7 +42,7 @@ pub struct AuditArgs {
     /// Stop after this many positions [default: 100000; 2000 on a board of over 16 cells]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_positions: Option<u32>,
-    /// Questions in flight at once
+    /// How many positions to ask about at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
     concurrency: u16,
     /// Write the bot's answers as a baseline to commit
@@ -91,7 +91,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     }
     if outcome.is_ok() && !audit.is_finished && summary.verdict() != Verdict::Failed {
         outcome =
-            Err(Error::Run(lineup.describe(0, "stopped answering, so the audit was given up")));
+            Err(Error::Run(lineup.describe(0, "stopped answering, so the audit was stopped")));
     }
     let replay = |(game, seat)| args.replay_command(game, seat, &spec, &roster, &plan);
     summary.replay = summary.game_to_replay().map(replay);

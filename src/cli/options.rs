@@ -17,7 +17,7 @@ use std::time::Duration;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Bots")]
 pub struct BotArgs {
-    /// A TOML file of bots and options; flags win over it
+    /// A TOML file of bots and options; the command line overrides it
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
     /// The limit for one move, from request to last byte [default: 5s]
@@ -26,7 +26,7 @@ pub struct BotArgs {
     /// How far past its limit a move may come [default: for a bot that is told its limit, a tenth of it, from 50ms to 1s; else 0s]
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     pub margin: Option<Duration>,
-    /// How long to wait for a bot to start [default: 30s for a bot that is launched or dials in, else 0s]
+    /// How long to wait for a bot to start [default: 30s for a bot that is launched or connects by itself, else 0s]
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     pub wait: Option<Duration>,
     /// How long a bot that has answered before is waited for, in each outage or rate limit

@@ -58,7 +58,7 @@ pub struct TournamentArgs {
     /// Play only this bot against each of the rest
     #[arg(long, value_name = "NAME")]
     pub gauntlet: Option<String>,
-    /// Play a bracket, seeded as listed, in which the loser of each tie is out
+    /// Play a bracket, seeded as listed, in which a bot is out once it loses a round
     #[arg(long, conflicts_with_all = ["gauntlet", "shard", "extend"])]
     pub knockout: bool,
     /// Take the bots from this record's table, best first
@@ -110,7 +110,7 @@ pub struct RunArgs {
     /// Continue the --record file
     #[arg(long, help_heading = "Output")]
     pub resume: bool,
-    /// Play into the --record file only what it lacks: new bots, changed bots and further rounds
+    /// Add new bots, changed bots or more rounds to the --record file
     #[arg(long, requires = "record", conflicts_with = "shard", help_heading = "Output")]
     pub extend: bool,
     /// With --extend, play this bot's games again

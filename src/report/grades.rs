@@ -9,10 +9,11 @@ use super::{Format, data, markdown, terminal};
 use crate::record::Seats;
 use crate::score::grades::{BotGrade, Grades};
 use crate::score::summary::Verdict;
+use crate::text::count;
 
 pub(super) const TITLE: &str = "Grades";
-const METHOD: &str = "The score is the share of positions in which a bot's move keeps the best \
-                      result. A forfeit, or a position that it was never asked, is wrong.";
+const METHOD: &str = "The score is the share of positions in which a bot's move is as good as \
+                      a perfect player's. A forfeit, or a position that it was never asked, is wrong.";
 
 /// Ends in a newline. A table holds ANSI styles.
 pub fn summary(grades: &Grades, format: Format) -> String {
@@ -81,7 +82,8 @@ fn note(grade: &BotGrade) -> String {
         (grade.seats == Seats::X).then(|| "only as X".into()),
         (grade.seats == Seats::O).then(|| "only as O".into()),
         grade.whole_games.then(|| "whole games only".into()),
-        (grade.asked < grade.positions).then(|| format!("given up after {}", grade.asked)),
+        (grade.asked < grade.positions)
+            .then(|| format!("stopped after {}", count(grade.asked, "position"))),
     ];
     notes.into_iter().flatten().collect::<Vec<String>>().join("; ")
 }

@@ -224,7 +224,7 @@ impl Lineup {
             .into_iter()
             .flatten()
         {
-            console::warn(&format!("{problem}; it forfeits while that lasts"));
+            console::warn(&format!("{problem}; it forfeits until it can be started"));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use super::sprt;
 use super::summary::{SprtState, Verdict};
 use crate::record::SprtSettings;
 use crate::text::count;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 /// A test is given up after this many samples in a row that only repeat.
 const MAX_REPEATS: u64 = 100;
@@ -19,7 +19,7 @@ pub struct SequentialTest {
     settings: SprtSettings,
     has_openings: bool,
     next_game: u32,
-    early: BTreeMap<u32, SubjectGame>,
+    early: HashMap<u32, SubjectGame>,
     llr: f64,
     /// The table alone would pass, so the games without a forfeit have the last word.
     is_held_back: bool,
@@ -35,7 +35,7 @@ impl SequentialTest {
             settings,
             has_openings,
             next_game: 1,
-            early: BTreeMap::new(),
+            early: HashMap::new(),
             llr: 0.0,
             is_held_back: false,
             most_samples: 0,
@@ -103,7 +103,7 @@ impl SequentialTest {
                  is taken to be {likely} Elo rather than {unlikely}."
             );
             if self.is_held_back {
-                message += " That is from the games without a forfeit, as no test passes on those.";
+                message += " That leaves out forfeited games, which cannot make a test pass.";
             }
             if samples.only_seat().is_some() {
                 message += " That includes the first move, so it does not say which is stronger.";
@@ -126,13 +126,13 @@ impl SequentialTest {
 
     fn why_undecided(&self, opponent: &str, so_far: &str, samples: &MatchSamples) -> String {
         if samples.games_without_sound_opponent() >= MAX_FORFEITED_GAMES {
-            format!("The test was given up after {so_far}, because {opponent} keeps forfeiting.")
+            format!("The test was stopped after {so_far}, because {opponent} keeps forfeiting.")
         } else if samples.only_repeats() {
             let remedy = match self.has_openings {
                 true => "they need more different openings",
                 false => "vary the games with --openings",
             };
-            format!("The bots only repeat {so_far}, too few to decide; {remedy}.")
+            format!("The bots keep repeating {so_far}, which is too little to decide; {remedy}.")
         } else if self.is_held_back {
             format!(
                 "Undecided after {so_far}: the lead rests on {opponent}'s forfeits, \

@@ -79,7 +79,7 @@ fn bots_that_both_forfeit_are_compared_as_the_table_has_them() {
 #[test]
 fn no_test_passes_on_the_opponents_forfeits() {
     let test = format!("--x builtin:random --o {} --sprt 0,50 --seed 1", flaky_bot(8).url());
-    referee(&test).run().expect(1).says(&["from the games without a forfeit"]);
+    referee(&test).run().expect(1).says(&["leaves out forfeited games"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_rare_variation_does_not_make_repeats_count() {
             false => http_reply(200, &play_soundly(&request.board())),
         });
         let test = format!("--x {} --o builtin:first --openings {openings} --sprt 0,5", bot.url());
-        let output = referee(&test).run().expect(4).says(&["only repeat 2 pairs"]);
+        let output = referee(&test).run().expect(4).says(&["keep repeating 2 pairs"]);
         assert!(!output.stdout.contains("--openings") && !output.stdout.contains("Unfinished"));
     }
 }

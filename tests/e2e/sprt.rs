@@ -28,7 +28,7 @@ fn too_few_games_or_only_repeats_are_undecided() {
     referee("--x builtin:greedy --o builtin:random --sprt 0,5 --games 10").run().expect(4);
     // X wins every time, but it is the same game.
     let repeats = referee("--x builtin:first --o builtin:first --sprt 0,50").run();
-    repeats.expect(4).says(&["only repeat 1 pair", "--openings"]);
+    repeats.expect(4).says(&["keep repeating 1 pair", "--openings"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ const MAX_ROUNDS_DRAWN: usize = 4;
 const JOINT_WIDTH: usize = 5;
 
 pub const RULE: &str =
-    "If a tie is level, the bot with fewer forfeits goes through, or else the higher seed.";
+    "If two bots are level, the one with fewer forfeits goes through, or else the higher seed.";
 
 pub fn document(knockout: &Knockout) -> Document {
     let mut document = Document::default();
@@ -38,7 +38,7 @@ fn ties(rounds: &[Round]) -> Table {
     for round in rounds {
         for tie in round.ties.iter().filter(|tie| tie.sides.iter().any(Option::is_some)) {
             let mut sides: Vec<&SideSummary> = tie.sides.iter().flatten().collect();
-            sides.sort_by_key(|side| Some(&side.name) != tie.winner.as_ref());
+            sides.sort_by_cached_key(|side| Some(&side.name) != tie.winner.as_ref());
             let label = |at: usize| {
                 sides.get(at).map(|it| format!("{} ({})", it.name, it.seed)).unwrap_or_default()
             };

@@ -170,12 +170,10 @@ fn repeats(summary: &Summary) -> Option<String> {
     let repeating = summary.pairings.iter().filter(|pairing| pairing.repeats).count();
     let scope = match summary.pairings.len() {
         _ if repeating == 0 => return None,
-        all if all == repeating => "Replays".into(),
-        all => format!("In {repeating} of {all} pairings replays"),
+        all if all == repeating => "The bots".into(),
+        all => format!("In {repeating} of {all} pairings the bots"),
     };
-    Some(format!(
-        "{scope} came out the same, all or nearly all, so the statistics count each opening once."
-    ))
+    Some(format!("{scope} kept repeating their games, so the statistics count each opening once."))
 }
 
 #[cfg(test)]
