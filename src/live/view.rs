@@ -18,7 +18,6 @@ const MAX_ROWS: usize = 60;
 pub struct Run {
     kind: RunKind,
     rules: Rules,
-    /// A sequential test has no end that is known.
     games_due: Option<u64>,
     match_names: Option<BySeat<String>>,
     aliases: HashMap<String, String>,
@@ -56,7 +55,7 @@ impl Run {
             }
             _ => None,
         };
-        let games_due = if header.sprt.is_some() { None } else { header.games_due() };
+        let games_due = header.known_length();
         Run { kind: header.kind, rules: header.rules, games_due, match_names, aliases }
     }
 

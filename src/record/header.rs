@@ -233,6 +233,11 @@ impl Header {
         self.games.map(|games| self.shard.map_or(games, |shard| shard.share_of(games)))
     }
 
+    /// The games after which the run will end. A sequential test ends when it has decided.
+    pub fn known_length(&self) -> Option<u64> {
+        if self.sprt.is_some() { None } else { self.games_due() }
+    }
+
     /// How the run of `other` differs from this one, a phrase for each setting.
     pub fn differences(&self, other: &Header) -> Vec<String> {
         let as_json = |header: &Header| {

@@ -18,9 +18,7 @@ struct LatestMove(Option<(u64, usize)>);
 /// Shows the progress until it is dropped.
 pub async fn show(header: &Header, outputs: &Outputs) -> Infallible {
     let games = || outputs.tally.borrow().games();
-    // A test stops when it has decided, so its limit says nothing about the time left.
-    let due = if header.sprt.is_some() { None } else { header.games_due() };
-    let progress = Progress::new("games", games(), due);
+    let progress = Progress::new("games", games(), header.known_length());
     let latest = outputs.events.subscribe(LatestMove::default());
     loop {
         tokio::time::sleep(INTERVAL).await;
