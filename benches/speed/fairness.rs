@@ -24,7 +24,7 @@ pub fn fairness() {
             of_bot(0).max(of_bot(1))
         };
         println!("  {protocol}, {concurrency} at once, no forfeits in {games} games");
-        println!("    {share:.2} of the ideal rate{}", verdict(share >= 0.9, "at least 0.9"));
+        println!("    {share:.2} of the ideal rate{}", verdict(share >= 0.95, "at least 0.95"));
         let (median, p99) = (worst("median_ms"), worst("p99_ms"));
         println!(
             "    recorded: median {median:.1} ms, 99th percentile {p99:.1} ms against the bots' own {own:.1} ms{}",

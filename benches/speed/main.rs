@@ -1,4 +1,5 @@
 //! `cargo bench` measures the referee beside its yardsticks; `cargo bench -- http` runs one part.
+//! `REFEREE` names another build to measure, such as an installed one.
 //!
 //! Machines vary from minute to minute, so the things that a ratio compares are run in turn, and
 //! the median ratio of several rounds is reported.

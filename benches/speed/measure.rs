@@ -70,7 +70,8 @@ impl Run {
 }
 
 pub fn referee_command(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+    let program = std::env::var_os("REFEREE").unwrap_or(env!("CARGO_BIN_EXE_referee").into());
+    let mut command = Command::new(program);
     command.args(shlex::split(arguments).expect("the quotes match")).arg("--format=json");
     command
 }
