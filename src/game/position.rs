@@ -221,7 +221,7 @@ impl Position {
         let side = move |step: Point| {
             self.size().ray(from, step).take_while(move |&cell| self.cells[cell] == Some(mark))
         };
-        side(step).chain(side(step.map(|n| -n)))
+        side(step).chain(side([-step[0], -step[1], -step[2]]))
     }
 }
 

@@ -82,12 +82,13 @@ impl Size {
 
     pub fn point(self, cell: Cell) -> Point {
         let line = cell / self.cols;
-        [line / self.rows, line % self.rows, cell % self.cols].map(|n| n as i64)
+        [(line / self.rows) as i64, (line % self.rows) as i64, (cell % self.cols) as i64]
     }
 
     /// The cell at `point`, if that is on the board.
     pub fn cell(self, point: Point) -> Option<Cell> {
-        let [layer, row, col] = point.map(|n| usize::try_from(n).unwrap_or(usize::MAX));
+        let index = |axis: usize| usize::try_from(point[axis]).ok();
+        let (layer, row, col) = (index(0)?, index(1)?, index(2)?);
         (layer < self.layers && row < self.rows && col < self.cols)
             .then(|| (layer * self.rows + row) * self.cols + col)
     }
@@ -99,7 +100,9 @@ impl Size {
 
     /// The cells after `from` in one direction, up to the edge.
     pub fn ray(self, from: Point, step: Point) -> impl Iterator<Item = Cell> {
-        (1..).map_while(move |n| self.cell([0, 1, 2].map(|axis| from[axis] + n * step[axis])))
+        (1..).map_while(move |n| {
+            self.cell([from[0] + n * step[0], from[1] + n * step[1], from[2] + n * step[2]])
+        })
     }
 }
 

@@ -16,8 +16,9 @@ const BEAT: Duration = Duration::from_millis(10);
 const MAX_GAP: Duration = Duration::from_millis(25);
 /// Stands in for "no limit", so that adding it to an instant cannot overflow.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
-/// A reply within this is quick, and the next is polled for as long.
-const QUICK: Duration = Duration::from_micros(60);
+/// A reply within this is quick, and the next is polled for as long. It allows for waking two cores
+/// of a virtual machine, or polling would never begin there.
+const QUICK: Duration = Duration::from_micros(120);
 /// If the core takes this long to come back, other programs want it, and sleeping is quicker.
 const CROWDED: Duration = Duration::from_millis(2);
 const PAUSE_WHEN_CROWDED: Duration = Duration::from_millis(30);

@@ -106,7 +106,7 @@ impl Wire {
     /// Call it after sending. The time that a socket's first message takes to get in is not charged.
     pub async fn await_pickup(&mut self, watch: &Stopwatch) {
         if let (Stream::Tcp(stream), false) = (&self.stream, self.is_picked_up) {
-            tcp::await_pickup(stream, watch).await;
+            Box::pin(tcp::await_pickup(stream, watch)).await;
             // A peer that moves first has been sent nothing yet.
             self.is_picked_up = !self.outbox.is_empty();
         }

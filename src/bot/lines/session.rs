@@ -133,15 +133,16 @@ impl LineSession {
     async fn ask_stateless(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         let answer = self.exchange_unblocked(turn).await;
         if answer.as_ref().is_err_and(|failure| failure.kind() == Some(FaultKind::Disconnected))
-            && turn
-                .watch
-                .uncharged(self.bot.link.had_finished(self.connection.as_ref(), self.has_answered))
-                .await
+            && Box::pin(turn.watch.uncharged(self.had_finished())).await
         {
-            turn.watch.uncharged(self.connect()).await?;
+            Box::pin(turn.watch.uncharged(self.connect())).await?;
             return self.exchange_unblocked(turn).await;
         }
         answer
+    }
+
+    async fn had_finished(&self) -> bool {
+        self.bot.link.had_finished(self.connection.as_ref(), self.has_answered).await
     }
 
     async fn exchange_unblocked(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
@@ -163,7 +164,7 @@ impl LineSession {
         wire.send(out).await;
         wire.await_pickup(turn.watch).await;
         if !self.has_answered {
-            turn.watch.uncharged(self.bot.link.await_first_read(wire)).await;
+            Box::pin(turn.watch.uncharged(self.bot.link.await_first_read(wire))).await;
         }
         loop {
             let line = match wire.line().await {
@@ -249,12 +250,13 @@ impl Session for LineSession {
         std::future::pending().await
     }
 
+    /// Its future is copied for each move, so every rare wait in it is boxed.
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         if self.bot.lines.reuse != Reuse::Stateless {
             return self.exchange(turn).await;
         }
         if self.connection.is_none() {
-            turn.watch.uncharged(self.connect()).await?;
+            Box::pin(turn.watch.uncharged(self.connect())).await?;
         }
         let process = self.connection.as_ref().and_then(|connection| connection.process.clone());
         let limit = self.bot.link.startup.for_first_answer(process.as_deref());

@@ -106,7 +106,7 @@ impl WebSession {
 
     async fn ask(&mut self, turn: &Turn<'_>, purpose: Purpose) -> Result<Answer, Failure> {
         let mut answer = self.call(turn).await;
-        if answer.is_err() && turn.watch.uncharged(self.died_apart()).await {
+        if answer.is_err() && Box::pin(turn.watch.uncharged(self.died_apart())).await {
             turn.watch.uncharged(self.begin()).await?;
             answer = self.call(turn).await;
         }

@@ -160,7 +160,13 @@ pub(super) trait RuleSet {
 
 struct Plain;
 
-impl RuleSet for Plain {}
+impl RuleSet for Plain {
+    fn legal_moves(&self, position: &Position) -> Vec<Cell> {
+        let mut moves = Vec::with_capacity(position.cells().len());
+        moves.extend(position.free_cells());
+        moves
+    }
+}
 
 /// For the relatives of gomoku, whose board has no side shorter than `min_side`.
 fn check_five_in_a_row(rules: Rules, min_side: usize) -> Result<(), String> {

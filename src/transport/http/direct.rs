@@ -44,7 +44,9 @@ pub async fn send(
 }
 
 fn write_request(out: &mut Vec<u8>, remote: &Remote, request: &Request) {
-    out.extend([request.method, " ", &request.target, " HTTP/1.1\r\n"].concat().as_bytes());
+    for part in [request.method, " ", &request.target, " HTTP/1.1\r\n"] {
+        out.extend(part.as_bytes());
+    }
     if !request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         let _ = write!(out, "Host: {}\r\n", remote.authority(80));
     }

@@ -136,7 +136,7 @@ impl Origin {
         exchange.response = Response::default();
         let Connection { client, answered } = match idle {
             Some(idle) => idle,
-            None if self.is_direct() => over(self.remote.dial(watch).await?, tracer),
+            None if self.is_direct() => over(Box::pin(self.remote.dial(watch)).await?, tracer),
             None => Connection {
                 client: ClientKind::Reqwest(with_reqwest::Connection::new(self)?),
                 answered: None,
