@@ -73,7 +73,7 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
         Err(error) => return Err(files.write_failure(error)),
     };
 
-    graded.sort_by(|(a, _), (b, _)| b.score.total_cmp(&a.score).then(a.name.cmp(&b.name)));
+    graded.sort_unstable_by(|(a, _), (b, _)| b.score.total_cmp(&a.score).then(a.name.cmp(&b.name)));
     let (grades, verdicts): (Vec<_>, Vec<_>) = graded.into_iter().unzip();
     let grades = Grades {
         format: format_for(exam.rules),

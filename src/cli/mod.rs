@@ -31,13 +31,15 @@ pub fn main() -> ExitCode {
     let outcome = roster_options::parse(std::env::args_os().collect()).and_then(|(cli, roster)| {
         let Cli { command, play } = cli;
         match command {
-            None => run::block_on(play::play_match(play, roster)),
-            Some(Command::Tournament(args)) => run::block_on(play::play_tournament(*args, roster)),
-            Some(Command::Audit(args)) => run::block_on(audit::audit(args, roster)),
-            Some(Command::Grade(args)) => run::block_on(grade::grade(args, roster)),
-            Some(Command::Check(args)) => run::block_on(check::check(args, roster)),
-            Some(Command::Serve(args)) => run::block_on(serve::serve(args, roster)),
-            Some(Command::Lobby(args)) => run::block_on(lobby::lobby(args, roster)),
+            None => run::block_on(Box::pin(play::play_match(play, roster))),
+            Some(Command::Tournament(args)) => {
+                run::block_on(Box::pin(play::play_tournament(*args, roster)))
+            }
+            Some(Command::Audit(args)) => run::block_on(Box::pin(audit::audit(args, roster))),
+            Some(Command::Grade(args)) => run::block_on(Box::pin(grade::grade(args, roster))),
+            Some(Command::Check(args)) => run::block_on(Box::pin(check::check(args, roster))),
+            Some(Command::Serve(args)) => run::block_on(Box::pin(serve::serve(args, roster))),
+            Some(Command::Lobby(args)) => run::block_on(Box::pin(lobby::lobby(args, roster))),
             Some(Command::Report(args)) => report::report(args),
             Some(Command::Completions { shell }) => print_generated(|out| {
                 clap_complete::generate(shell, &mut Cli::command(), "referee", out);

@@ -66,7 +66,7 @@ fn flag_for(
     let Some(arg) = flags().find(|arg| arg.get_long() == Some(&long)) else {
         let mut known: Vec<String> =
             flags().filter_map(|arg| Some(arg.get_long()?.replace('-', "_"))).collect();
-        known.sort();
+        known.sort_unstable();
         known.dedup();
         if ["name", "address", "start"].contains(&option.name.as_str()) {
             return Err("this key belongs to a bot; put a line [[bot]] above it".into());

@@ -13,14 +13,14 @@ use crate::record::Header;
 use crate::run::{Lineup, Outputs};
 use crate::score::summary::Summary;
 use crate::spec::{Endpoint, is_named_after_host};
-use crate::transport::tcp;
+use crate::transport::{spawn, tcp};
 use follower::{Follower, Snapshot};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::sync::{oneshot, watch};
-use tokio::task::{JoinHandle, spawn_local};
+use tokio::task::JoinHandle;
 use view::{Ending, Run};
 
 /// Between snapshots: short enough to show each move of a paced game, and long at full speed.
@@ -73,7 +73,7 @@ impl LivePage {
         let delivered = server::start(listener, run, receiver)
             .map_err(|error| Error::Run(format!("--watch cannot serve its page: {error}")))?;
         let gap = if settings.pace.is_zero() { FULL_SPEED_GAP } else { PACED_GAP };
-        let publishing = spawn_local(publish(follower.clone(), snapshots.clone(), gap));
+        let publishing = spawn(publish(follower.clone(), snapshots.clone(), gap));
         Ok(LivePage { url, follower, snapshots, publishing, delivered })
     }
 

@@ -44,7 +44,7 @@ impl Merge {
         let mut changed_bots = BTreeSet::new();
         // Of two copies of a game the first is counted, and the order given must not choose it.
         let mut paths = paths.to_vec();
-        paths.sort();
+        paths.sort_unstable();
         for path in &paths {
             let mut reader = Reader::open(path)?;
             let empty = || {

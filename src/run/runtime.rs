@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::text::reason;
-use crate::transport::{heartbeat, poll_after_quick_replies, process, system};
+use crate::transport::{heartbeat, poll_after_quick_replies, process, spawn, system};
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
@@ -15,7 +15,7 @@ thread_local! {
 }
 
 /// Runs `work`, then ends every process that it started, even if it panics.
-pub fn block_on<T: 'static>(work: impl Future<Output = Result<T>> + 'static) -> Result<T> {
+pub fn block_on<T: 'static>(work: LocalBoxFuture<'static, Result<T>>) -> Result<T> {
     system::raise_descriptor_limit();
     let runtime = Builder::new_current_thread()
         .enable_all()
@@ -23,8 +23,8 @@ pub fn block_on<T: 'static>(work: impl Future<Output = Result<T>> + 'static) -> 
         .map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
         system::survive_file_size_limit().map_err(cannot_start)?;
-        spawn_local(heartbeat());
-        spawn_local(poll_after_quick_replies());
+        spawn(heartbeat());
+        spawn(poll_after_quick_replies());
         // As a task of its own, waking it costs no system call.
         let outcome = spawn_local(work).await;
         process::end_all().await;

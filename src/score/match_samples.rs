@@ -5,7 +5,7 @@ use super::repeats::{Sample, Samples};
 use super::summary::{GAME_SCORES, LeftOut, PAIR_SCORES};
 use crate::game::{BySeat, Mark};
 use crate::record::GameRecord;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 #[derive(Debug, Clone, Copy)]
 pub struct SubjectGame {
@@ -19,7 +19,7 @@ pub struct SubjectGame {
 pub struct MatchSamples {
     is_paired: bool,
     /// By round, the games whose partner has not come yet.
-    halves: BTreeMap<u32, SubjectGame>,
+    halves: HashMap<u32, SubjectGame>,
     /// Scored as in the table, where a forfeit is a loss and a win.
     scored: Samples<PAIR_SCORES>,
     /// Those of them without a forfeit.

@@ -31,7 +31,7 @@ impl Redactor {
             patterns.push((whole, key.len()));
         }
         patterns.retain(|(text, key_length)| text.len() > *key_length);
-        patterns.sort();
+        patterns.sort_unstable();
         patterns.dedup();
         let texts = patterns.iter().map(|(text, _)| text);
         let finder = (!patterns.is_empty()).then(|| AhoCorasick::new(texts).expect("they fit"));
@@ -82,7 +82,7 @@ impl Redactor {
         let (text, starts) = unescape(bytes);
         let escaped = values(&text[..]).map(|value| starts[value.start]..starts[value.end]);
         let mut found: Vec<_> = values(bytes).chain(escaped).collect();
-        found.sort_by_key(|secret| secret.start);
+        found.sort_by_cached_key(|secret| secret.start);
         found
     }
 }

@@ -5,7 +5,7 @@ use super::names::MAX_NAME;
 use crate::record::MAX_BOTS;
 use crate::text::shorten;
 use glob::{MatchOptions, Pattern};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 const MAX_SOURCES: usize = 200;
@@ -98,12 +98,16 @@ impl Each {
 }
 
 /// The folders beside the matches in which no bot runs.
-pub fn folders_left_out(patterns: &[Each], bots: &[BotSpec]) -> BTreeSet<PathBuf> {
-    let in_use: BTreeSet<&Path> = bots
+pub fn folders_left_out(patterns: &[Each], bots: &[BotSpec]) -> Vec<PathBuf> {
+    let in_use: HashSet<&Path> = bots
         .iter()
         .filter_map(|bot| bot.program()?.dir.as_deref())
         .flat_map(Path::ancestors)
         .collect();
     let beside = patterns.iter().flat_map(|each| each.find(&each.starred).unwrap_or_default());
-    beside.filter(|path| path.is_dir() && !in_use.contains(path.as_path())).collect()
+    let mut left_out: Vec<_> =
+        beside.filter(|path| path.is_dir() && !in_use.contains(path.as_path())).collect();
+    left_out.sort_unstable();
+    left_out.dedup();
+    left_out
 }

@@ -105,8 +105,9 @@ impl Solver {
             .collect();
         let cells = rules.size.cells();
         let mut move_order: Vec<Cells> = (0..cells).map(|cell| 1 << cell).collect();
-        move_order
-            .sort_by_key(|cell| Reverse(rows.iter().filter(|row| row.cells & cell != 0).count()));
+        move_order.sort_by_cached_key(|cell| {
+            Reverse(rows.iter().filter(|row| row.cells & cell != 0).count())
+        });
         Solver { rules, rows, move_order, cache: BoundsCache::new((cells + 4).min(MAX_CACHE_BITS)) }
     }
 

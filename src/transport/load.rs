@@ -27,7 +27,7 @@ pub fn filled_by_others(bot: &str) -> Option<(usize, Vec<(String, usize)>)> {
     });
     let mut others: Vec<_> =
         threads.clone().into_iter().filter(|(name, threads)| name != bot && *threads > 0).collect();
-    others.sort_by_key(|&(_, threads)| std::cmp::Reverse(threads));
+    others.sort_by_cached_key(|&(_, threads)| std::cmp::Reverse(threads));
     (others.iter().map(|(_, threads)| threads).sum::<usize>() >= cores).then_some((cores, others))
 }
 

@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use tokio::io::AsyncReadExt;
 use tokio::sync::Notify;
-use tokio::task::{JoinHandle, spawn_local, yield_now};
+use tokio::task::{JoinHandle, yield_now};
 use tokio::time::{sleep, timeout};
 
 /// From asking a group to end until it is killed.
@@ -137,7 +137,7 @@ impl Process {
 
     fn drain(&mut self, mut pipe: PipeReader, tracer: &Tracer) {
         let (state, mut traced) = (self.state.clone(), TracedStream::new(tracer.clone(), "!"));
-        self.drains.push(spawn_local(async move {
+        self.drains.push(super::spawn(async move {
             let mut chunk = Vec::with_capacity(16 * TAIL_LENGTH);
             while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
                 traced.push(&chunk);
@@ -350,7 +350,7 @@ fn start_reaper() -> io::Result<()> {
     }
     let mut events = ChildEvents::listen()?;
     let _ = INHERITED.with(|inherited| inherited.set(system::children()));
-    spawn_local(async move {
+    super::spawn(async move {
         loop {
             let _ = timeout(TICK, events.next()).await;
             reap();

@@ -1,7 +1,9 @@
 //! A small HTTP/1.1 server on the referee's own thread, for `serve` and for the `browser` bot.
 
-use super::tcp;
+use super::{spawn, tcp};
 use crate::protocol::MAX_REPLY;
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
@@ -44,13 +46,21 @@ pub async fn serve(
     let handler = Rc::new(handler);
     loop {
         let stream = tcp::accept_retrying(&listener).await;
-        tokio::task::spawn_local(serve_connection(stream, handler.clone()));
+        spawn(serve_connection(stream, handler.clone()));
     }
 }
 
 /// Answers one client's requests until it leaves.
 pub async fn serve_connection(stream: TcpStream, handler: Rc<impl AsyncFn(Request) -> Response>) {
-    let service = hyper::service::service_fn(|request| answer(request, &*handler));
+    let handler = &*handler;
+    converse(stream, &|request| handler(request).boxed_local()).await;
+}
+
+/// Not generic, so that the server is compiled once.
+type Handler<'a> = dyn Fn(Request) -> LocalBoxFuture<'a, Response> + 'a;
+
+async fn converse(stream: TcpStream, handler: &Handler<'_>) {
+    let service = hyper::service::service_fn(|request| answer(request, handler));
     // A client that hangs up or talks nonsense concerns nobody else.
     let _ = http1::Builder::new()
         .timer(TokioTimer::new())
@@ -62,7 +72,7 @@ pub async fn serve_connection(stream: TcpStream, handler: Rc<impl AsyncFn(Reques
 
 async fn answer(
     request: hyper::Request<Incoming>,
-    handler: &impl AsyncFn(Request) -> Response,
+    handler: &Handler<'_>,
 ) -> Result<Response, Infallible> {
     let (head, body) = request.into_parts();
     Ok(match tokio::time::timeout(READ_LIMIT, Limited::new(body, MAX_REPLY).collect()).await {

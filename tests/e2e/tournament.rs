@@ -178,7 +178,7 @@ fn five_broken_bots_among_thirty_change_no_honest_result() {
         games
             .retain(|game| ["x", "o"].iter().all(|seat| game[seat].to_string().contains("honest")));
         games.iter_mut().for_each(|game| game["game"] = Value::Null);
-        games.sort_by_key(Value::to_string);
+        games.sort_by_cached_key(Value::to_string);
         (games, summary, folder)
     };
     let (alone, summary_alone, _) = honest_games(&honest);

@@ -51,7 +51,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     trial.steps.push(checker.timing(&trial.steps));
     trial.advice = checker.advice;
     trial.advice.extend(diagnosis::of_seats(&trial.steps[1], &trial.steps[2]));
-    trial.advice.sort();
+    trial.advice.sort_unstable();
     trial.advice.dedup();
     Ok(trial)
 }

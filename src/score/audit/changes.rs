@@ -40,8 +40,10 @@ impl Changes {
         for seat in Mark::BOTH.into_iter().filter(|&seat| scope.seats.allows(seat)) {
             changes.add_seat(seat, baseline, &latest, analysis);
         }
-        changes.regressions.sort_by_key(|(_, it)| (!it.is_new_move(), Reverse(it.moves.len())));
-        changes.improvements.sort_by_key(|it| (!it.is_new_move(), Reverse(it.moves.len())));
+        changes
+            .regressions
+            .sort_by_cached_key(|(_, it)| (!it.is_new_move(), Reverse(it.moves.len())));
+        changes.improvements.sort_by_cached_key(|it| (!it.is_new_move(), Reverse(it.moves.len())));
         changes
     }
 

@@ -93,7 +93,7 @@ pub fn read<'t>(
             list_settings(field, "", &mut spec.settings)?;
         }
     }
-    spec.settings.sort();
+    spec.settings.sort_unstable();
     spec.check_playable().map_err(|problem| address.error(problem))?;
     Ok(spec)
 }

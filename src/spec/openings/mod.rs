@@ -62,7 +62,7 @@ pub fn parse_file(text: &str, rules: Rules) -> Result<Book, String> {
         }
     }
     // A lone `1,1` can be read three ways, so it waits to see how the other lines are written.
-    groups.sort_by_key(|(shape, _)| matches!(shape, Shape::Single(_)));
+    groups.sort_by_cached_key(|(shape, _)| matches!(shape, Shape::Single(_)));
     let has_offsets = lines.iter().any(Line::has_negative_number);
     let place = |line: &Line| format!("line {}: ", line.number);
     let (mut numbered, mut warnings, mut usual) = (Vec::new(), Vec::new(), None);
