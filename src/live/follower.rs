@@ -23,7 +23,8 @@ const MAX_CHART_POINTS: usize = 200;
 pub struct Snapshot {
     pub interim: Interim,
     pub boards: Vec<ShownGame>,
-    pub in_flight: usize,
+    /// The games in play that have no board.
+    pub unseen: usize,
     /// Latest first.
     pub results: Vec<Finish>,
     pub forfeits: Vec<Finish>,
@@ -54,7 +55,7 @@ pub struct Follower {
     tally: Rc<RefCell<Tally>>,
     /// A game keeps its board until a later one needs it.
     boards: Vec<ShownGame>,
-    max_boards: usize,
+    concurrency: usize,
     /// The games that are over and still have a board, the longest ago first.
     finished: VecDeque<(u64, Instant)>,
     /// How long such a game stays beside those in play, if none needs its board.
@@ -73,7 +74,7 @@ impl Follower {
         Follower {
             tally,
             boards: Vec::new(),
-            max_boards: concurrency.min(MAX_BOARDS),
+            concurrency,
             finished: VecDeque::new(),
             stay: MIN_STAY + 2 * pace,
             in_flight: 0,
@@ -101,7 +102,8 @@ impl Follower {
         Snapshot {
             interim: self.tally.borrow().interim(),
             boards: self.boards.clone(),
-            in_flight: self.in_flight,
+            // A game that is over may be counted a moment after the next has begun.
+            unseen: self.in_flight.min(self.concurrency).saturating_sub(self.boards.len()),
             results: self.results.iter().cloned().collect(),
             forfeits: self.forfeits.iter().cloned().collect(),
             chart: self.chart.clone(),
@@ -126,7 +128,7 @@ impl Follower {
         };
         if let Some(board) = self.finished.pop_front().and_then(|(over, _)| self.board_of(over)) {
             *board = shown();
-        } else if self.boards.len() < self.max_boards {
+        } else if self.boards.len() < self.concurrency.min(MAX_BOARDS) {
             self.boards.push(shown());
         }
     }

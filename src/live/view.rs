@@ -74,7 +74,7 @@ impl Run {
             "size": Dimensions::from(self.rules),
             "games": interim.games,
             "games_due": self.games_due,
-            "in_flight": snapshot.in_flight,
+            "unseen": snapshot.unseen,
             "result": ending.as_ref().map(|ending| self.result(interim, ending)),
             "boards": snapshot.boards.iter().map(|game| self.board(game)).collect::<Value>(),
             "bots": standings.len(),
@@ -113,13 +113,19 @@ impl Run {
 
     fn board(&self, game: &ShownGame) -> Value {
         let position = Position::from_moves(self.rules, &game.moves).ok();
+        // The board shows how a game has ended before the game is counted.
+        let outcome = match &game.finish {
+            Some(finish) => Some(short_outcome(finish.result, finish.faults)),
+            None => (position.as_ref().and_then(|position| GameResult::of(position, &[])))
+                .map(|result| short_outcome(result, BySeat::default())),
+        };
         json!({
             "number": game.number,
             "names": BySeat::from_fn(|seat| self.name(&game.names[seat])),
             "moves": game.moves,
             "overlay": position.as_ref().map(Overlay::of),
             "line": position.as_ref().map(Position::winning_line),
-            "outcome": game.finish.as_ref().map(short_outcome),
+            "outcome": outcome,
         })
     }
 
@@ -197,9 +203,9 @@ impl Run {
 }
 
 /// For the foot of a board, which names the players above.
-fn short_outcome(finish: &Finish) -> String {
-    match (finish.result.winner(), finish.result) {
-        (Some(seat), _) if finish.faults[seat.other()].is_some() => {
+fn short_outcome(result: GameResult, faults: BySeat<Option<FaultKind>>) -> String {
+    match (result.winner(), result) {
+        (Some(seat), _) if faults[seat.other()].is_some() => {
             format!("{} forfeits", seat.other())
         }
         (Some(seat), _) => format!("{seat} wins"),

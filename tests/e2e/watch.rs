@@ -43,6 +43,30 @@ fn the_page_is_read_only_and_is_told_no_address_reply_or_stderr() {
 }
 
 #[test]
+fn only_games_without_a_board_are_counted_as_unseen() {
+    let first = "a=builtin:first b=builtin:first";
+    let mut crowded =
+        referee(&format!("tournament {first} --games 99 --concurrency 15 --pace 1s --watch"))
+            .spawn();
+    let port = crowded.port();
+    eventually("twelve boards and three more", || state(port)["unseen"] == 3);
+
+    // A game that a bot has vanished from is held back, and so are those after it.
+    let held = "gone=exec:false --withdraw-after 0 --games 9999 --concurrency 2 --pace 5ms";
+    let mut running = referee(&format!("tournament {first} {held} --watch")).spawn();
+    let port = running.port();
+    eventually("twenty games", || {
+        let state = state(port);
+        assert_eq!(state["unseen"], 0, "{state}");
+        for board in state["boards"].as_array().unwrap() {
+            let has_row = !board["line"].as_array().unwrap().is_empty();
+            assert!(!has_row || board["outcome"] == "X wins", "{board}");
+        }
+        state["games"].as_u64() >= Some(20)
+    });
+}
+
+#[test]
 fn the_pace_is_kept_and_is_on_no_clock() {
     let (bot, folder) = (mock("board", ""), Folder::new());
     let limits = "--timeout 2s --clock 2s --pace 2100ms --opening 0,1,2,3";

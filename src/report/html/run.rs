@@ -55,7 +55,7 @@ fn add_bracket(page: &mut Page, summary: &Summary) {
         document.text(format!("The last {} of {} rounds.", rounds.len(), knockout.bracket.len()));
     }
     document.hint(bracket::RULE);
-    document.hint("Each tie shows seeds and points, and opens its games.");
+    document.hint("Each box shows two bots with their seeds and points. Choose one for its games.");
     page.section("bracket", "Bracket", &document);
     page.drawing("bracket", rounds);
 }

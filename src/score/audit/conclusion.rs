@@ -135,17 +135,17 @@ impl Conclusion<'_> {
                 let varied = self.varied();
                 format!(
                     "It gave different answers in {varied} of {covered}{missed}. It may have \
-                     others, so this is evidence and no proof."
+                     others, so this is not a proof."
                 )
             }
             Certainty::Evidence if self.took_one_history_each() => {
                 "It sees the order of the moves, and each position was put to \
-                                    it in only one order, so this is evidence and no proof."
+                                    it in only one order, so this is not a proof."
                     .into()
             }
             Certainty::Evidence => format!(
                 "It was asked only once in each of {covered}, which cannot show whether it varies, \
-                 so this is evidence and no proof; raise --samples."
+                 so this is not a proof; raise --samples."
             ),
             Certainty::Proof => format!(
                 "This is a proof only if the bot is deterministic: \

@@ -16,7 +16,7 @@ import { drawStandings } from "referee/live/standings.js";
  * @property {import("referee/board/cells.js").Size} size
  * @property {number} games
  * @property {number | null} games_due
- * @property {number} in_flight
+ * @property {number} unseen
  * @property {string | null} result Set once the run is over.
  * @property {import("referee/live/boards.js").ShownGame[]} boards
  * @property {number} bots
@@ -51,7 +51,7 @@ function show(state) {
   byId("bracket").hidden = bracket === null;
   byId("test").hidden = test === null;
   byId("forfeits").hidden = state.forfeits.length === 0;
-  const unseen = state.in_flight - state.boards.filter((game) => !game.outcome).length;
+  const { unseen } = state;
   setText(byId("more-games"), unseen > 0 && !isOver ? `and ${unseen} more in play` : "");
   const isCut = standings.length < state.bots;
   setText(byId("more-bots"), isCut ? `the first ${standings.length} of ${state.bots}` : "");
