@@ -57,10 +57,12 @@ impl Progress {
         };
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr());
         let bar = bar.with_position(done);
-        bar.reset_eta();
         if let Ok(style) = ProgressStyle::with_template(&template) {
             bar.set_style(style);
         }
+        // What was done before must be counted first, or it is taken for this run's speed.
+        bar.tick();
+        bar.reset_eta();
         if !bar.is_hidden() {
             *shown_bar() = Some(bar.clone());
         }
@@ -97,5 +99,19 @@ impl Drop for Progress {
         if let Some(bar) = shown_bar().take() {
             bar.finish_and_clear();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn games_of_an_earlier_run_add_nothing_to_the_speed() {
+        let progress = Progress::new("games", 1_000, Some(2_000));
+        std::thread::sleep(Duration::from_millis(20));
+        progress.update(1_001, String::new);
+        // One game took 20 ms or more, so 999 take about 20 s or more.
+        assert!(progress.bar.eta() > Duration::from_secs(10), "{:?}", progress.bar.eta());
     }
 }

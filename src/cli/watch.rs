@@ -6,8 +6,9 @@ use crate::live::{self, LivePage};
 use crate::record::Header;
 use crate::run::{Lineup, Outputs, interruptible};
 use crate::spec::{Endpoint, values};
+use crate::transport::system;
 use clap::Args;
-use std::io::{IsTerminal, stdin, stdout};
+use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::time::Duration;
 
 #[derive(Debug, Args)]
@@ -38,7 +39,8 @@ impl WatchArgs {
 
 /// For someone at a terminal the page stays up, so that latecomers can open it. A script goes on.
 pub async fn close(page: LivePage, has_finished: bool) {
-    if has_finished && stdin().is_terminal() && stdout().is_terminal() {
+    let is_at_terminal = stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal();
+    if has_finished && is_at_terminal && system::is_own_job() {
         console::note(&format!("The result stays on {} until you press Ctrl-C.", page.url));
         let _ = interruptible(std::future::pending::<Result<()>>()).await;
     } else {

@@ -66,7 +66,9 @@ impl Run {
             let rating = ending.as_ref().and_then(|ending| ending.ratings[index]);
             self.row(bot, interim.ranked_by, rating)
         };
-        let finishes = |list: &[Finish]| list.iter().map(|it| self.finish(it)).collect::<Value>();
+        let results = snapshot.results.iter().map(|finish| self.result_line(finish));
+        let forfeits = snapshot.forfeits.iter().flat_map(|finish| self.forfeit_lines(finish));
+        let headline = ending.as_ref().map(|ending| self.headline(interim, ending));
         printable_json(json!({
             "version": version,
             "title": self.title(standings.len()),
@@ -75,12 +77,13 @@ impl Run {
             "games": interim.games,
             "games_due": self.games_due,
             "unseen": snapshot.unseen,
-            "result": ending.as_ref().map(|ending| self.result(interim, ending)),
+            "result": headline.as_ref().map(|(text, _)| text),
+            "verdict": headline.as_ref().map(|(_, verdict)| verdict),
             "boards": snapshot.boards.iter().map(|game| self.board(game)).collect::<Value>(),
             "bots": standings.len(),
             "standings": standings.iter().take(MAX_ROWS).enumerate().map(row).collect::<Value>(),
-            "results": finishes(&snapshot.results),
-            "forfeits": finishes(&snapshot.forfeits),
+            "results": results.collect::<Value>(),
+            "forfeits": forfeits.collect::<Value>(),
             "test": self.test(snapshot),
             "bracket": interim.knockout.as_ref().map(|knockout| self.bracket(knockout)),
         }))
@@ -129,48 +132,60 @@ impl Run {
         })
     }
 
-    fn finish(&self, finish: &Finish) -> Value {
-        json!({"number": finish.number, "text": self.outcome(finish)})
-    }
-
-    fn outcome(&self, finish: &Finish) -> String {
+    /// A line of the latest results. Its parts are names and words in turn, so that a page with
+    /// little room can shorten the names alone.
+    fn result_line(&self, finish: &Finish) -> Value {
         let name = |seat: Mark| self.name(&finish.names[seat]);
-        match (finish.result.winner(), finish.result) {
-            (Some(seat), _) => match finish.faults[seat.other()] {
-                Some(kind) => {
-                    format!("{} forfeits to {}: {}", name(seat.other()), name(seat), cause(kind))
-                }
-                None => format!("{} beats {}", name(seat), name(seat.other())),
-            },
-            (None, GameResult::Tie) => format!("{} and {} tie", name(Mark::X), name(Mark::O)),
-            (None, _) => format!("{} and {} both forfeit", name(Mark::X), name(Mark::O)),
-        }
+        let parts = match (finish.result.winner(), finish.result) {
+            (Some(seat), _) if finish.faults[seat.other()].is_some() => {
+                [name(seat.other()), " forfeits to ", name(seat), ""]
+            }
+            (Some(seat), _) => [name(seat), " beats ", name(seat.other()), ""],
+            (None, GameResult::Tie) => [name(Mark::X), " and ", name(Mark::O), " tie"],
+            (None, _) => [name(Mark::X), " and ", name(Mark::O), " both forfeit"],
+        };
+        json!({"number": finish.number, "parts": parts})
     }
 
-    /// The headline of a run that is over.
-    fn result(&self, interim: &Interim, ending: &Ending) -> String {
+    /// A line in the same form for each bot that forfeited the game.
+    fn forfeit_lines(&self, finish: &Finish) -> impl Iterator<Item = Value> {
+        Mark::BOTH.into_iter().filter_map(move |seat| {
+            let parts = [self.name(&finish.names[seat]), cause(finish.faults[seat]?)];
+            Some(json!({"number": finish.number, "parts": parts}))
+        })
+    }
+
+    /// For a run that is over, with the verdict that gives it its colour.
+    fn headline(&self, interim: &Interim, ending: &Ending) -> (String, Verdict) {
         if !ending.is_finished || interim.games == 0 {
-            return "Stopped before the end".into();
+            return ("Stopped before the end".into(), Verdict::Undecided);
         }
-        if let Some(test) = interim.comparison.as_ref().and_then(|it| it.sprt.as_ref()) {
-            let subject = self.name(&test.settings.subject);
-            return match test.verdict {
-                Verdict::Passed => format!("{subject} passes the test"),
-                Verdict::Failed => format!("{subject} fails the test"),
-                Verdict::Undecided | Verdict::NoEvidence => "The test is undecided".into(),
-            };
-        }
+        let Some(test) = interim.comparison.as_ref().and_then(|it| it.sprt.as_ref()) else {
+            return (self.winners(&ending.standings), Verdict::Passed);
+        };
+        let subject = self.name(&test.settings.subject);
+        let text = match test.verdict {
+            Verdict::Passed => format!("{subject} passes the test"),
+            Verdict::Failed => format!("{subject} fails the test"),
+            Verdict::Undecided | Verdict::NoEvidence => "The test is undecided".into(),
+        };
+        (text, test.verdict)
+    }
+
+    fn winners(&self, standings: &[InterimStanding]) -> String {
         let points = |bot: &InterimStanding| bot.results.points();
-        match &ending.standings[..] {
+        let name = |place: usize| self.name(&standings[place].name);
+        match standings {
             [first, second] if self.kind == RunKind::Match && points(first) == points(second) => {
                 format!("A tie, {}–{}", points(first), points(second))
             }
             [first, second] if self.kind == RunKind::Match => {
-                format!("{} wins {}–{}", self.name(&first.name), points(first), points(second))
+                format!("{} wins {}–{}", name(0), points(first), points(second))
             }
             all => match all.iter().take_while(|bot| bot.rank == 1).count() {
-                1 => format!("{} wins", self.name(&all[0].name)),
-                level => format!("{level} share first place"),
+                1 => format!("{} wins", name(0)),
+                2 => format!("{} and {} share first place", name(0), name(1)),
+                level => format!("{level} bots share first place"),
             },
         }
     }
@@ -217,13 +232,11 @@ fn short_outcome(result: GameResult, faults: BySeat<Option<FaultKind>>) -> Strin
 /// For people who have not read the manual.
 fn cause(kind: FaultKind) -> &'static str {
     match kind {
-        FaultKind::Timeout => "out of time",
-        FaultKind::OutOfTurn => "moved out of turn",
-        _ if kind.is_silence() => "no answer",
-        FaultKind::Oversized
-        | FaultKind::HttpStatus
-        | FaultKind::Refused
-        | FaultKind::Malformed => "answered with no move",
-        _ => "illegal move",
+        FaultKind::Timeout => " ran out of time",
+        FaultKind::OutOfTurn => " moved out of turn",
+        _ if kind.is_silence() => " gave no answer",
+        FaultKind::HttpStatus | FaultKind::Refused => " failed with an error",
+        FaultKind::Oversized | FaultKind::Malformed => " sent no move",
+        _ => " made an illegal move",
     }
 }

@@ -12,7 +12,7 @@ use crate::text::suggestion;
 const SCHEMES: [&str; 8] =
     ["http", "https", "tcp", "listen", "exec", "python", "builtin", "script"];
 const EXAMPLES: &str = "write one like http://localhost:8001/bot, tcp://localhost:4000, \
-    listen://:1276, python:bot.py, \"exec:python3 bot.py\" or builtin:perfect";
+    listen://:1276, python:bot.py, \"exec:python3 bot.py\" or builtin:perfect; a name needs its --roster";
 
 #[derive(Debug, Clone)]
 pub enum Address {

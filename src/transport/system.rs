@@ -33,6 +33,11 @@ pub fn own_failure(error: &io::Error) -> Option<Failure> {
     })
 }
 
+/// Whether it was typed at a shell, which makes each command a job. A script's commands share one.
+pub fn is_own_job() -> bool {
+    os::getpgrp() == os::getpid()
+}
+
 /// Takes as many descriptors as the system allows.
 pub fn raise_descriptor_limit() {
     let Rlimit { current, maximum } = os::getrlimit(Resource::Nofile);

@@ -3,8 +3,14 @@
 use crate::support::{
     Folder, Peer, Server, eventually, faults, http_reply, mock, referee, results,
 };
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{self, OpenptFlags};
 use serde_json::{Value, json};
-use std::io::Read;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 fn request(port: u16, line: &str) -> String {
@@ -31,7 +37,8 @@ fn the_page_is_read_only_and_is_told_no_address_reply_or_stderr() {
     let mut seen = String::new();
     eventually("a forfeit by each", || {
         seen = state(port).to_string();
-        seen.contains("Bot 1 forfeits to first") && seen.contains("noisy forfeits to first")
+        seen.contains(r#"["Bot 1"," failed with an error"]"#)
+            && seen.contains(r#"["noisy"," gave no answer"]"#)
     });
     let bot_port = broken.url().rsplit(':').next().unwrap().trim_matches('/').to_owned();
     for secret in ["SECRET", "127.0.0.1", "local", "sh -c", &format!(":{bot_port}\"")] {
@@ -96,7 +103,7 @@ fn a_page_that_was_fetched_just_before_the_end_still_gets_the_result() {
     let mut running = referee("--x builtin:first --o builtin:first --pace 1h --watch").spawn();
     let port = running.port();
     request(port, "GET /");
-    running.signal(rustix::process::Signal::INT);
+    running.signal(Signal::INT);
     eventually("the result", || state(port)["result"] == "Stopped before the end");
     running.finish().expect(130);
 }
@@ -159,4 +166,41 @@ fn a_log_gets_the_score_after_ten_seconds_and_a_short_run_leaves_it_alone() {
         let line = running.wait_for("After");
         assert!(regex::Regex::new(pattern).unwrap().is_match(&line), "{line}");
     }
+}
+
+/// Both ends of a terminal.
+fn terminal() -> (File, File) {
+    let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+    let name = pty::ptsname(&screen, Vec::new()).unwrap();
+    let device = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY, Mode::empty()).unwrap();
+    (screen.into(), device.into())
+}
+
+#[test]
+fn the_page_outlasts_only_a_command_that_was_typed_with_nothing_redirected() {
+    let start = |is_own_job: bool, shows_stderr: bool| {
+        let (screen, device) = terminal();
+        let mut command = referee("--x builtin:first --o builtin:first --watch").0;
+        let on_device = || Stdio::from(device.try_clone().unwrap());
+        command.stdin(on_device()).stdout(on_device());
+        command.stderr(if shows_stderr { on_device() } else { Stdio::null() });
+        if is_own_job {
+            command.process_group(0);
+        }
+        (command.spawn().unwrap(), screen)
+    };
+    for (is_own_job, shows_stderr) in [(false, true), (true, false)] {
+        let (mut child, _screen) = start(is_own_job, shows_stderr);
+        eventually("its exit", || child.try_wait().unwrap().is_some());
+        assert!(child.wait().unwrap().success());
+    }
+
+    let (mut child, screen) = start(true, true);
+    let mut lines = BufReader::new(screen).lines().map(Result::unwrap);
+    let line = lines.find(|line| line.contains("until you press Ctrl-C")).unwrap();
+    let port = line.rsplit(':').next().unwrap().split(['/', ' ']).next().unwrap();
+    assert_eq!(state(port.parse().unwrap())["result"], "first-1 wins 1–0");
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert!(child.wait().unwrap().success());
 }

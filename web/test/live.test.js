@@ -44,6 +44,12 @@ async function watch(t, args, options = PROJECTOR) {
 }
 
 const status = (page, text) => page.locator("#status", { hasText: text }).waitFor();
+const headlineColour = (page) =>
+  page.locator("#status").evaluate((headline) => {
+    const [red, green] = getComputedStyle(headline).backgroundColor.match(/\d+/g).map(Number);
+    if (Math.abs(red - green) < 30) return "neither";
+    return red > green ? "red" : "green";
+  });
 const rows = (page) =>
   page
     .locator("#table tbody tr")
@@ -95,6 +101,7 @@ test("an interrupted run names no winner", async (t) => {
   await status(page, "Live");
   referee.child.kill("SIGINT");
   await status(page, "Stopped before the end");
+  assert.equal(await headlineColour(page), "neither");
 });
 
 test("a forfeit is listed without the bot's address or reply, and a name stays text", async (t) => {
@@ -103,7 +110,7 @@ test("a forfeit is listed without the bot's address or reply, and a name stays t
   const { page } = await watch(t, [...bots, "--games", "9999", "--pace", "50ms"]);
   await page.locator("#forfeit-list li").first().waitFor();
   const text = await page.locator("body").textContent();
-  assert.match(text, /Bot 1 forfeits to <\/script><img .*: answered with no move/);
+  assert.match(text, /Bot 1 forfeits to <\/script><img .*Bot 1 sent no move/s);
   assert.ok(!text.includes("secret") && !text.includes(`:${new URL(broken).port}`), text);
 });
 
@@ -119,6 +126,7 @@ test("a sequential test is charted between its bounds, up to its verdict", async
     await page.getByText("Passes at 2.94: a lead of 100 Elo").waitFor();
     bot.release();
     await status(page, verdict);
+    assert.equal(await headlineColour(page), bound === "upper" ? "green" : "red");
     const y = (name) => page.locator(`#chart .${name}`).evaluate((path) => path.getBBox().y);
     const [latest, upper, lower] = [await y("latest"), await y("upper"), await y("lower")];
     assert.ok(upper < lower && (bound === "upper" ? latest <= upper : latest >= lower));
@@ -157,7 +165,7 @@ test("the lobby's guests appear as they play", async (t) => {
   guest.resume().write("hello my name is ada\n");
   await page.locator("#boards .sides", { hasText: "ada" }).waitFor();
   guest.destroy();
-  await page.locator("#forfeit-list", { hasText: "ada forfeits to first: no answer" }).waitFor();
+  await page.locator("#forfeit-list", { hasText: "ada gave no answer" }).waitFor();
   assert.equal(await page.title(), "Lobby of 2 players");
 });
 
@@ -172,4 +180,46 @@ test("a knockout's bracket fills as its ties are decided", async (t) => {
   await status(page, "a wins");
   const level = "Level: through as the higher seed";
   assert.deepEqual(await ties(), ["1abye", `2b13c1${level}`, `1a12b1${level}`]);
+});
+
+for (const [width, height] of [
+  [390, 844],
+  [1366, 650],
+  [1920, 1080],
+]) {
+  test(`at ${width} px the final table breaks no short name, and results stay whole`, async (t) => {
+    const bot = await heldBot(t);
+    const long = `${"very-long-name-".repeat(4)}=builtin:first`;
+    const bots = [`Christopher=${bot.address}`, "Alexandra=builtin:perfect", long];
+    const options = { viewport: { width, height } };
+    const { page } = await watch(t, ["tournament", ...bots, "--games", "20"], options);
+    await status(page, "Live");
+    bot.release();
+    await status(page, "Alexandra wins");
+    const lines = (cell) => {
+      const range = document.createRange();
+      range.selectNodeContents(cell);
+      return range.getClientRects().length;
+    };
+    for (const name of ["Christopher", "Alexandra"]) {
+      assert.equal(await page.locator("#table td", { hasText: name }).evaluate(lines), 1, name);
+    }
+    const overflows = (all) => all.map((it) => it.scrollWidth > it.clientWidth + 1);
+    assert.ok(!(await page.locator("#table, #result-list").evaluateAll(overflows)).includes(true));
+  });
+}
+
+test("a phone follows a knockout to its final", async (t) => {
+  const bot = await heldBot(t);
+  const args = ["tournament", ...firsts(7), `held=${bot.address}`, "--knockout"];
+  const { page } = await watch(t, args, { viewport: { width: 390, height: 844 } });
+  await status(page, "Live");
+  const isFinalInView = async () => {
+    const { x, width } = await page.locator(".round").last().boundingBox();
+    return x >= 0 && x + width <= 390;
+  };
+  assert.equal(await isFinalInView(), false);
+  bot.release();
+  await status(page, "bot-1 wins");
+  assert.equal(await isFinalInView(), true);
 });

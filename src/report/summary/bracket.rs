@@ -55,7 +55,7 @@ fn ties(rounds: &[Round]) -> Table {
         .words("Bot (seed)", column(1))
         .figures("Score", column(2))
         .words("Against", column(3))
-        .words("Through on", column(4))
+        .words("Decided by", column(4))
 }
 
 fn reason(tie: &TieSummary) -> &'static str {

@@ -66,7 +66,8 @@ pub fn document(summary: &Summary) -> Document {
     }
     if summary.kind != RunKind::Match && summary.first_move_elo.is_some() {
         let worth = figures::elo(summary.first_move_elo);
-        document.text(format!("Elo is against the average bot. Moving first is worth {worth}."));
+        document
+            .text(format!("Elo is against the average bot. Moving first is worth {worth} Elo."));
     }
     if let Some(repeats) = repeats(summary) {
         document.toned(Tone::Warning, repeats);

@@ -6,7 +6,7 @@ import { drawChart } from "referee/live/chart.js";
 import { follow } from "referee/live/link.js";
 import { drawStandings } from "referee/live/standings.js";
 
-/** @typedef {{number: number, text: string}} Finish */
+/** @typedef {{number: number, parts: string[]}} Finish Its parts are names and words in turn. */
 
 /**
  * @typedef {object} State
@@ -18,6 +18,7 @@ import { drawStandings } from "referee/live/standings.js";
  * @property {number | null} games_due
  * @property {number} unseen
  * @property {string | null} result Set once the run is over.
+ * @property {string | null} verdict
  * @property {import("referee/live/boards.js").ShownGame[]} boards
  * @property {number} bots
  * @property {import("referee/live/standings.js").Row[]} standings
@@ -31,13 +32,14 @@ const boards = new Boards(byId("boards"));
 /** What each panel was last drawn from. */
 const drawn = new Map();
 let isOver = false;
+let followedRound = 0;
 
 /** @param {State} state */
 function show(state) {
   const { games, games_due, result, standings, bracket, test } = state;
   isOver = result !== null;
   document.title = state.title;
-  document.body.className = isOver ? "over" : "";
+  document.body.className = isOver ? `over ${state.verdict}` : "";
   setText(byId("title"), state.title);
   setText(byId("status"), result ?? "Live");
   const played = games_due ? `${games.toLocaleString("en")} of ${count(games_due, "game")}` : null;
@@ -58,7 +60,10 @@ function show(state) {
   setText(byId("estimate"), test ? `${test.subject}: ${test.elo}` : "");
 
   redraw("table", standings, drawStandings);
-  if (bracket) redraw("rounds", bracket, drawBracket);
+  if (bracket) {
+    redraw("rounds", bracket, drawBracket);
+    followRound(bracket);
+  }
   if (test) redraw("chart", test, drawChart);
   redraw("result-list", state.results, drawFinishes);
   redraw("forfeit-list", state.forfeits, drawFinishes);
@@ -82,11 +87,27 @@ function redraw(id, data, draw) {
   panel.scrollTo(scrollLeft, scrollTop);
 }
 
+/**
+ * Where the bracket is wider than the screen, brings each round into view as it begins.
+ * @param {import("referee/bracket.js").Round[]} rounds
+ */
+function followRound(rounds) {
+  const open = rounds.findIndex(({ ties }) => ties.some((tie) => !tie.winner));
+  const current = open < 0 ? rounds.length - 1 : open;
+  if (current === followedRound) return;
+  followedRound = current;
+  const panel = byId("rounds");
+  const { right } = panel.querySelectorAll(".round")[current].getBoundingClientRect();
+  panel.scrollBy(right - panel.getBoundingClientRect().right, 0);
+}
+
 /** @param {Finish[]} finishes */
 function drawFinishes(finishes) {
   const items = new DocumentFragment();
-  for (const { number, text } of finishes) {
-    items.append(html("li", { title: text }, html("small", {}, `Game ${number}`), " ", text));
+  for (const { number, parts } of finishes) {
+    const spans = parts.map((part, at) => html("span", { class: at % 2 ? "words" : "name" }, part));
+    const game = html("small", {}, `Game ${number} `);
+    items.append(html("li", { title: parts.join("") }, game, ...spans));
   }
   return items;
 }

@@ -12,6 +12,10 @@ const COUNTS = [
   ["forfeits", "Forfeits"],
 ];
 
+/** The type shrinks until a name of this length fits on one line. */
+const MAX_UNBROKEN_NAME = 20;
+const ELO_LETTERS = 6;
+
 /** @param {Row[]} rows */
 export function drawStandings(rows) {
   const isRated = rows.some((row) => row.elo !== null);
@@ -24,7 +28,7 @@ export function drawStandings(rows) {
     html("th", { class: "name" }, "Bot"),
     ...COUNTS.map(([, word]) => title(word)),
     isRated && html("th", { class: "elo" }, "Elo"),
-    html("th", {}, "Score"),
+    html("th", {}, rows[0]?.score.endsWith("%") ? "Share" : "Points"),
   );
   const line = (/** @type {Row} */ { rank, name, results, score, elo }) =>
     html(
@@ -40,5 +44,9 @@ export function drawStandings(rows) {
     );
   const table = html("table", {}, html("thead", {}, titles), html("tbody", {}, ...rows.map(line)));
   table.style.setProperty("--rows", String(rows.length + 1));
+  const letters = Math.min(MAX_UNBROKEN_NAME, Math.max(0, ...rows.map((row) => row.name.length)));
+  const digits = Math.max(0, ...rows.map((row) => row.score.length));
+  table.style.setProperty("--letters", String(letters + (isRated ? ELO_LETTERS : 0)));
+  table.style.setProperty("--digits", String(digits));
   return table;
 }

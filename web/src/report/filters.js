@@ -22,7 +22,7 @@ const BOT_RESULTS = {
     label: "Opponent forfeited",
     holds: (game, seat) => game.forfeited?.includes(other(seat)),
   },
-  retries: { label: "Was asked again", holds: (game, seat) => game.retried?.includes(seat) },
+  retries: { label: "Had to retry a move", holds: (game, seat) => game.retried?.includes(seat) },
 };
 
 export class Filters {
