@@ -3,7 +3,7 @@
 use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs, names};
 use super::output::{OutputArgs, print};
 use super::output_file::OutputFile;
-use crate::arbiter::Terms;
+use crate::arbiter::{Player, Terms};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::notation::moves_text;
@@ -68,15 +68,15 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let lineup = Lineup::new(vec![spec.clone()], &args.bots.conditions()?)?;
     let plan = args.plan(&lineup, &spec)?;
     let gates = args.gates.gates(plan.rules, &names(&lineup))?;
+    let player = &lineup.players[0];
     let baseline =
-        args.baseline.as_deref().map(|path| read_baseline(path, plan.rules)).transpose()?;
+        args.baseline.as_deref().map(|path| read_baseline(path, plan.rules, player)).transpose()?;
     if !gates.is_empty() || baseline.is_some() {
         lineup.forbid_discovery();
     }
     let save = args.save.as_deref().map(|path| OutputFile::open(path, &[])).transpose()?;
     let files = args.output.files.open(&args.save)?;
 
-    let player = &lineup.players[0];
     let mut audit = plan.audit(player);
     let mut outcome = interruptible(async {
         lineup.start().await?;
@@ -95,10 +95,14 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     }
     let replay = |(game, seat)| args.replay_command(game, seat, &spec, &roster, &plan);
     summary.replay = summary.game_to_replay().map(replay);
+    let found_format = match baseline {
+        Some(baseline) => baseline.found_format,
+        None => lineup.take_found_formats().pop().map(|found| found.keys),
+    };
     let written = [
         files.junit.map(|file| file.write(&report::audit::junit(&summary, &outcome))),
         files.html.map(|file| file.write(&report::html::audit_page(&summary))),
-        save.map(|file| save_baseline(file, &audit, &summary)),
+        save.map(|file| save_baseline(file, &audit, &summary, found_format)),
         Some(print(&report::audit::summary(&summary, args.output.format))),
     ];
     outcome.and(written.into_iter().flatten().collect::<Result<()>>())?;
@@ -198,20 +202,33 @@ fn sets_openings(roster: &Roster) -> bool {
     roster.options.iter().any(|option| ["opening", "openings"].contains(&option.name.as_str()))
 }
 
-fn read_baseline(path: &Path, rules: Rules) -> Result<Baseline> {
+/// Also holds the bot to the format in which the baseline was made.
+fn read_baseline(path: &Path, rules: Rules, player: &Player) -> Result<Baseline> {
     let text = text_file::read(path, "the baseline", MAX_BASELINE_MIB)?;
-    Baseline::parse(&text, rules)
-        .map_err(|problem| Error::Usage(format!("the baseline {} {problem}", path.display())))
+    let refuse = |problem| Error::Usage(format!("the baseline {} {problem}", path.display()));
+    let baseline = Baseline::parse(&text, rules).map_err(refuse)?;
+    if let Some(keys) = &baseline.found_format {
+        (player.bot.keep_format(Some(keys)))
+            .map_err(|problem| refuse(format!("has a wrong `found_format`: {problem}")))?;
+    }
+    Ok(baseline)
 }
 
 /// A baseline is never replaced by a worse one that was checked against it, nor by half of one.
-fn save_baseline(file: OutputFile, audit: &Audit, summary: &AuditSummary) -> Result<()> {
+fn save_baseline(
+    file: OutputFile,
+    audit: &Audit,
+    summary: &AuditSummary,
+    found_format: Option<String>,
+) -> Result<()> {
     if !audit.is_finished {
         console::warn("no baseline is saved, because the audit stopped early");
     } else if !summary.regressions.is_empty() {
         console::warn("no baseline is saved; to accept a worse one, leave out --baseline");
     } else {
-        file.write(&audit.baseline().to_string())?;
+        let mut baseline = audit.baseline();
+        baseline.found_format = found_format;
+        file.write(&baseline.to_string())?;
         if summary.varied_positions > 0 {
             console::warn(
                 "the bot varies, so an answer that this baseline lacks may fail it later; \

@@ -135,6 +135,18 @@ impl Candidate {
             && self.board_and_other_keys().1.is_empty()
     }
 
+    /// With the other usual spelling of its marks: letters in the other case, or -1 for 2.
+    pub fn respelled(&self) -> Candidate {
+        let twins = [[json!("X"), json!("x")], [json!("O"), json!("o")], [json!(2), json!(-1)]];
+        let mut other = self.clone();
+        for mark in &mut other.symbols.marks {
+            if let Some([first, second]) = twins.iter().find(|pair| pair.contains(mark)) {
+                *mark = if mark == first { second.clone() } else { first.clone() };
+            }
+        }
+        other
+    }
+
     /// The same symbols under each idea that a bot may have of who it is.
     pub fn identities(&self) -> Vec<Candidate> {
         let [first, second] = self.symbols.marks.clone();

@@ -123,12 +123,17 @@ impl<'a> Search<'a> {
             identities = keyless.identities();
         }
         identities.extend(candidate.identities());
-        let (candidate, takes_wins) = self.best_identity(identities).await?;
+        let (mut candidate, mut takes_wins) = self.best_identity(identities.clone()).await?;
+        let mut blocks = takes_wins && self.meets(&candidate, Standard::Blocks).await;
+        if !blocks && let Some(better) = self.better_identity(identities, takes_wins).await {
+            blocks = self.meets(&better, Standard::Blocks).await;
+            (candidate, takes_wins) = (better, true);
+        }
         let other_keys = candidate.board_and_other_keys().1;
         // A bot that is not told its opponent's mark may still take wins, but no longer block.
         let standard = if !takes_wins {
             Standard::MovesInBothSeats
-        } else if !other_keys.is_empty() && self.meets(&candidate, Standard::Blocks).await {
+        } else if blocks {
             Standard::WinsAndBlocks
         } else {
             Standard::TakesWins
@@ -173,6 +178,33 @@ impl<'a> Search<'a> {
             }
         }
         best.map(|(identity, _)| (identity, false))
+    }
+
+    /// A bot that ignores unknown marks, or a missing key, moves legally but half blind. Another
+    /// identity or spelling is believed if the bot then takes every win, and blocks as well if it
+    /// took the wins before.
+    async fn better_identity(
+        &mut self,
+        identities: Vec<Candidate>,
+        took_wins: bool,
+    ) -> Option<Candidate> {
+        let standard = if took_wins { Standard::WinsAndBlocks } else { Standard::TakesWins };
+        let mut others: Vec<Candidate> = identities.iter().map(Candidate::respelled).collect();
+        others.retain(|other| !identities.contains(other));
+        if took_wins {
+            others.splice(0..0, identities);
+        }
+        for other in others {
+            if self.requests_left < REQUESTS_TO_CONFIRM {
+                break;
+            }
+            if self.meets(&other, standard).await
+                && let Some((other, true)) = self.best_identity(vec![other]).await
+            {
+                return Some(other);
+            }
+        }
+        None
     }
 
     /// Takes out whichever of `keys` it can do without. Most bots refuse a request that lacks a

@@ -140,14 +140,17 @@ fn usual() -> Format {
 
 /// A win, or else the last free cell: a wrong idea of the board or of its side changes its games.
 fn win_or_last(board: &str, me: char) -> usize {
+    winning_cell(board, me).or(board.rfind(' ')).unwrap_or(0)
+}
+
+fn winning_cell(board: &str, me: char) -> Option<usize> {
     let lines =
         [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
     let wins = |cell: &usize| {
         let after = with_mark(board, *cell, me);
         lines.iter().any(|line| line.iter().all(|&at| after.as_bytes()[at] == me as u8))
     };
-    let free = board.match_indices(' ').map(|(cell, _)| cell);
-    free.clone().find(wins).or(free.max()).unwrap_or(0)
+    board.match_indices(' ').map(|(cell, _)| cell).find(wins)
 }
 
 fn play(server: &Server, options: &str) -> Referee {
@@ -257,4 +260,64 @@ fn check_saves_an_entry_that_plays_under_a_gate() {
         format!("--roster {roster} --x ada --o builtin:random --games 6 --swap --max-forfeits 0");
     referee(&gated).run().expect(0);
     check().expect_refusal(&["has a bot named"]);
+}
+
+/// Wins, else blocks if it is to, else takes the last free cell. Any unknown mark is just taken.
+fn lenient_bot(symbols: Value, own_mark: Option<usize>, blocks: bool) -> Server {
+    Server::http(move |request| {
+        let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
+        let Some(cells) = body["board"]
+            .as_array()
+            .filter(|cells| cells.len() == 9 && cells.contains(&symbols[0]))
+        else {
+            return http_reply(400, "no");
+        };
+        let me = own_mark.map_or(&body["turn"], |own| &symbols[own]);
+        let opponent = &symbols[if *me == symbols[1] { 2 } else { 1 }];
+        let sign = |cell: &Value| match cell {
+            _ if *cell == symbols[0] => ' ',
+            _ if cell == me => 'X',
+            _ if cell == opponent && blocks => 'O',
+            _ => '?',
+        };
+        let board: String = cells.iter().map(sign).collect();
+        let win = winning_cell(&board, 'X').or(winning_cell(&board, 'O'));
+        http_reply(200, &json!({"move": win.or(board.rfind(' '))}).to_string())
+    })
+}
+
+#[test]
+fn a_bot_that_ignores_unknown_marks_is_sent_the_ones_that_it_knows() {
+    let cases = [
+        (json!(["", "x", "o"]), None, r#"x = "x", o = "o""#),
+        (json!(["", "X", "O"]), None, r#"x = "X", o = "O""#),
+        (json!(["", "x", "o"]), Some(2), r#"own = "o", opponent = "x""#),
+        (json!([0, 1, -1]), Some(2), "own = -1, opponent = 1"),
+    ];
+    in_parallel(cases, |(symbols, own_mark, expected)| {
+        let server = lenient_bot(symbols, own_mark, true);
+        let found = play(&server, "--games 2").run().expect(0).stderr;
+        assert!(found.contains(expected), "{expected} in {found}");
+    });
+}
+
+#[test]
+fn a_baseline_keeps_the_format_that_was_found() {
+    let (symbols, folder) = (json!(["", "x", "o"]), Folder::new());
+    let audit = |server: &Server, options: &str| {
+        let mut command = referee(&format!("audit {} {options}", server.url()));
+        command.0.current_dir(folder.path(""));
+        command
+    };
+    let good = lenient_bot(symbols.clone(), None, true);
+    audit(&good, "--save first.json").run().expect(0);
+    audit(&good, "--baseline first.json --max-forfeits 0 --save second.json").run().expect(0);
+    assert_eq!(folder.read("second.json"), folder.read("first.json"));
+
+    let never_blocks = lenient_bot(symbols, None, false);
+    audit(&never_blocks, "--baseline first.json").run().expect(1).says(&["leaves a loss"]);
+    let (changed_format, _) = Format { key: "grid", ..usual() }.serve(win_or_last);
+    audit(&changed_format, "--baseline first.json").run().expect(1).says(&["now forfeits"]);
+    folder.write("edited.json", folder.read("first.json").replace("body =", "bdoy ="));
+    audit(&good, "--baseline edited.json").expect_refusal(&["`found_format`"]);
 }

@@ -15,6 +15,8 @@ const EMPTY: char = '.';
 #[derive(Debug, Clone, PartialEq)]
 pub struct Baseline {
     rules: Rules,
+    /// The format that was found for the bot, as lines of a roster entry.
+    pub found_format: Option<String>,
     /// By board, so the ways to one board share an entry, which holds the worst of them.
     positions: BTreeMap<String, Entry>,
 }
@@ -51,7 +53,7 @@ impl Baseline {
             merged.leaves = merged.leaves.min(entry.leaves);
             merged.worst = merged.worst.min(entry.worst);
         }
-        Baseline { rules: analysis.tree.scope.rules, positions }
+        Baseline { rules: analysis.tree.scope.rules, found_format: None, positions }
     }
 
     /// Reads a baseline for these rules. An error completes a sentence that starts with its path.
@@ -62,6 +64,7 @@ impl Baseline {
         }
         #[derive(Deserialize)]
         struct Contents {
+            found_format: Option<String>,
             positions: BTreeMap<String, Entry>,
         }
         let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
@@ -72,7 +75,7 @@ impl Baseline {
             ));
         }
         let saved: Rules = serde_json::from_str(text).map_err(damaged)?;
-        let Contents { positions } = serde_json::from_str(text).map_err(damaged)?;
+        let Contents { found_format, positions } = serde_json::from_str(text).map_err(damaged)?;
         if saved != rules {
             return Err(format!("is for {saved}, but this audit is of {rules}"));
         }
@@ -90,7 +93,7 @@ impl Baseline {
                 "holds {board}, which is no {size} position written in X, O and dots"
             ));
         }
-        Ok(Baseline { rules, positions })
+        Ok(Baseline { rules, found_format, positions })
     }
 
     pub(super) fn key(position: &Position) -> String {
@@ -105,12 +108,15 @@ impl Baseline {
 /// JSON with a line for each position, in a fixed order, so that a diff shows what changed.
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Baseline { rules: Rules { size, k, exact, variant }, positions } = self;
+        let Baseline { rules: Rules { size, k, exact, variant }, found_format, positions } = self;
         writeln!(f, "{{\n  \"baseline\": {},", format_for(self.rules))?;
         if !variant.is_plain() {
             writeln!(f, "  \"rules\": \"{variant}\",")?;
         }
         writeln!(f, "  \"size\": \"{size}\",\n  \"k\": {k},\n  \"exact\": {exact},")?;
+        if let Some(keys) = found_format {
+            writeln!(f, "  \"found_format\": {},", serde_json::Value::from(keys.as_str()))?;
+        }
         writeln!(f, "  \"positions\": {{")?;
         for (index, (board, entry)) in positions.iter().enumerate() {
             let entry = serde_json::to_string(entry).map_err(|_| fmt::Error)?;
