@@ -231,7 +231,8 @@ fn open_roster(path: &Path, spec: &BotSpec) -> Result<(OutputFile, String)> {
     let refuse = |problem: String| Err(Error::Usage(format!("--save: {problem}")));
     if let Some(place) = &spec.defined_at {
         return refuse(format!(
-            "this bot has an entry already, at {place}; give its address instead"
+            "this bot has an entry already, at {place}; leave out --save, and copy the keys that \
+             are printed into that entry"
         ));
     }
     let mut text = String::new();

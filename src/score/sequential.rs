@@ -97,10 +97,10 @@ impl SequentialTest {
         let (lower_bound, upper_bound) = sprt::bounds(&self.settings);
         let noun = if samples.games_per_sample() == 2 { "pair" } else { "game" };
         let so_far = count(samples.counts().iter().sum::<u64>(), noun);
-        let leads_by = |likely: &f64, unlikely: &f64| {
+        let leads_by = |lead: String| {
             let mut message = format!(
                 "After {so_far}, {subject}'s lead over {opponent} \
-                 is taken to be {likely} Elo rather than {unlikely}."
+                 is judged to be {lead}."
             );
             if self.is_held_back {
                 message += " That leaves out forfeited games, which cannot make a test pass.";
@@ -111,9 +111,9 @@ impl SequentialTest {
             message
         };
         let (verdict, message) = if self.llr >= upper_bound {
-            (Verdict::Passed, leads_by(elo1, elo0))
+            (Verdict::Passed, leads_by(format!("{elo1} Elo or more, rather than {elo0} or less")))
         } else if self.llr <= lower_bound {
-            (Verdict::Failed, leads_by(elo0, elo1))
+            (Verdict::Failed, leads_by(format!("{elo0} Elo or less, rather than {elo1} or more")))
         } else if !samples.has_sound_opponent() {
             let message = format!("No {noun} was played out without a forfeit by {opponent}.");
             (Verdict::NoEvidence, message)

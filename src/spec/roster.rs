@@ -99,8 +99,9 @@ impl Roster {
                     self.bots.push(entry::read(entry, defaults, &self.folder, Some(&matched))?);
                 } else {
                     let (path, name) = (matched.path.display(), quoted(&matched.name));
-                    self.warnings
-                        .push(format!("{path} is left out: an earlier match is named {name}"));
+                    self.warnings.push(format!(
+                        "{path} is left out: another file has already given a bot the name {name}"
+                    ));
                 }
             }
             if self.bots.len() > MAX_BOTS {

@@ -115,7 +115,7 @@ impl WebSession {
 
 impl WebBot {
     async fn look_for_format(self: &Rc<Self>, rules: Rules, game: u64) -> Option<String> {
-        let problem = format!("{} does not understand the board format", self.name);
+        let problem = format!("{} does not understand the default format, `board`", self.name);
         if self.search.shared.is_off.get() {
             console::warn(&format!(
                 "{problem}, and no other is looked for under a gate, a baseline or a test; \

@@ -140,14 +140,14 @@ fn strength(comparison: &Comparison) -> Option<String> {
              move, so it does not say which bot is stronger."
         ));
     }
-    let los = figures::percent(los_percent.map(|percent| percent / 100.0));
+    let los = los_percent.map_or_else(String::new, |percent| {
+        format!(", likelihood of superiority {}", figures::percent(Some(percent / 100.0)))
+    });
     let caution = match samples.iter().sum::<u64>() < FEW_SAMPLES {
         true => " From so few games, these figures look more certain than they are.",
         false => "",
     };
-    Some(format!(
-        "{subject} against {opponent}: Elo {difference}, likelihood of superiority {los}.{caution}"
-    ))
+    Some(format!("{subject} against {opponent}: Elo {difference}{los}.{caution}"))
 }
 
 /// The games of the table that the Elo figure does not count.
@@ -174,7 +174,7 @@ fn repeats(summary: &Summary) -> Option<String> {
         all if all == repeating => "The bots".into(),
         all => format!("In {repeating} of {all} pairings the bots"),
     };
-    Some(format!("{scope} kept repeating their games, so the statistics count each opening once."))
+    Some(format!("{scope} kept repeating their games, so the statistics leave out the repeats."))
 }
 
 #[cfg(test)]
