@@ -13,7 +13,7 @@ const COUNTS = [
 ];
 
 /** The type shrinks until a name of this length fits on one line. */
-const MAX_UNBROKEN_NAME = 20;
+const MAX_UNBROKEN_NAME = 14;
 const ELO_LETTERS = 6;
 
 /** @param {Row[]} rows */
