@@ -115,18 +115,19 @@ impl Page {
         let section = |Section { id, title, html }: &Section| {
             format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{html}</section>\n")
         };
-        let body = format!(
+        let before_data = format!(
             "<header>\n<h1>{}</h1>\n<p>{}</p>\n<nav>{}</nav>\n</header>\n<main>\n\
              <noscript><p>The boards and charts need JavaScript.</p></noscript>\n{}</main>\n\
-             <script id=\"data\" type=\"application/json\">{{{}}}</script>\n",
+             <script id=\"data\" type=\"application/json\">{{",
             escape(title),
             escape(subtitle),
             self.sections.iter().map(link).collect::<String>(),
             self.sections.iter().map(section).collect::<String>(),
-            self.data,
         );
-        drop(self);
-        template::REPORT.wrap(title, &body)
+        // The data is most of the page, so the rest is put around it without a copy.
+        let mut body = self.data;
+        body.insert_str(0, &before_data);
+        template::REPORT.wrap(title, body + "}</script>\n")
     }
 
     fn start_member(&mut self, id: &str) {

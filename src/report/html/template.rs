@@ -23,12 +23,12 @@ const LIVE: Template = Template { folder: "live", connect_source: "'self'" };
 
 /// The page on which an audience follows a run.
 pub fn live_page() -> String {
-    LIVE.wrap("referee", include_str!("../../../web/src/live/body.html"))
+    LIVE.wrap("referee", include_str!("../../../web/src/live/body.html").into())
 }
 
 /// The page on which a person plays.
 pub fn play_page() -> String {
-    PLAY.wrap("referee", include_str!("../../../web/src/play/body.html"))
+    PLAY.wrap("referee", include_str!("../../../web/src/play/body.html").into())
 }
 
 impl Template {
@@ -39,7 +39,7 @@ impl Template {
         files.filter(move |file| file.path().extension().is_some_and(|it| it == extension))
     }
 
-    pub fn wrap(&self, title: &str, body: &str) -> String {
+    pub fn wrap(&self, title: &str, mut body: String) -> String {
         let styles: String = self.files("css").filter_map(File::contents_utf8).collect();
         let mut imports = Map::new();
         for module in self.files("js") {
@@ -48,9 +48,9 @@ impl Template {
             imports.insert(format!("referee/{}", module.path().display()), url.into());
         }
         // A nonce, unlike a hash, passes to imports. No text in the page can hold its own digest.
-        let digests = [title, body].map(|text| digest(&SHA256, text.as_bytes()).as_ref().to_vec());
+        let digests = [title, &body].map(|text| digest(&SHA256, text.as_bytes()).as_ref().to_vec());
         let nonce = BASE64_STANDARD.encode(digest(&SHA256, &digests.concat()));
-        format!(
+        let head = format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
              base-uri 'none'; form-action 'none'; img-src data:; connect-src {}; \
@@ -58,13 +58,17 @@ impl Template {
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
              <link rel=\"icon\" href=\"data:,\">\n\
              <title>{}</title>\n<style nonce=\"{nonce}\">{styles}</style>\n\
-             <script type=\"importmap\" nonce=\"{nonce}\">{}</script>\n</head>\n<body>\n{body}\
-             <script type=\"module\" nonce=\"{nonce}\">import \"referee/{}/main.js\";</script>\n\
-             </body>\n</html>\n",
+             <script type=\"importmap\" nonce=\"{nonce}\">{}</script>\n</head>\n<body>\n",
             self.connect_source,
             escape(title),
             json!({"imports": imports}),
+        );
+        let foot = format!(
+            "<script type=\"module\" nonce=\"{nonce}\">import \"referee/{}/main.js\";</script>\n\
+             </body>\n</html>\n",
             self.folder,
-        )
+        );
+        body.insert_str(0, &head);
+        body + &foot
     }
 }
