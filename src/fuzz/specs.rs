@@ -58,7 +58,7 @@ pub fn each(input: &[u8]) {
         class
     });
     let pattern = String::from_utf8_lossy(input);
-    if pattern.starts_with('/') || pattern.contains("..") || pattern.contains('$') {
+    if pattern.trim_start().starts_with('/') || pattern.contains("..") || pattern.contains('$') {
         return;
     }
     let pattern = toml::Value::from(&*pattern);

@@ -54,6 +54,10 @@ impl Each {
     /// `folder` is the roster's own.
     pub fn parse(pattern: &str, folder: &Path) -> Result<Each, String> {
         let star = pattern.find('*').ok_or("it needs a *, as in \"submissions/*/bot.py\"")?;
+        // A search to any depth could follow a submission's links through the whole disk.
+        if pattern.contains("**") {
+            return Err("** is not supported; write one * for each level of folders".into());
+        }
         let (base, from_star) = pattern.split_at(pattern[..star].rfind('/').map_or(0, |at| at + 1));
         let (starred, rest) = from_star.split_at(from_star.find('/').unwrap_or(from_star.len()));
         let base = folder.join(base);

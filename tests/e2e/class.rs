@@ -92,6 +92,7 @@ fn a_wrong_each_or_default_is_refused() {
     for (keys, phrase) in [
         ("[[bot]]\neach = 'bots'\naddress = 'exec:x'", "needs a *"),
         ("[[bot]]\neach = 'nowhere/*'\naddress = 'exec:x'", "no folder"),
+        ("[[bot]]\neach = '**/bot.py'\naddress = 'exec:x'", "one * for each level"),
         ("[[bot]]\naddress = 'builtin:first'\nbuild = 'make'", "line 3"),
         ("[defaults]\nname = 'a'", "one entry"),
     ] {
