@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 const MAX_SOURCES: usize = 200;
+const MAX_STARRED_LEVELS: usize = 4;
 
 pub struct Match {
     /// What the first `*` matched.
@@ -54,10 +55,7 @@ impl Each {
     /// `folder` is the roster's own.
     pub fn parse(pattern: &str, folder: &Path) -> Result<Each, String> {
         let star = pattern.find('*').ok_or("it needs a *, as in \"submissions/*/bot.py\"")?;
-        // A search to any depth could follow a submission's links through the whole disk.
-        if pattern.contains("**") {
-            return Err("** is not supported; write one * for each level of folders".into());
-        }
+        check_that_the_search_is_bounded(pattern)?;
         let (base, from_star) = pattern.split_at(pattern[..star].rfind('/').map_or(0, |at| at + 1));
         let (starred, rest) = from_star.split_at(from_star.find('/').unwrap_or(from_star.len()));
         let base = folder.join(base);
@@ -98,6 +96,20 @@ impl Each {
         };
         let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(whole);
         Some(shorten(name, MAX_NAME).into())
+    }
+}
+
+/// A deep search could follow a submission's links, or `..`, through the whole disk.
+fn check_that_the_search_is_bounded(pattern: &str) -> Result<(), String> {
+    let starred: Vec<&str> = pattern.split('/').filter(|part| part.contains('*')).collect();
+    if pattern.contains("**") {
+        Err("** is not supported; write one * for each level of folders".into())
+    } else if starred.len() > MAX_STARRED_LEVELS {
+        Err(format!("at most {MAX_STARRED_LEVELS} levels may hold a *; write out the others"))
+    } else if starred.iter().any(|part| part.starts_with('.')) {
+        Err("a * cannot match hidden files; leave out the dot before it".into())
+    } else {
+        Ok(())
     }
 }
 

@@ -93,6 +93,8 @@ fn a_wrong_each_or_default_is_refused() {
         ("[[bot]]\neach = 'bots'\naddress = 'exec:x'", "needs a *"),
         ("[[bot]]\neach = 'nowhere/*'\naddress = 'exec:x'", "no folder"),
         ("[[bot]]\neach = '**/bot.py'\naddress = 'exec:x'", "one * for each level"),
+        ("[[bot]]\neach = '*/*/*/*/*'\naddress = 'exec:x'", "at most 4 levels"),
+        ("[[bot]]\neach = '.*/bot.py'\naddress = 'exec:x'", "hidden files"),
         ("[[bot]]\naddress = 'builtin:first'\nbuild = 'make'", "line 3"),
         ("[defaults]\nname = 'a'", "one entry"),
     ] {
