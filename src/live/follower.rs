@@ -66,7 +66,8 @@ pub struct Follower {
     chart: Vec<(u64, f64)>,
     /// Games between two points of the chart.
     chart_step: u64,
-    has_news: bool,
+    /// Events since the last snapshot.
+    news: usize,
 }
 
 impl Follower {
@@ -82,16 +83,16 @@ impl Follower {
             forfeits: VecDeque::new(),
             chart: Vec::new(),
             chart_step: 1,
-            has_news: false,
+            news: 0,
         }
     }
 
-    pub fn has_news(&self) -> bool {
-        self.has_news
+    pub fn news(&self) -> usize {
+        self.news
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
-        self.has_news = false;
+        self.news = 0;
         while self.finished.len() < self.boards.len()
             && let Some(&(number, at)) = self.finished.front()
             && at.elapsed() > self.stay
@@ -173,7 +174,7 @@ fn push_latest(list: &mut VecDeque<Finish>, finish: Finish) {
 
 impl Subscriber for Follower {
     fn notify(&mut self, event: &Event<'_>) -> Result<()> {
-        self.has_news = true;
+        self.news += 1;
         match *event {
             Event::Started(game, position) => {
                 self.in_flight += 1;

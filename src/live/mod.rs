@@ -26,6 +26,9 @@ use view::{Ending, Run};
 /// Between snapshots: short enough to show each move of a paced game, and long at full speed.
 const PACED_GAP: Duration = Duration::from_millis(40);
 const FULL_SPEED_GAP: Duration = Duration::from_millis(250);
+/// With more moves than this in a gap the machine is busy, and nobody could follow them anyway.
+const TOO_MANY_TO_FOLLOW: usize = 1_000;
+const BUSY_GAP: Duration = Duration::from_secs(1);
 /// How long open pages get to fetch the final result before the referee exits.
 const FAREWELL: Duration = Duration::from_secs(3);
 
@@ -95,8 +98,11 @@ async fn publish(
 ) {
     loop {
         tokio::time::sleep(gap).await;
+        if follower.borrow().news() > TOO_MANY_TO_FOLLOW {
+            tokio::time::sleep(BUSY_GAP - gap).await;
+        }
         let mut follower = follower.borrow_mut();
-        if follower.has_news() {
+        if follower.news() > 0 {
             snapshots.send_replace(follower.snapshot());
         }
     }
