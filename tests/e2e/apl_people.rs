@@ -183,7 +183,10 @@ fn a_bot_gains_no_time_and_ends_no_run_by_a_notice() {
             while peer.packet().is_some() {}
         });
         let arguments = format!("--x builtin:first --o bot=apl+{} {CUBE}", bot.tcp_url());
-        let summary = referee(&format!("{arguments} --timeout 2s")).json();
-        assert_eq!(faults(&summary), [format!("bot {kind} 1")]);
+        // With a pace, the notice is there before the bot's turn.
+        for pace in ["0s", "300ms"] {
+            let summary = referee(&format!("{arguments} --timeout 2s --pace {pace}")).json();
+            assert_eq!(faults(&summary), [format!("bot {kind} 1")], "{pace}");
+        }
     });
 }

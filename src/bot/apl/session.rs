@@ -28,6 +28,8 @@ pub struct AplSession {
     connection: Option<Connection>,
     notices: Notices,
     chat_seen: u64,
+    /// What a bot's notice did wrong on its opponent's turn. It counts on the bot's own.
+    early_failure: Option<Failure>,
     /// The last thing sent was a move with nothing after it.
     is_line_open: bool,
     /// The earliest that each may be sent.
@@ -45,6 +47,7 @@ impl AplSession {
             seat,
             connection: None,
             chat_seen: 0,
+            early_failure: None,
             is_line_open: false,
             next_move: now,
             next_chat: now,
@@ -164,6 +167,9 @@ impl AplSession {
 
     async fn exchange(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         turn.watch.uncharged(self.send_last_move(turn.position)).await;
+        if let Some(failure) = self.early_failure.take() {
+            return Err(failure);
+        }
         wire_of(&mut self.connection)?.await_pickup(turn.watch).await;
         Ok(Answer::Cell(self.next_move(turn.watch).await?))
     }
@@ -214,7 +220,12 @@ impl Session for AplSession {
             Ok(_) => out_of_turn(),
             Err(failure) if self.notices.is_trusted || self.notices.is_referee => failure,
             // A bot may have hung up on its way out of another game, which `play` finds out.
-            Err(_) => std::future::pending().await,
+            Err(failure) => {
+                if wire_of(&mut self.connection).is_ok_and(|wire| !wire.has_ended()) {
+                    self.early_failure = Some(failure);
+                }
+                std::future::pending().await
+            }
         }
     }
 
