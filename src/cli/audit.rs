@@ -193,7 +193,8 @@ impl AuditArgs {
                 .into_iter()
                 .chain(given.flatten())
                 .chain(exact.then_some("--exact"))
-                .chain(self.bots.sandbox.then_some("--sandbox")),
+                .chain(self.bots.sandbox.then_some("--sandbox"))
+                .chain(self.bots.no_sandbox.then_some("--no-sandbox")),
         )
     }
 }

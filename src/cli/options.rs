@@ -32,9 +32,12 @@ pub struct BotArgs {
     /// How long a bot that has answered before is waited for, in each outage or rate limit
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = values::duration)]
     pub grace: Duration,
-    /// Keep launched bots from your files, variables, network and processes (Linux)
+    /// Keep launched bots from your files, variables, network and processes (Linux) [default: only submissions]
     #[arg(long)]
     pub sandbox: bool,
+    /// Run submissions unconfined, as you
+    #[arg(long, overrides_with = "sandbox")]
+    pub no_sandbox: bool,
     /// The most memory that a bot may use in the sandbox [default: 1GB]
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     pub memory: Option<u64>,
@@ -66,7 +69,7 @@ impl BotArgs {
             timeout: self.timeout,
             margin: self.margin,
             has_clock: false,
-            sandbox: self.sandbox,
+            sandbox: (self.sandbox || self.no_sandbox).then_some(self.sandbox),
             memory: self.memory,
             options,
         })

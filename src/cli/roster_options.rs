@@ -62,6 +62,10 @@ fn flag_for(
     given: &ArgMatches,
 ) -> Result<Option<OsString>, String> {
     let long = option.name.replace('_', "-");
+    if long == "sandbox" && !values::flag(&option.value)? {
+        let (name, value, place) = ("no_sandbox".into(), "true".into(), option.place.clone());
+        return flag_for(&RosterOption { name, value, place }, roster, root, active, given);
+    }
     let flags = || [active, root].into_iter().chain(root.get_subcommands()).flat_map(settable);
     let Some(arg) = flags().find(|arg| arg.get_long() == Some(&long)) else {
         let mut known: Vec<String> =

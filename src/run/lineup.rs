@@ -13,7 +13,7 @@ use crate::transport::{sandbox, system};
 use futures_util::future::{join_all, try_join_all};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 const DEFAULT_MEMORY: u64 = 1_000_000_000;
@@ -30,27 +30,32 @@ pub struct Conditions {
     pub margin: Option<Duration>,
     /// A game clock takes the place of the default timeout.
     pub has_clock: bool,
-    pub sandbox: bool,
+    pub sandbox: Option<bool>,
     pub memory: Option<u64>,
     pub options: BotOptions,
 }
 
 impl Conditions {
-    /// Puts a launched bot in a sandbox, if its entry or else the command line asks for one.
+    /// Puts a launched bot in a sandbox: as its entry says, or else the command line, or else if it
+    /// is a submission.
     pub fn confine(&self, spec: &mut BotSpec) -> Result<()> {
-        static KERNEL: LazyLock<Result<(), String>> = LazyLock::new(sandbox::check_kernel);
+        let Some(program) = spec.program() else { return Ok(()) };
         let memory = spec.memory.or(self.memory);
-        if spec.program().is_none() || spec.sandbox == Some(false) {
-            return Ok(());
+        match spec.sandbox.or(self.sandbox).or(program.submission.as_ref().map(|_| true)) {
+            None if memory.is_some() => {
+                let problem =
+                    "has a limit on memory, which only the sandbox enforces; add --sandbox";
+                return Err(Error::Usage(describe(spec, problem)));
+            }
+            None | Some(false) => return Ok(()),
+            Some(true) => {}
         }
-        if !self.sandbox && spec.sandbox.is_none() {
-            let problem = "has a limit on memory, which only the sandbox enforces; add --sandbox";
-            return memory.map_or(Ok(()), |_| Err(Error::Usage(describe(spec, problem))));
-        }
-        KERNEL.as_ref().map_err(|missing| {
-            Error::Run(format!(
-                "the sandbox needs {missing}; this system cannot enforce it, so no bot was run"
-            ))
+        sandbox::check_kernel(spec.start.is_some()).map_err(|missing| {
+            let also = if spec.sandbox.is_some() { " and remove its `sandbox` key" } else { "" };
+            Error::Run(describe(spec, &format!(
+                "needs the sandbox, but this system cannot enforce it: it lacks {missing}. No bot was run. \
+                 To let it run as you, with your files and your network, give --no-sandbox{also}"
+            )))
         })?;
         let dials = matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
         let sandbox =
@@ -180,14 +185,14 @@ impl Lineup {
     pub fn concurrency(&self, wanted: usize) -> usize {
         const FOR_THE_REFEREE: usize = 16;
         let descriptors = |spec: &BotSpec| match &spec.address {
-            // Three pipes, a fourth for a process that is on its way out, and more while it starts.
-            Address::Stream(_, Transport::Exec(_)) => 5,
+            // Three pipes, a tether's two ends, the sandbox's one, and more while it starts or ends.
+            Address::Stream(_, Transport::Exec(_)) => 8,
             address => usize::from(address.endpoint().is_some()),
         };
         let for_a_game = 2 * self.specs.iter().map(descriptors).max().unwrap_or(0);
         // A quarter is left for idle connections.
         let spare = (system::descriptor_limit() / 4 * 3)
-            .saturating_sub(FOR_THE_REFEREE + 5 * self.specs.len());
+            .saturating_sub(FOR_THE_REFEREE + 8 * self.specs.len());
         let max = spare.checked_div(for_a_game).map_or(wanted, |max| max.max(1));
         if max < wanted {
             console::warn(&format!(

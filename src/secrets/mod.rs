@@ -12,22 +12,31 @@ const MIN_LENGTH_ALONE: usize = 6;
 
 /// Values that must never be shown, each after the key that has to come before it, if any.
 #[derive(Debug, Clone, Default)]
-pub struct Secrets(BTreeSet<(String, String)>);
+pub struct Secrets {
+    values: BTreeSet<(String, String)>,
+    /// The names of the variables that they were read from.
+    pub variables: BTreeSet<String>,
+}
 
 impl Secrets {
     /// Hides `value` after `key`, and wherever else it can be told from other text.
     pub fn add(&mut self, key: &str, value: &str) {
         if !key.is_empty() && !value.is_empty() {
-            self.0.insert((key.into(), value.into()));
+            self.values.insert((key.into(), value.into()));
         }
         // The last word is the token in `Bearer TOKEN`, and a URL ends at `#`.
         let parts = [Some(value), value.rsplit(' ').next(), value.split('#').next()];
         let parts = parts.into_iter().flatten().filter(|part| part.len() >= MIN_LENGTH_ALONE);
-        self.0.extend(parts.map(|part| (String::new(), part.into())));
+        self.values.extend(parts.map(|part| (String::new(), part.into())));
     }
 
     pub fn union<'a>(all: impl IntoIterator<Item = &'a Secrets>) -> Secrets {
-        Secrets(all.into_iter().flat_map(|secrets| secrets.0.iter().cloned()).collect())
+        let mut union = Secrets::default();
+        for secrets in all {
+            union.values.extend(secrets.values.iter().cloned());
+            union.variables.extend(secrets.variables.iter().cloned());
+        }
+        union
     }
 }
 

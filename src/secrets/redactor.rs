@@ -25,7 +25,7 @@ pub struct Redactor {
 impl Redactor {
     pub fn new<'a>(all: impl IntoIterator<Item = &'a Secrets>) -> Redactor {
         let mut patterns = Vec::new();
-        for (key, value) in all.into_iter().flat_map(|secrets| &secrets.0) {
+        for (key, value) in all.into_iter().flat_map(|secrets| &secrets.values) {
             let whole = format!("{key}{value}").into_bytes();
             patterns.push((unescape(&whole).0, unescape(key.as_bytes()).0.len()));
             patterns.push((whole, key.len()));

@@ -1,7 +1,7 @@
 //! `each`: one bot for every file or folder that a pattern matches.
 
-use super::BotSpec;
 use super::names::MAX_NAME;
+use super::{BotSpec, Submission};
 use crate::record::MAX_BOTS;
 use crate::text::shorten;
 use glob::{MatchOptions, Pattern};
@@ -15,10 +15,22 @@ pub struct Match {
     /// What the first `*` matched.
     pub name: String,
     pub path: PathBuf,
+    /// The file or folder whose name holds the first `*`.
+    root: PathBuf,
     has_own_folder: bool,
 }
 
 impl Match {
+    pub fn submission(&self, rosters_folder: &Path) -> Submission {
+        let surroundings = self.root.parent().into_iter().chain([rosters_folder]);
+        Submission {
+            root: self.root.clone(),
+            matched: self.path.clone(),
+            surroundings: surroundings.map(PathBuf::from).collect(),
+            copy: Default::default(),
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().filter(|_| !self.path.is_dir()).unwrap_or(&self.path)
     }
@@ -68,7 +80,13 @@ impl Each {
     pub fn matches(&self) -> Result<Vec<Match>, String> {
         let paths = self.find(&(self.starred.clone() + &self.rest))?;
         let named = |path: PathBuf| {
-            Some(Match { name: self.name(&path)?, path, has_own_folder: !self.rest.is_empty() })
+            let root = self.base.join(path.strip_prefix(&self.base).ok()?.iter().next()?);
+            Some(Match {
+                name: self.name(&path)?,
+                path,
+                root,
+                has_own_folder: !self.rest.is_empty(),
+            })
         };
         Ok(paths.into_iter().filter_map(named).collect())
     }

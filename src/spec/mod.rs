@@ -14,7 +14,7 @@ mod web_address;
 pub use address::{Address, Endpoint, Transport};
 pub use entry::{entry_text, read_format};
 pub use names::{is_named_after_host, name_distinctly};
-pub use program::{Build, Program, Sandbox};
+pub use program::{Build, Program, Sandbox, Submission};
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
@@ -134,6 +134,15 @@ impl BotSpec {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Takes on the secrets of its whole roster, and keeps the others' variables from its program.
+    fn join_roster(&mut self, all: Arc<Secrets>) {
+        let others = all.variables.difference(&self.secrets.variables).cloned().collect();
+        if let Some(program) = self.program_mut() {
+            program.withhold(others);
+        }
+        self.secrets = all;
     }
 
     /// What the referee launches for it, if anything.

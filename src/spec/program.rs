@@ -1,9 +1,10 @@
 //! A command that the referee runs for a bot.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
 #[derive(Debug, Clone)]
@@ -13,11 +14,27 @@ pub struct Program {
     pub dir: Option<PathBuf>,
     /// Added to its environment.
     pub env: Vec<(String, String)>,
+    /// Variables that it must not inherit, since they are meant for other bots.
+    pub withheld: Vec<String>,
+    pub submission: Option<Arc<Submission>>,
     /// The files of the submission that `each` matched.
     pub sources: Vec<PathBuf>,
     /// Shared by every copy, so that it runs once.
     pub build: Option<Arc<Build>>,
     pub sandbox: Option<Arc<Sandbox>>,
+}
+
+/// What one student handed in. A bot and its build share it.
+#[derive(Debug)]
+pub struct Submission {
+    /// The student's folder, or their one file in a folder of everyone's.
+    pub root: PathBuf,
+    /// What `each` matched: `root`, or something in it.
+    pub matched: PathBuf,
+    /// Folders that hold the work of others and the teacher's files.
+    pub surroundings: Vec<PathBuf>,
+    /// Where a single file is built and run in the sandbox, once that has begun.
+    pub copy: OnceLock<TempDir>,
 }
 
 /// How one bot's processes are confined.
@@ -47,6 +64,8 @@ impl Program {
             words,
             dir: None,
             env: Vec::new(),
+            withheld: Vec::new(),
+            submission: None,
             sources: Vec::new(),
             build: None,
             sandbox: None,
@@ -62,6 +81,14 @@ impl Program {
             }
             Some(words) => Ok(Program::new(words)),
         }
+    }
+
+    /// Keeps these variables from it and from its build.
+    pub fn withhold(&mut self, names: Vec<String>) {
+        if let Some(build) = self.build.as_mut().and_then(Arc::get_mut) {
+            build.program.withheld.clone_from(&names);
+        }
+        self.withheld = names;
     }
 
     /// What looks like the file that an interpreter is to run: `bot.py` in `python3 -u bot.py`.

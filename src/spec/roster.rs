@@ -76,7 +76,7 @@ impl Roster {
         }
         let secrets = Arc::new(Secrets::union(roster.bots.iter().map(|bot| &*bot.secrets)));
         for bot in &mut roster.bots {
-            bot.secrets = secrets.clone();
+            bot.join_roster(secrets.clone());
         }
         names::name_distinctly(&mut roster.bots)?;
         Ok(roster)
@@ -152,7 +152,7 @@ impl Roster {
         }
         let mut spec = BotSpec::at(text).map_err(Error::Usage)?;
         if let Some(entry) = self.bots.first() {
-            spec.secrets = Secrets::union([&*spec.secrets, &*entry.secrets]).into();
+            spec.join_roster(Secrets::union([&*spec.secrets, &*entry.secrets]).into());
         }
         spec.check_playable()
             .map_err(|problem| Error::Usage(format!("`{}`: {problem}", spec.public_address)))?;

@@ -12,7 +12,7 @@ pub struct Awake;
 #[derive(Debug)]
 pub enum Confinement {}
 
-pub fn check_kernel() -> Result<(), String> {
+pub fn check_kernel(_has_port: bool) -> Result<(), String> {
     Err("Landlock and seccomp, which only Linux has".into())
 }
 

@@ -27,6 +27,9 @@ const TAIL_LENGTH: usize = 2048;
 /// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
 const KEPT_LENGTH: usize = 8 * TAIL_LENGTH;
 
+/// Every program may use these, so they belong to no one entry of a roster.
+const ORDINARY_VARIABLES: [&str; 7] = ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"];
+
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
 
@@ -334,6 +337,10 @@ fn command(program: &Program, number: Option<u16>) -> io::Result<(Command, Optio
         Some(dir) if name.contains('/') => Command::new(dir.join(name)),
         _ => Command::new(name),
     };
+    for name in program.withheld.iter().filter(|name| !ORDINARY_VARIABLES.contains(&name.as_str()))
+    {
+        command.env_remove(name);
+    }
     let confine = |sandbox| Confinement::apply(&mut command, program, sandbox, number);
     let confinement = program.sandbox.as_ref().map(confine).transpose()?;
     command.args(program.words[1..].iter().map(fill)).envs(port.iter().map(|port| ("PORT", port)));

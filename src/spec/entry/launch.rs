@@ -50,7 +50,9 @@ pub fn read(
         };
     };
     let dir = table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default();
+    let submission = matched.map(|matched| Arc::new(matched.submission(folder)));
     let place = |program: &mut Program| {
+        program.submission.clone_from(&submission);
         program.dir = Some(matched.map_or(folder, Match::folder).join(&dir));
         program.env.clone_from(&env);
         if let Some(file) = matched.map(Match::file) {

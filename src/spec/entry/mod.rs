@@ -195,6 +195,7 @@ fn expand(mut text: &str, secrets: &mut Secrets) -> Result<String, String> {
             _ => format!("the variable ${{{name}}} is not set; export it first"),
         })?;
         secrets.add("", &value);
+        secrets.variables.insert(name.into());
         expanded.push_str(&value);
         text = after;
     }

@@ -45,7 +45,7 @@ const KEPT_VARIABLES: [&str; 10] = [
 ];
 
 /// Says what the kernel lacks, if anything.
-pub fn check_kernel() -> Result<(), String> {
+pub fn check_kernel(_has_port: bool) -> Result<(), String> {
     ruleset().map_err(|_| "Landlock 6, which came with Linux 6.12 and must be switched on")?;
     // A filter holds only for the thread that applies it.
     let filter = calls::filter(false, false).map_err(|_| "seccomp filters for this processor")?;
