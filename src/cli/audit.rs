@@ -185,6 +185,8 @@ impl AuditArgs {
             ("--roster", roster_file.map(path)),
             // These two override what the roster says about longer runs.
             ("--games", roster_file.map(|_| "1".into())),
+            // Under gravity, cell 37 could also be columns 3 and 7.
+            ("--notation", has_opening.then(|| "cells".into())),
             ("--opening", opening),
         ];
         let given = options.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?]));

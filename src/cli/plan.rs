@@ -32,7 +32,10 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
         };
         return Err(Error::Usage(lineup.describe(index, &problem)));
     }
-    header.swap = args.swap || (is_test && test_swaps(&header, begun.as_ref()));
+    if is_test {
+        check_test_swaps(&header, lineup, begun.as_ref())?;
+    }
+    header.swap = args.swap || is_test;
     header.sprt = args.test.sprt.map(|(elo0, elo1)| SprtSettings {
         subject: header.gates.subject.clone().unwrap_or_else(|| header.bots[0].name.clone()),
         elo0,
@@ -49,14 +52,19 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
     Ok(header)
 }
 
-/// A test from one seat would measure the first move. One that was begun so is finished so.
-fn test_swaps(header: &Header, begun: Option<&Header>) -> bool {
-    let can_swap = header.bots.iter().all(|bot| bot.seats == Seats::Both);
-    let swaps = can_swap && begun.is_none_or(|begun| begun.swap);
-    if !swaps {
-        console::warn("the bots keep their seats, so this test measures the first move as well");
+/// A test from one seat would measure the first move, and not the bots.
+fn check_test_swaps(header: &Header, lineup: &Lineup, begun: Option<&Header>) -> Result<()> {
+    if let Some(index) = header.bots.iter().position(|bot| bot.seats != Seats::Both) {
+        let problem = "cannot take both seats, so --sprt would measure the first move; \
+                       leave it out, and play each version against the same opponent";
+        return Err(Error::Usage(lineup.describe(index, problem)));
     }
-    swaps
+    if begun.is_some_and(|begun| !begun.swap) {
+        let problem = "the bots keep their seats in this record, so --sprt would measure the \
+                       first move; start a new --record";
+        return Err(Error::Usage(problem.into()));
+    }
+    Ok(())
 }
 
 pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
@@ -132,10 +140,11 @@ fn begin(
     let gates = args.gates.gates(rules, &names(lineup))?;
     args.replace.iter().try_for_each(|name| check_name("--replace", name, &names(lineup)))?;
     let mut openings = match (&args.opening, &args.openings) {
-        (Some(moves), _) => Some(openings::prepare_one(moves, rules)?),
-        (None, source) => {
-            source.as_ref().map(|source| openings::prepare(source, rules)).transpose()?
-        }
+        (Some(moves), _) => Some(openings::prepare_one(moves, args.notation, rules)?),
+        (None, source) => source
+            .as_ref()
+            .map(|source| openings::prepare(source, args.notation, rules))
+            .transpose()?,
     };
     if args.shard.is_some() && args.bots.seed.is_none() {
         return Err(Error::Usage(

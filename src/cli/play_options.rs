@@ -4,7 +4,7 @@ use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs};
 use super::output::OutputArgs;
 use super::watch::WatchArgs;
 use crate::record::{Clock, MAX_GAMES, Shard, SprtModel};
-use crate::spec::openings::Source;
+use crate::spec::openings::{Notation, Source};
 use crate::spec::values;
 use clap::{Args, value_parser};
 use std::path::PathBuf;
@@ -81,6 +81,9 @@ pub struct RunArgs {
     /// Start every game from these moves: cells (4,0,8), rows and columns ("7,7 6,8") or h8i7
     #[arg(long, value_name = "MOVES", conflicts_with = "openings")]
     pub opening: Option<String>,
+    /// How the openings are written [default: the one way that fits them all]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub notation: Option<Notation>,
     /// Take an opening file in an order drawn from the seed [default: only under --sprt]
     #[arg(long)]
     pub shuffle: bool,

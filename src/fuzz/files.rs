@@ -7,13 +7,13 @@ use crate::record::{GameRecord, Header, Reader, Schedule};
 use crate::report::{self, Format, html::GameSample};
 use crate::score::audit::Baseline;
 use crate::score::{Gates, Tally, sprt};
-use crate::spec::openings::{Book, parse_file};
+use crate::spec::openings::{Notation, parse_file};
 use std::io::BufRead;
 
 /// Each opening leaves a game to play, and reads the same when written as cells.
 pub fn openings(input: &[u8]) {
     let (rules, text) = on_some_board(input);
-    let Ok(Book { openings, .. }) = parse_file(&String::from_utf8_lossy(text), rules) else {
+    let Ok(openings) = parse_file(&String::from_utf8_lossy(text), None, rules) else {
         return;
     };
     if openings.iter().any(Vec::is_empty) {
@@ -24,7 +24,7 @@ pub fn openings(input: &[u8]) {
         assert_eq!(Position::from_moves(rules, moves).unwrap().outcome(), None);
         as_cells.extend(moves.iter().map(|cell| format!("{cell} ")).chain(["\n".into()]));
     }
-    assert_eq!(parse_file(&as_cells, rules), Ok(Book { openings, warnings: Vec::new() }));
+    assert_eq!(parse_file(&as_cells, Some(Notation::Cells), rules), Ok(openings));
 }
 
 /// The moves of a saved game, under the first line that Piskvork writes for the board.

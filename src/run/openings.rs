@@ -1,10 +1,9 @@
 //! The forced first moves of each round.
 
-use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Cell, Dice, Position, Rules};
 use crate::record::{Header, Openings};
-use crate::spec::openings::{Book, MAX_OPENINGS, Source, parse_file, parse_flag};
+use crate::spec::openings::{BookError, MAX_OPENINGS, Notation, Source, parse_file, parse_flag};
 use crate::strategy::solver;
 use crate::text_file;
 use std::collections::HashSet;
@@ -12,12 +11,14 @@ use std::collections::HashSet;
 /// Sets the dice for openings apart from those of the games, which are numbered from 1.
 const STREAM: u64 = 0;
 const TRIES: usize = 200;
+/// How many cells may be looked at to learn whether random openings can be made at all.
+const MAX_CELLS_TRIED: usize = 4_000_000;
 
 /// Reads or generates what `--openings` asks for.
-pub fn prepare(source: &Source, rules: Rules) -> Result<Openings> {
+pub fn prepare(source: &Source, notation: Option<Notation>, rules: Rules) -> Result<Openings> {
     let none_left = |plies: usize| {
         Error::Usage(format!(
-            "no opening of {plies} plies leaves a fair game to play on {rules}; ask for fewer"
+            "found no opening of {plies} plies that leaves a fair game on {rules}; ask for fewer"
         ))
     };
     match *source {
@@ -32,24 +33,19 @@ pub fn prepare(source: &Source, rules: Rules) -> Result<Openings> {
             fallback(rules, plies).map(|_| Openings::Random(plies)).ok_or(none_left(plies))
         }
         Source::File(ref path) => {
-            let book = parse_file(&text_file::read(path, "the opening file", 16)?, rules);
-            accept(book, &path.display().to_string())
+            let text = text_file::read(path, "the opening file", 16)?;
+            let book = parse_file(&text, notation, rules);
+            book.map(Openings::List).map_err(|it| Error::Usage(format!("{} {it}", path.display())))
         }
     }
 }
 
 /// Reads the moves of `--opening`.
-pub fn prepare_one(text: &str, rules: Rules) -> Result<Openings> {
-    accept(parse_flag(text, rules), "--opening:")
-}
-
-/// `origin` starts each message.
-fn accept(book: Result<Book, String>, origin: &str) -> Result<Openings> {
-    let book = book.map_err(|problem| Error::Usage(format!("{origin} {problem}")))?;
-    for warning in book.warnings {
-        console::warn(&format!("{origin} {warning}"));
-    }
-    Ok(Openings::List(book.openings))
+pub fn prepare_one(text: &str, notation: Option<Notation>, rules: Rules) -> Result<Openings> {
+    parse_flag(text, notation, rules).map(Openings::List).map_err(|error| match error {
+        BookError::Line { problem, .. } => Error::Usage(format!("--opening: {problem}")),
+        BookError::Count => Error::bug(error),
+    })
 }
 
 /// So that the first rounds of a run, however few, are a fair sample.
@@ -69,7 +65,7 @@ pub fn of_round(header: &Header, round: u64) -> Result<Position> {
             Position::from_moves(rules, &list[round as usize % list.len()]).ok()
         }
         Some(Openings::Random(plies)) => {
-            random(rules, *plies, Dice::new(header.seed, &[STREAM, round]))
+            random(rules, *plies, Dice::new(header.seed, &[STREAM, round]), TRIES)
                 .or_else(|| fallback(rules, *plies))
         }
     };
@@ -102,7 +98,7 @@ fn all(rules: Rules, plies: usize) -> Result<Vec<Vec<Cell>>> {
     Ok(level)
 }
 
-fn random(rules: Rules, plies: usize, mut dice: Dice) -> Option<Position> {
+fn random(rules: Rules, plies: usize, mut dice: Dice, tries: usize) -> Option<Position> {
     let mut attempt = || {
         let mut position = Position::new(rules);
         for _ in 0..plies {
@@ -112,10 +108,11 @@ fn random(rules: Rules, plies: usize, mut dice: Dice) -> Option<Position> {
         }
         position.outcome().is_none().then_some(position)
     };
-    (0..TRIES).find_map(|_| attempt())
+    (0..tries).find_map(|_| attempt())
 }
 
 /// For a round whose own dice find no opening. That it exists is checked before play.
 fn fallback(rules: Rules, plies: usize) -> Option<Position> {
-    random(rules, plies, Dice::new(0, &[]))
+    let tries = MAX_CELLS_TRIED / (plies * rules.size.cells()).max(1);
+    random(rules, plies, Dice::new(0, &[]), tries.clamp(1, TRIES))
 }

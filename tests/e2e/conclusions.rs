@@ -43,7 +43,7 @@ fn one_seat_claims_no_superiority() {
     let roster =
         folder.write("r", "[[bot]]\nname = 'new'\naddress = 'builtin:greedy'\nseats = 'x'");
     let test = referee("--x new --o builtin:greedy --sprt 0,20 --seed 1 --roster").arg(&roster);
-    test.run().says(&["keep their seats", "does not say which is stronger"]);
+    test.expect_refusal(&["new", "cannot take both seats", "--sprt"]);
 }
 
 #[test]

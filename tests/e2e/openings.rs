@@ -95,8 +95,8 @@ fn a_damaged_line_is_named_by_its_number() {
     let cases = [
         ("4 4", "already taken"),
         ("9", "off the board"),
-        ("4,0", "leaves the 3x3 board as a row and a column; write two cells as 4 0"),
-        ("centre", "is not an opening"),
+        ("1,1 0,0", "is not in cells, as the lines before it are"),
+        ("centre", "is not in cells"),
         ("0 3 1 4 2", "already over"),
     ];
     in_parallel(cases, |(line, phrase)| {
@@ -110,6 +110,7 @@ fn a_damaged_line_is_named_by_its_number() {
 fn openings_that_do_not_exist_or_are_too_many_are_refused() {
     play("--openings all:9").expect_refusal(&["no opening of 9 plies"]);
     play("--openings random:1 --k 1").expect_refusal(&["leaves a fair game"]);
+    play("--openings random:1023 --size 32x32").expect_refusal(&["no opening of 1023 plies"]);
     play("--openings all:3 --size 15x15").expect_refusal(&["use random:3"]);
 }
 
@@ -159,17 +160,48 @@ fn ordinary_spellings_of_rows_and_columns_are_read_right() {
 }
 
 #[test]
-fn a_line_with_two_readings_keeps_its_old_one_with_a_warning() {
-    for (cells, warning) in read_both_ways("7,6,8,9") {
-        assert_eq!(cells, [7, 6, 8, 9]);
-        assert!(warning.contains("is read as cell numbers"), "{warning}");
-        assert!(warning.contains("as rows and columns it is 7,6 8,9"), "{warning}");
-    }
-    let [in_file, as_flag] = read_both_ways("4,0");
-    assert_eq!([in_file.0, as_flag.0], [&[60][..], &[4, 0]]);
-    assert!(in_file.1.contains("is read as rows and columns"), "{}", in_file.1);
+fn a_line_with_two_readings_is_refused_until_one_is_chosen() {
+    let cases = [
+        ("7,7, 6,6, 5,7", [("points", "7,7 6,6 5,7"), ("offsets", "14,14 13,13 14,12")]),
+        ("7,6,8,9", [("cells", "0,7 0,6 0,8 0,9"), ("points", "7,6 8,9")]),
+        ("[4,0]", [("cells", "0,4 0,0"), ("offsets", "7,11")]),
+    ];
+    let cell =
+        |point: &str| point.split(',').fold(0, |sum, it| sum * 15 + it.parse::<usize>().unwrap());
+    in_parallel(cases, |(line, readings)| {
+        let folder = Folder::new();
+        for option in
+            [format!("--openings={}", folder.write("o", line)), format!("--opening={line}")]
+        {
+            let run = || play("--size 15x15").arg(&option);
+            for (notation, points) in readings {
+                run().expect_refusal(&[&format!("--notation {notation} it is {points}")]);
+                let chosen = openings(run().arg("--notation").arg(notation));
+                assert_eq!(chosen, [Vec::from_iter(points.split(' ').map(cell))]);
+            }
+        }
+    });
     assert_eq!(play("--opening 4,0").run().expect(0).stderr, "");
-    play("--size 15x15 --opening [4,0]").expect_refusal(&["it is 0,4 0,0", "it is (4,0)"]);
+}
+
+#[test]
+fn one_line_settles_the_notation_of_the_whole_file() {
+    let folder = Folder::new();
+    for (other, first) in [("8,8, 9,9", [112, 96]), ("0,0, -1,0", [224, 208])] {
+        let path = folder.write("o", format!("7,7, 6,6\n{other}\n"));
+        assert_eq!(openings(play("--size 15x15 --openings").arg(&path))[0], first);
+    }
+}
+
+#[test]
+fn connect_four_is_written_in_columns_from_one() {
+    for moves in ["4453", "4,4,5,3", "ddec", "'38 31 39 37'"] {
+        let run = play(&format!("--rules gravity --opening {moves}"));
+        assert_eq!(openings(run), [[38, 31, 39, 37]], "{moves}");
+    }
+    play("--rules gravity --opening 4403").expect_refusal(&["columns, which count from 1"]);
+    play("--rules gravity --opening 37").expect_refusal(&["cells it is 5,2;", "it is 5,2 5,6"]);
+    play("--opening 12 --notation columns").expect_refusal(&["--rules gravity"]);
 }
 
 #[test]

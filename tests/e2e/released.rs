@@ -52,7 +52,6 @@ fn half_of_each_record_resumes_to_the_same_games() {
     let pair = "--x greedy --o random";
     let runs = [
         ("tournament", "tournament greedy random opener --openings all:1".into()),
-        ("test-one-seat", format!("{pair} --sprt 0,100 --openings openings.txt")),
         ("match", format!("{pair} --swap --openings random:2 --games 20 --clock 1m+1s")),
         ("shard-2", format!("{pair} --swap --openings all:1 --shard 2/2")),
     ];
@@ -65,6 +64,16 @@ fn half_of_each_record_resumes_to_the_same_games() {
         assert!(!output.stderr.contains("changed"), "{output:?}");
         assert_eq!(untimed(folder.games("half")), untimed(folder.games("whole")), "{name}");
     });
+}
+
+#[test]
+fn a_test_that_was_begun_from_one_seat_is_not_continued() {
+    let folder = Folder::new();
+    let test = "--x greedy --o random --sprt 0,100 --openings openings.txt --roster roster.toml";
+    let resume = among_samples(&format!("{test} --resume --record"));
+    resume
+        .arg(&folder.write("r", sample("test-one-seat.jsonl")))
+        .expect_refusal(&["keep their seats"]);
 }
 
 #[test]

@@ -101,7 +101,10 @@ fn a_wrong_mix_is_refused_with_what_would_be_right() {
         ("--rules caro --size 5x5x5", "leave out --size for 15x15"),
         ("--rules chess", "ultimate, gravity, renju, caro"),
         ("--rules gravity --max-blunders 0", "at most 16 cells"),
-        ("--rules gravity --opening 3", "would float; in column 3 it falls to 5,3; write columns"),
+        (
+            "--rules gravity --opening 3 --notation cells",
+            "would float; in column 3 it falls to 5,3; write columns",
+        ),
         ("--rules ultimate --opening '0 40'", "top left small board"),
     ];
     in_parallel(cases, |(options, phrase)| {

@@ -53,10 +53,7 @@ fn the_verdict_is_the_same_at_any_concurrency() {
 
 #[test]
 fn a_lopsided_score_gives_a_finite_figure_or_a_refusal() {
-    let folder = Folder::new();
-    let roster = folder.write("r", "[[bot]]\nname = 'x'\naddress = 'builtin:perfect'\nseats = 'x'");
-    let all_wins =
-        format!("--roster {roster} --x x --o builtin:random --size 3x4 --seed 1 --format json");
+    let all_wins = "--x builtin:search --o builtin:random --size 6x6 --k 4 --seed 1 --format json";
     for (options, code) in [
         ("--sprt -1000,1000", 0),
         ("--sprt -200,200 --sprt-model normalized", 0),

@@ -160,7 +160,7 @@ impl Experiment {
 #[test]
 fn tests_err_as_rarely_as_they_say_and_intervals_hold_the_truth() {
     let runs: u64 = std::env::var("CALIBRATION_RUNS").map_or(4, |runs| runs.parse().unwrap());
-    let Ok(Openings::List(all)) = openings::prepare(&Source::All(3), Rules::CLASSIC) else {
+    let Ok(Openings::List(all)) = openings::prepare(&Source::All(3), None, Rules::CLASSIC) else {
         panic!("3x3 has openings of three plies")
     };
     let mut rows: BTreeMap<[&str; 2], Rates> = BTreeMap::new();

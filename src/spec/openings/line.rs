@@ -3,6 +3,7 @@
 use crate::game::notation::{parse_column_letters, parse_integer, parse_lettered, parse_point};
 use crate::game::{Cell, IllegalMove, Look, Point, Position, Rules, Size};
 use crate::text::quoted;
+use clap::ValueEnum;
 use std::fmt;
 
 /// What spreadsheets and programs put around a field.
@@ -12,50 +13,24 @@ const ENCLOSING: [char; 5] = ['"', '(', ')', '[', ']'];
 const FORMULA_ERRORS: [&str; 10] =
     ["N/A", "NV", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "SPILL!", "VALUE!", "ERROR!"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Notation {
+    /// Cell numbers from 0: 4 0 8
     Cells,
+    /// Row and column from 0: 7,7 6,8
     Points,
-    Lettered,
-    /// Column and row, counted from the centre.
+    /// Column and row from the centre: 0,0, 1,-1
     Offsets,
+    /// A column's letter and a row from 1: h8i7
+    Letters,
+    /// Under gravity, columns from 1 or from a: 4453
+    Columns,
 }
 
 impl fmt::Display for Notation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Notation::Cells => "cell numbers",
-            Notation::Points => "rows and columns",
-            Notation::Lettered => "lettered squares",
-            Notation::Offsets => "offsets from the centre",
-        })
+        f.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
-}
-
-/// How a line looks. All lines of one shape in a file are read in the same notation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    /// `h8i7`
-    Lettered,
-    /// `4 0 8`
-    Spaced,
-    /// `7,6 8,9`, `"7,6","8,9"` or `7;6 8;9`
-    Grouped,
-    /// `0,0, 1,1`
-    CommaPairs,
-    /// `4,0,8` or `4;0;8`
-    List,
-    /// `4,0 8`
-    Irregular,
-    /// `1,2`: as many numbers as one point has. It holds its separator.
-    Single(char),
-}
-
-/// What stands between two numbers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Separator {
-    symbol: char,
-    ends_a_field: bool,
 }
 
 pub struct Line<'a> {
@@ -88,41 +63,35 @@ impl<'a> Line<'a> {
         self.words.iter().any(|word| word.starts_with('-'))
     }
 
-    pub fn has_brackets(&self) -> bool {
-        self.text.contains(['(', '['])
+    pub fn is_one_word(&self) -> bool {
+        self.words.len() == 1
     }
 
-    pub fn shape(&self, size: Size) -> Shape {
-        let axes = axes(size);
-        let separators: Vec<Separator> = self.gaps.iter().map(|gap| separator(gap)).collect();
-        let Some(&first) = separators.first() else {
-            return if self.has_letters() { Shape::Lettered } else { Shape::Spaced };
-        };
-        let is_in_groups = |is_inner: &dyn Fn(usize) -> bool| {
-            self.words.len().is_multiple_of(axes)
-                && (0..separators.len()).all(|at| is_inner(at) == (at % axes != axes - 1))
-        };
-        let is_uniform = separators.iter().all(|&separator| separator == first);
-        let is_one_point = is_uniform && self.words.len() == axes;
-        if self.has_letters() {
-            Shape::Lettered
-        } else if is_one_point && self.text.starts_with('(') {
-            Shape::Grouped
-        } else if is_uniform && first.symbol.is_whitespace() {
-            Shape::Spaced
-        } else if is_one_point {
-            Shape::Single(first.symbol)
-        } else if is_in_groups(&|at| separators[at] == first) {
-            Shape::Grouped
-        } else if is_uniform && is_in_groups(&|at| self.gaps[at] == self.gaps[0]) {
-            if size.is_flat() { Shape::CommaPairs } else { Shape::Grouped }
-        } else if separators.iter().all(|separator| separator.symbol.is_whitespace()) {
-            Shape::Spaced
-        } else if separators.iter().all(|separator| separator.symbol == first.symbol) {
-            Shape::List
-        } else {
-            Shape::Irregular
+    /// Whether its letters and separators are those that people use for this notation.
+    pub fn looks_like(&self, notation: Notation, rules: Rules) -> bool {
+        let is_spaced = self.gaps.iter().all(|gap| gap.trim_matches(' ').is_empty());
+        let is_grouped = !is_spaced && self.is_grouped(axes(rules.size));
+        match notation {
+            Notation::Letters => self.has_letters(),
+            Notation::Columns => rules.variant.look() == Look::Columns && !is_grouped,
+            _ if self.has_letters() => false,
+            Notation::Cells => !is_grouped,
+            Notation::Points => !is_spaced,
+            Notation::Offsets if is_grouped => {
+                !self.text.starts_with('(') && self.gaps.iter().all(|gap| gap.trim() == ",")
+            }
+            Notation::Offsets => !is_spaced,
         }
+    }
+
+    /// Whether the numbers are set apart in points, as in `7,6 8,9` or `(7, 6)`.
+    fn is_grouped(&self, axes: usize) -> bool {
+        if self.words.len() == axes {
+            return self.text.starts_with('(');
+        }
+        let is_inner = |at: usize| at % axes != axes - 1;
+        self.words.len().is_multiple_of(axes)
+            && self.gaps.iter().enumerate().all(|(at, gap)| (*gap == self.gaps[0]) == is_inner(at))
     }
 
     /// The moves, if they are legal and leave something to play.
@@ -130,71 +99,69 @@ impl<'a> Line<'a> {
         if self.has_empty_field() {
             return Err(format!("{} has an empty field where a move should be", self.quoted()));
         }
-        let is_in_columns = notation == Notation::Lettered
-            && rules.variant.look() == Look::Columns
-            && !self.text.contains(|c: char| c.is_ascii_digit());
-        check(
-            if is_in_columns { self.columns(rules)? } else { self.cells(notation, rules.size)? },
-            rules,
+        let (size, words) = (rules.size, &self.words);
+        let has_gravity = rules.variant.look() == Look::Columns;
+        let has_digits = self.text.contains(|c: char| c.is_ascii_digit());
+        let points: Option<Vec<Point>> = match notation {
+            Notation::Cells => {
+                let cells: Result<_, _> = words.iter().map(|word| word.parse()).collect();
+                return check(cells.map_err(|_| self.unreadable(notation))?, rules);
+            }
+            Notation::Columns if !has_gravity => return Err("columns need --rules gravity".into()),
+            Notation::Columns => return self.drop_into_columns(rules),
+            Notation::Letters if has_gravity && !has_digits => {
+                return self.drop_into_columns(rules);
+            }
+            Notation::Letters => (words.concat().as_bytes())
+                .chunk_by(|before, after| !(before.is_ascii_digit() && after.is_ascii_alphabetic()))
+                .map(|square| parse_lettered(str::from_utf8(square).ok()?))
+                .collect(),
+            Notation::Points => {
+                words.chunks(axes(size)).map(|point| parse_point(size, &point.join(","))).collect()
+            }
+            Notation::Offsets => words.chunks(2).map(|pair| from_centre(pair, size)).collect(),
+        };
+        let points = points.ok_or_else(|| self.unreadable(notation))?;
+        let cells: Option<Vec<Cell>> = points.into_iter().map(|point| size.cell(point)).collect();
+        check(cells.ok_or_else(|| self.off_the_board(notation, size))?, rules)
+    }
+
+    /// `4453` or `ddec`, a character for each move; or `10 4 11`, a word for each.
+    fn drop_into_columns(&self, rules: Rules) -> Result<Vec<Cell>, String> {
+        let names: Vec<String> = if self.is_one_word() || self.has_letters() {
+            self.words.concat().chars().map(String::from).collect()
+        } else {
+            self.words.iter().map(|word| word.to_string()).collect()
+        };
+        let mut position = Position::new(rules);
+        for name in names {
+            let col = match self.has_letters() {
+                true => parse_column_letters(&name),
+                false => parse_integer(&name).map(|number| number - 1),
+            };
+            let col = col.ok_or_else(|| self.unreadable(Notation::Columns))?;
+            let cell = rules.size.cell(position.point_in_column(col));
+            let cell = cell.ok_or_else(|| self.off_the_board(Notation::Columns, rules.size))?;
+            position.play(cell).map_err(|error| error.to_string())?;
+        }
+        check(position.moves().to_vec(), rules)
+    }
+
+    fn unreadable(&self, notation: Notation) -> String {
+        format!(
+            "{} is not an opening in {notation}; write cells (4 0), points (1,1 0,0), \
+             letters (b2a1) or offsets (0,0, -1,-1)",
+            self.quoted()
         )
     }
 
-    /// `ddc`: a letter for each column that a mark is dropped into.
-    fn columns(&self, rules: Rules) -> Result<Vec<Cell>, String> {
-        let mut position = Position::new(rules);
-        for letter in self.words.concat().chars() {
-            let col = parse_column_letters(&letter.to_string());
-            let cell = col.and_then(|col| rules.size.cell(position.point_in_column(col)));
-            let cell =
-                cell.ok_or_else(|| format!("{} leaves the {} board", self.quoted(), rules.size))?;
-            position.play(cell).map_err(|error| error.to_string())?;
-        }
-        Ok(position.moves().to_vec())
+    fn off_the_board(&self, notation: Notation, size: Size) -> String {
+        let origin = if notation == Notation::Columns { ", which count from 1" } else { "" };
+        format!("{} leaves the {size} board as {notation}{origin}", self.quoted())
     }
 
     pub fn quoted(&self) -> String {
         quoted(&self.text.replace('"', ""))
-    }
-
-    fn cells(&self, notation: Notation, size: Size) -> Result<Vec<Cell>, String> {
-        let words = &self.words;
-        let unreadable = || {
-            format!(
-                "{} is not an opening; write cells (4 0), rows and columns (1,1 0,0), b2a1, \
-                 or offsets (0,0, -1,-1)",
-                self.quoted()
-            )
-        };
-        let points: Option<Vec<Point>> = match notation {
-            Notation::Cells => {
-                return words.iter().map(|word| word.parse().map_err(|_| unreadable())).collect();
-            }
-            Notation::Points => {
-                words.chunks(axes(size)).map(|point| parse_point(size, &point.join(","))).collect()
-            }
-            Notation::Offsets if !size.is_flat() => None,
-            Notation::Offsets => (words.chunks(2))
-                .map(|pair| {
-                    let [col, row] = [parse_integer(pair[0])?, parse_integer(pair.get(1)?)?];
-                    Some([0, size.rows() as i64 / 2 + row, size.cols() as i64 / 2 + col])
-                })
-                .collect(),
-            Notation::Lettered => (words.concat().as_bytes())
-                .chunk_by(|before, after| !(before.is_ascii_digit() && after.is_ascii_alphabetic()))
-                .map(|square| parse_lettered(str::from_utf8(square).ok()?))
-                .collect(),
-        };
-        let cells: Option<Vec<Cell>> =
-            points.ok_or_else(unreadable)?.into_iter().map(|point| size.cell(point)).collect();
-        cells.ok_or_else(|| {
-            let how = match words[..] {
-                [first, second] if notation == Notation::Points => {
-                    format!("a row and a column; write two cells as {first} {second}")
-                }
-                _ => notation.to_string(),
-            };
-            format!("{} leaves the {size} board as {how}", self.quoted())
-        })
     }
 
     fn has_letters(&self) -> bool {
@@ -214,7 +181,7 @@ pub fn check(moves: Vec<Cell>, rules: Rules) -> Result<Vec<Cell>, String> {
         Ok(end) if end.outcome().is_none() => Ok(moves),
         Ok(_) => Err("the game is already over after these moves".into()),
         Err(error @ IllegalMove::Forbidden(..)) if rules.variant.look() == Look::Columns => {
-            Err(format!("{error}; write columns as letters, as in ddc"))
+            Err(format!("{error}; write columns from 1, as in 4453"))
         }
         Err(error) => Err(error.to_string()),
     }
@@ -228,9 +195,9 @@ fn is_separator(c: char) -> bool {
     c.is_whitespace() || c == ',' || c == ';' || ENCLOSING.contains(&c)
 }
 
-fn separator(gap: &str) -> Separator {
-    let symbol = [',', ';', '\t'].into_iter().find(|&symbol| gap.contains(symbol));
-    Separator { symbol: symbol.unwrap_or(' '), ends_a_field: gap.contains(ENCLOSING) }
+fn from_centre(pair: &[&str], size: Size) -> Option<Point> {
+    let [col, row] = [parse_integer(pair[0])?, parse_integer(pair.get(1)?)?];
+    size.is_flat().then_some([0, size.rows() as i64 / 2 + row, size.cols() as i64 / 2 + col])
 }
 
 /// A `#` starts a comment, unless it starts a field such as a spreadsheet's `#N/A`.

@@ -1,11 +1,14 @@
-//! `--opening`, `--openings`, and opening files: one opening a line, in one of four notations.
+//! `--opening`, `--openings`, and opening files: one opening a line, all in one notation.
 
 mod line;
 mod psq;
 
+pub use line::Notation;
+
 use crate::game::notation::cell_text;
 use crate::game::{Cell, Rules};
-use line::{Line, Notation, Shape};
+use clap::ValueEnum;
+use line::Line;
 use std::path::PathBuf;
 
 pub const MAX_OPENINGS: usize = 100_000;
@@ -34,135 +37,92 @@ impl Source {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Book {
-    pub openings: Vec<Vec<Cell>>,
-    /// How lines were read that could mean something else.
-    pub warnings: Vec<String>,
+pub type Book = Vec<Vec<Cell>>;
+
+/// What is wrong with an opening, or with a whole file.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BookError {
+    #[error("must hold from 1 to 100,000 openings, one a line")]
+    Count,
+    #[error("line {number}: {problem}")]
+    Line { number: usize, problem: String },
 }
 
-/// Errors and warnings start with the number of the line.
-pub fn parse_file(text: &str, rules: Rules) -> Result<Book, String> {
+/// Without a `notation`, the one that fits every line is used.
+pub fn parse_file(text: &str, notation: Option<Notation>, rules: Rules) -> Result<Book, BookError> {
     let check_count = |count: usize| match count {
         1..=MAX_OPENINGS => Ok(()),
-        _ => Err("must hold from 1 to 100,000 openings, one a line".to_string()),
+        _ => Err(BookError::Count),
     };
     if psq::is_psq(text) {
         let openings = psq::parse(text, rules)?;
-        return check_count(openings.len()).map(|()| Book { openings, warnings: Vec::new() });
+        return check_count(openings.len()).map(|()| openings);
     }
     let lines: Vec<Line> = (1..).zip(text.lines()).filter_map(|(n, it)| Line::new(n, it)).collect();
     check_count(lines.len())?;
-    let mut groups: Vec<(Shape, Vec<&Line>)> = Vec::new();
-    for line in &lines {
-        let shape = line.shape(rules.size);
-        match groups.iter_mut().find(|(other, _)| *other == shape) {
-            Some((_, group)) => group.push(line),
-            None => groups.push((shape, vec![line])),
-        }
-    }
-    // A lone `1,1` can be read three ways, so it waits to see how the other lines are written.
-    groups.sort_by_cached_key(|(shape, _)| matches!(shape, Shape::Single(_)));
-    let has_offsets = lines.iter().any(Line::has_negative_number);
-    let place = |line: &Line| format!("line {}: ", line.number);
-    let (mut numbered, mut warnings, mut usual) = (Vec::new(), Vec::new(), None);
-    for (shape, group) in groups {
-        let choices = match (shape, &usual) {
-            (Shape::Single(_), Some(usual)) => Choices { taken: &[*usual], rivals: &[] },
-            _ => Choices::of(shape, &group, has_offsets),
-        };
-        let (notation, book) = choices.read(&group, rules, place)?;
-        if !matches!(shape, Shape::Lettered | Shape::Spaced | Shape::Single(_)) {
-            usual.get_or_insert(notation);
-        }
-        numbered.extend(group.iter().map(|line| line.number).zip(book.openings));
-        warnings.extend(book.warnings);
-    }
-    numbered.sort_unstable();
-    Ok(Book { openings: numbered.into_iter().map(|(_, moves)| moves).collect(), warnings })
+    read(&lines, notation, rules)
 }
 
-/// The one opening of `--opening`. It is read as a line of a file is, but `4,0` is two cells.
-pub fn parse_flag(text: &str, rules: Rules) -> Result<Book, String> {
-    let Some(line) = Line::new(1, text) else {
-        return Ok(Book { openings: vec![Vec::new()], warnings: Vec::new() });
+/// The one opening of `--opening`, which may have no moves.
+pub fn parse_flag(text: &str, notation: Option<Notation>, rules: Rules) -> Result<Book, BookError> {
+    Line::new(1, text).map_or(Ok(vec![Vec::new()]), |line| read(&[line], notation, rules))
+}
+
+fn read(lines: &[Line], chosen: Option<Notation>, rules: Rules) -> Result<Book, BookError> {
+    // Only offsets can be negative.
+    let chosen =
+        chosen.or(lines.iter().any(Line::has_negative_number).then_some(Notation::Offsets));
+    let (mut readings, mut misfits) = (Vec::new(), Vec::new());
+    for &notation in chosen.as_ref().map_or(Notation::value_variants(), std::slice::from_ref) {
+        let read_line = |line: &Line| {
+            let is_alike = chosen.is_some() || line.looks_like(notation, rules);
+            let moves =
+                if is_alike { line.read(notation, rules) } else { Err(unlike(line, notation)) };
+            // `4459` is a wrong column rather than a wrong cell.
+            let is_usual = notation == Notation::Columns && line.is_one_word();
+            moves.map_err(|problem| ((line.number, is_alike, is_alike && is_usual), problem))
+        };
+        match lines.iter().map(read_line).collect::<Result<Book, _>>() {
+            Ok(book) => readings.push((notation, book)),
+            Err(misfit) => misfits.push(misfit),
+        }
+    }
+    let differs = |at: &usize| readings.iter().any(|(_, book)| book[*at] != readings[0].1[*at]);
+    if let Some(at) = (0..lines.len()).find(differs) {
+        return Err(ambiguity(
+            &lines[at],
+            readings.iter().map(|(it, book)| (*it, &book[at])),
+            rules,
+        ));
+    }
+    readings.pop().map(|(_, book)| book).ok_or_else(|| {
+        // The notation that got furthest is the one that the writer meant.
+        let furthest = misfits.into_iter().rev().max_by_key(|(progress, _)| *progress);
+        let ((number, ..), problem) = furthest.unwrap_or_default();
+        BookError::Line { number, problem }
+    })
+}
+
+fn unlike(line: &Line, notation: Notation) -> String {
+    let line = line.quoted();
+    format!("{line} is not in {notation}, as the lines before it are; keep to one notation")
+}
+
+fn ambiguity<'a>(
+    line: &Line,
+    readings: impl Iterator<Item = (Notation, &'a Vec<Cell>)>,
+    rules: Rules,
+) -> BookError {
+    let describe = |(notation, moves): (Notation, &Vec<Cell>)| {
+        let points: Vec<_> = moves.iter().map(|&cell| cell_text(rules.size, cell)).collect();
+        format!("with --notation {notation} it is {}", points.join(" "))
     };
-    let choices = match line.shape(rules.size) {
-        Shape::Single(_) if !line.has_negative_number() => {
-            Choices { taken: &[Notation::Cells], rivals: &[Notation::Points] }
-        }
-        shape => Choices::of(shape, &[&line], false),
-    };
-    Ok(choices.read(&[&line], rules, |_| String::new())?.1)
-}
-
-/// The notations that lines of one shape may be in.
-struct Choices<'a> {
-    /// The first that makes every line legal is used.
-    taken: &'a [Notation],
-    /// These are never used, but are mentioned if they make every line legal too.
-    rivals: &'a [Notation],
-}
-
-impl Choices<'_> {
-    /// `has_offsets`: some line of the file has a negative number.
-    fn of(shape: Shape, lines: &[&Line], has_offsets: bool) -> Choices<'static> {
-        use Notation::{Cells, Lettered, Offsets, Points};
-        let (taken, rivals): (&[Notation], &[Notation]) = match shape {
-            Shape::Lettered => (&[Lettered], &[]),
-            Shape::Spaced => (&[Cells], &[]),
-            _ if lines.iter().any(|line| line.has_negative_number()) => (&[Offsets], &[]),
-            Shape::Grouped => (&[Points], &[]),
-            Shape::CommaPairs if has_offsets => (&[Offsets], &[]),
-            Shape::CommaPairs => (&[Offsets, Points], &[]),
-            Shape::List if has_offsets => (&[Offsets, Cells], &[]),
-            Shape::Single(',') => (&[Points], &[Offsets, Cells]),
-            Shape::List | Shape::Irregular | Shape::Single(_) => (&[Cells], &[Points, Offsets]),
-        };
-        Choices { taken, rivals }
-    }
-
-    /// `place` starts a message about a line.
-    fn read(
-        &self,
-        lines: &[&Line],
-        rules: Rules,
-        place: impl Fn(&Line) -> String,
-    ) -> Result<(Notation, Book), String> {
-        let read_all = |notation: Notation| -> Result<Vec<Vec<Cell>>, String> {
-            let read = |line: &&Line| line.read(notation, rules).map_err(|it| place(line) + &it);
-            lines.iter().map(read).collect()
-        };
-        let legal = |notations: &[Notation]| -> Vec<(Notation, Vec<Vec<Cell>>)> {
-            notations.iter().filter_map(|&it| Some((it, read_all(it).ok()?))).collect()
-        };
-        let describe = |(notation, openings): &(Notation, Vec<Vec<Cell>>)| {
-            let moves: Vec<_> = openings[0].iter().map(|&it| cell_text(rules.size, it)).collect();
-            let spelling =
-                if moves.len() == 1 { format!("({})", moves[0]) } else { moves.join(" ") };
-            format!("as {notation} it is {spelling}")
-        };
-        let (taken, rivals, first) = (legal(self.taken), legal(self.rivals), lines[0]);
-        let readings: Vec<String> = taken.iter().chain(&rivals).map(describe).collect();
-        let Some((notation, openings)) = taken.into_iter().next() else {
-            let problem = read_all(self.taken[0]).err().unwrap_or_default();
-            return Err(match &readings[..] {
-                [_, ..] if lines.len() == 1 => format!("{problem} ({})", readings.join("; ")),
-                _ => problem,
-            });
-        };
-        let mut warnings = Vec::new();
-        if readings.len() > 1 {
-            let (line, readings) = (place(first) + &first.quoted(), readings.join(", and "));
-            let choice = format!("{readings}; to be clear, write the one that you mean");
-            // Other spellings have always been accepted, and so still are.
-            if first.has_brackets() {
-                return Err(format!("{line} can be read in several ways: {choice}"));
-            }
-            warnings.push(format!("{line} is read as {notation}: {choice}"));
-        }
-        Ok((notation, Book { openings, warnings }))
-    }
+    let problem = format!(
+        "{} can be read in several ways, so choose one. In rows and columns, {}",
+        line.quoted(),
+        readings.map(describe).collect::<Vec<_>>().join("; ")
+    );
+    BookError::Line { number: line.number, problem }
 }
 
 #[cfg(test)]
@@ -181,7 +141,7 @@ mod tests {
             "0,0, 1,-1, -1,0\n0,0, 1,0",
         ] {
             assert_eq!(
-                parse_file(text, Rules::CLASSIC).unwrap().openings,
+                parse_file(text, None, Rules::CLASSIC).unwrap(),
                 [&[4, 2, 3][..], &[4, 5]],
                 "{text}"
             );
@@ -190,10 +150,11 @@ mod tests {
 
     #[test]
     fn a_lone_pair_follows_the_other_lines() {
-        let first = |text: &str| parse_file(text, Rules::CLASSIC).unwrap().openings.remove(0);
-        assert_eq!(first("0,1"), [1]);
-        assert_eq!(first("0,1\n0,0, 1,1"), [7]);
-        assert_eq!(first("0,1\n0,1,2"), [0, 1]);
+        let first = |text: &str| parse_file(text, None, Rules::CLASSIC).map(|book| book[0].clone());
+        assert!(first("0,1").is_err());
+        assert_eq!(first("0,1\n0,0 1,1"), Ok(vec![1]));
+        assert_eq!(first("0,1\n0,0, -1,1"), Ok(vec![7]));
+        assert_eq!(first("0,1\n0,1,2"), Ok(vec![0, 1]));
     }
 
     #[test]
@@ -212,8 +173,9 @@ mod tests {
             "4\t#N/A\t8",
             "#N/A",
         ] {
-            let problem =
-                parse_file(&format!("# comment\n\n4\n{bad}"), Rules::CLASSIC).unwrap_err();
+            let problem = parse_file(&format!("# comment\n\n4\n{bad}"), None, Rules::CLASSIC)
+                .unwrap_err()
+                .to_string();
             assert!(problem.starts_with("line 4: "), "{problem}");
         }
     }

@@ -1,6 +1,7 @@
 //! Piskvork's saved games as openings: a line with the board's size, then a line for each move.
 
 use super::line::check;
+use super::{Book, BookError};
 use crate::game::notation::parse_integer;
 use crate::game::{Cell, Rules};
 use crate::text::quoted;
@@ -11,13 +12,13 @@ pub fn is_psq(text: &str) -> bool {
     board_of(text.trim_start()).is_some()
 }
 
-/// One opening for each game in the file. Errors start with the number of the line.
-pub fn parse(text: &str, rules: Rules) -> Result<Vec<Vec<Cell>>, String> {
+/// One opening for each game in the file.
+pub fn parse(text: &str, rules: Rules) -> Result<Book, BookError> {
     let size = rules.size;
     // Each game with the number of its first line. Its moves end at its players' names.
     let (mut games, mut end_of_moves) = (Vec::<(usize, Vec<Cell>)>::new(), None);
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let fail = |number: usize, problem: String| Err(format!("line {number}: {problem}"));
+        let fail = |number: usize, problem: String| Err(BookError::Line { number, problem });
         let numbers: Option<Vec<i64>> = line.split(',').map(parse_integer).collect();
         if let Some(board) = board_of(line.trim_start()) {
             if !size.is_flat() || board != format!("{}x{}", size.cols(), size.rows()) {
@@ -46,8 +47,9 @@ pub fn parse(text: &str, rules: Rules) -> Result<Vec<Vec<Cell>>, String> {
             _ => end_of_moves = end_of_moves.or(Some((number, line))),
         }
     }
-    let checked =
-        |(number, moves)| check(moves, rules).map_err(|it| format!("line {number}: {it}"));
+    let checked = |(number, moves)| {
+        check(moves, rules).map_err(|problem| BookError::Line { number, problem })
+    };
     games.into_iter().map(checked).collect()
 }
 
