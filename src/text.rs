@@ -1,6 +1,6 @@
 //! Text from outside, made safe to show, and the small phrases that messages share.
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
@@ -53,6 +53,13 @@ pub fn from_bytes(bytes: &[u8]) -> String {
         }
     }
     text
+}
+
+/// Encodes a value, so that it arrives unchanged from any part of a URL or a form.
+pub fn encode_value(value: &str) -> String {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(value, RESERVED).to_string()
 }
 
 /// Encodes what cannot stand in a request line. `%` can, so an encoded URL stays as it is.

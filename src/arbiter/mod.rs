@@ -86,6 +86,7 @@ pub async fn play(
         chat: game.chat.lines(),
         tokens: BySeat::from_fn(|seat| seats[seat].tokens()),
         formats: Vec::new(),
+        written: Vec::new(),
         changed: Vec::new(),
     };
     Ok(Played { record, position, answered })

@@ -144,7 +144,7 @@ impl AuditArgs {
             all_positions: self.all_positions,
             max_positions: self.max_positions.map_or(default, |max| max as usize),
             concurrency: lineup.concurrency(self.concurrency.into()),
-            terms: Terms { retries: self.retries.retries(true), ..Terms::default() },
+            terms: Terms { retries: self.retries.in_audits(), ..Terms::default() },
         })
     }
 

@@ -11,15 +11,9 @@ const PLAIN_ONLY: &str = "it plays only the plain rules, so leave out --rules";
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Board")]
 pub struct BoardArgs {
-    /// The rule set
-    #[arg(
-        long = "rules",
-        value_name = "RULES",
-        value_enum,
-        default_value = "plain",
-        ignore_case = true
-    )]
-    pub variant: Variant,
+    /// The rule set [default: plain]
+    #[arg(long = "rules", value_name = "RULES", value_enum, ignore_case = true)]
+    pub variant: Option<Variant>,
     /// ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS [default: 3x3, or the rule set's own]
     #[arg(long, value_name = "SIZE")]
     pub size: Option<Size>,
@@ -32,14 +26,19 @@ pub struct BoardArgs {
 }
 
 impl BoardArgs {
+    pub fn variant(&self) -> Variant {
+        self.variant.unwrap_or(Variant::Plain)
+    }
+
     /// The rules for these bots. A bot whose protocol cannot carry them is refused.
     pub fn rules_for(&self, lineup: &Lineup) -> Result<Rules> {
-        if self.variant.is_plain() {
+        if self.variant().is_plain() {
             return self.rules(lineup.assumes_k());
         }
-        let rules = Rules::of(self.variant, self.size, self.k, self.exact).map_err(Error::Usage)?;
+        let rules =
+            Rules::of(self.variant(), self.size, self.k, self.exact).map_err(Error::Usage)?;
         for (index, player) in lineup.players.iter().enumerate() {
-            let checked = player.abilities.check_variant(self.variant);
+            let checked = player.abilities.check_variant(self.variant());
             checked.map_err(|problem| Error::Usage(lineup.describe(index, &problem)))?;
         }
         Ok(rules)
@@ -48,8 +47,8 @@ impl BoardArgs {
     /// The plain rules, for a command that plays over a protocol.
     /// `assumes_k`: some bot cannot be told k.
     pub fn rules(&self, assumes_k: bool) -> Result<Rules> {
-        if !self.variant.is_plain() {
-            let problem = format!("this command cannot carry --rules {}", self.variant);
+        if !self.variant().is_plain() {
+            let problem = format!("this command cannot carry --rules {}", self.variant());
             return Err(Error::Usage(format!("{problem}; {PLAIN_ONLY}")));
         }
         let rules = Rules::new(self.size.unwrap_or(Size::CLASSIC), self.k, self.exact)

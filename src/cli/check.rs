@@ -2,7 +2,7 @@
 
 use super::options::{BoardArgs, BotArgs};
 use super::output::print;
-use super::output_file::OutputFile;
+use super::save_entry::RosterFile;
 use crate::bot::DEFAULT_TIMEOUT;
 use crate::console;
 use crate::discovery::Finding;
@@ -15,11 +15,9 @@ use crate::report::check::{Check, Trial};
 use crate::run::{Lineup, check, interruptible};
 use crate::score::summary::Verdict;
 use crate::spec::{self, Address, BotSpec, Roster, Transport};
-use crate::text::quoted;
-use crate::text_file;
 use crate::transport::sandbox;
 use clap::Args;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
@@ -50,7 +48,7 @@ struct Attempt {
 
 pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
-    let save = args.save.as_deref().map(|path| open_roster(path, &spec)).transpose()?;
+    let save = args.save.as_deref().map(|path| RosterFile::open(path, &spec)).transpose()?;
     let address = args.typed_address(&spec);
     let mut best = args.attempt(spec.clone(), &address, Way::AsGiven).await?;
     let (mut failed, mut tried, mut also_works) =
@@ -99,19 +97,12 @@ pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
     }
 
     let Attempt { address, rules, trial, keys } = best;
-    let entry = |address: &str| spec::entry_text(&spec.name, address, &keys);
-    let shown = (!keys.is_empty() || !tried.is_empty()).then(|| entry(&trial.address));
+    let entry = spec::entry_text(&spec.name, &trial.address.replace("${", "$${"), &keys);
+    let shown = (!keys.is_empty() || !tried.is_empty()).then_some(entry);
     let check = Check::new(rules, trial, tried, also_works, shown);
     print(&check.render(args.format))?;
     match save {
-        Some((file, text)) if check.passed || !keys.is_empty() => {
-            file.write(&(text + &entry(&address)))?;
-            console::note(&format!(
-                "{} is saved; play it with --roster {}",
-                spec.name,
-                args.save.unwrap_or_default().display()
-            ));
-        }
+        Some(roster) if check.passed || !keys.is_empty() => roster.add(&address, &keys)?,
         Some(_) => console::warn("nothing is saved, because the check failed"),
         None => {}
     }
@@ -141,7 +132,7 @@ impl CheckArgs {
     fn rules(&self, spec: &BotSpec, lineup: &Lineup) -> Result<Rules> {
         let (mut board, protocol) = (self.board.clone(), spec.address.protocol());
         if let Some(protocol) = protocol
-            && board.variant.is_plain()
+            && board.variant().is_plain()
         {
             board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
         }
@@ -224,27 +215,4 @@ fn other_addresses(address: &str, spec: &BotSpec) -> Vec<String> {
             .collect(),
         _ => Vec::new(),
     }
-}
-
-/// The roster that `--save` adds to, and the text that the new entry is to follow.
-fn open_roster(path: &Path, spec: &BotSpec) -> Result<(OutputFile, String)> {
-    let refuse = |problem: String| Err(Error::Usage(format!("--save: {problem}")));
-    if let Some(place) = &spec.defined_at {
-        return refuse(format!(
-            "this bot has an entry already, at {place}; leave out --save, and copy the keys that \
-             are printed into that entry"
-        ));
-    }
-    let mut text = String::new();
-    if path.exists() {
-        if Roster::read(path)?.bots.iter().any(|bot| bot.name == spec.name) {
-            let name = quoted(&spec.name);
-            return refuse(format!(
-                "{} has a bot named {name}; name this one as NAME=ADDRESS",
-                path.display()
-            ));
-        }
-        text = text_file::read(path, "the roster", 1)?.trim_end().to_owned() + "\n\n";
-    }
-    Ok((OutputFile::open(path, &[])?, text))
 }

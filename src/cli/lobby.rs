@@ -99,14 +99,14 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
     let header = Header {
         games: args.games,
         clock: args.clock,
-        retries: args.retries.retries(false),
+        retries: args.retries.in_games(),
         ..Header::new(RunKind::Lobby, rules, args.bots.seed())
     };
     let files = args.output.files.open(&args.record)?;
     let outputs = Outputs::new(&header, Gates::default(), files.html.is_some());
     let page = args.watch.open(&header, &house, settings.max_connections / 2, &outputs).await?;
     if let Some(path) = &args.record {
-        outputs.record_to(path, &header)?;
+        outputs.record_to(path, &header, &house)?;
     }
     let outcome = interruptible(async {
         house.start().await?;

@@ -83,14 +83,19 @@ impl BotArgs {
 
 #[derive(Debug, Args)]
 pub struct RetryArgs {
-    /// How often a quiz bot or a model is asked again after a bad move [default: 2; 0 in an audit or under a gate]
+    /// How often a quiz bot or a model is asked again after a bad move [default: 2; 0 in an audit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100), help_heading = "Bots")]
     pub retries: Option<u32>,
 }
 
 impl RetryArgs {
-    pub fn retries(&self, is_strict: bool) -> u32 {
-        self.retries.unwrap_or(if is_strict { 0 } else { 2 })
+    pub fn in_games(&self) -> u32 {
+        self.retries.unwrap_or(2)
+    }
+
+    /// An audit or a grade judges the first answer.
+    pub fn in_audits(&self) -> u32 {
+        self.retries.unwrap_or(0)
     }
 }
 

@@ -5,19 +5,21 @@ use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Mark;
-use crate::record::{Header, MAX_GAMES, Openings, Reader, RunKind, Schedule, Seats, SprtSettings};
+use crate::record::{Header, MAX_GAMES, Openings, RunKind, Schedule, Seats, SprtSettings};
 use crate::run::{Lineup, openings};
 use crate::score::sprt;
 use crate::spec::openings::Source;
 
 const GAMES_FOR_A_TEST: u64 = 100_000;
+const WITHDRAW_AFTER: u32 = 10;
 
-pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
-    let begun = begun_record(&args.run)?;
+pub fn of_match(args: &MatchArgs, lineup: &Lineup, begun: Option<&Header>) -> Result<Header> {
     let is_test = args.test.sprt.is_some();
-    let mut header = begin(RunKind::Match, &args.run, lineup, begun.as_ref(), is_test)?;
+    let mut header = begin(RunKind::Match, &args.run, lineup, begun, is_test)?;
     lineup.check_rules(header.rules)?;
     check_openings(&header, lineup)?;
+    let extended = begun.filter(|_| args.run.extend);
+    let swap = args.swap || extended.is_some_and(|begun| begun.swap);
     for (index, seat) in Mark::BOTH.into_iter().enumerate() {
         let seats = header.bots[index].seats;
         let problem = match (seats.allows(seat), seats.allows(seat.other())) {
@@ -27,15 +29,16 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
                 seat.other(),
                 seat.other().letter().to_ascii_lowercase()
             ),
-            (true, false) if args.swap => format!("can play only {seat}; leave out --swap"),
+            (true, false) if swap => format!("can play only {seat}; leave out --swap"),
             (true, _) => continue,
         };
         return Err(Error::Usage(lineup.describe(index, &problem)));
     }
-    if is_test {
-        check_test_swaps(&header, lineup, begun.as_ref())?;
+    // A test that an earlier release began from one seat is played out so, and gives no verdict.
+    header.swap = swap || (is_test && begun.is_none_or(|begun| begun.swap));
+    if is_test && header.swap {
+        check_test_swaps(&header, lineup)?;
     }
-    header.swap = args.swap || is_test;
     header.sprt = args.test.sprt.map(|(elo0, elo1)| SprtSettings {
         subject: header.gates.subject.clone().unwrap_or_else(|| header.bots[0].name.clone()),
         elo0,
@@ -48,32 +51,34 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup) -> Result<Header> {
         sprt::check(test).map_err(Error::Usage)?;
     }
     let one_pass = rounds_in_a_pass(&header) * Schedule::new(&header).round_length();
-    header.games = args.games.or(header.sprt.as_ref().map(|_| GAMES_FOR_A_TEST)).or(Some(one_pass));
+    let games = args.games.or(extended.and_then(|begun| begun.games));
+    header.games = games.or(header.sprt.as_ref().map(|_| GAMES_FOR_A_TEST)).or(Some(one_pass));
     Ok(header)
 }
 
 /// A test from one seat would measure the first move, and not the bots.
-fn check_test_swaps(header: &Header, lineup: &Lineup, begun: Option<&Header>) -> Result<()> {
+fn check_test_swaps(header: &Header, lineup: &Lineup) -> Result<()> {
     if let Some(index) = header.bots.iter().position(|bot| bot.seats != Seats::Both) {
         let problem = "cannot take both seats, so --sprt would measure the first move; \
                        leave it out, and play each version against the same opponent";
         return Err(Error::Usage(lineup.describe(index, problem)));
     }
-    if begun.is_some_and(|begun| !begun.swap) {
-        let problem = "the bots keep their seats in this record, so --sprt would measure the \
-                       first move; start a new --record";
-        return Err(Error::Usage(problem.into()));
-    }
     Ok(())
 }
 
-pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
-    let begun = begun_record(&args.run)?;
-    let mut header = begin(RunKind::Tournament, &args.run, lineup, begun.as_ref(), false)?;
+pub fn of_tournament(
+    args: &TournamentArgs,
+    lineup: &Lineup,
+    begun: Option<&Header>,
+) -> Result<Header> {
+    let mut header = begin(RunKind::Tournament, &args.run, lineup, begun, false)?;
     if let Some(name) = &args.gauntlet {
         check_name("--gauntlet", name, &names(lineup))?;
     }
-    header.gauntlet = args.gauntlet.clone();
+    let extended = begun.filter(|_| args.run.extend);
+    let recorded = extended.and_then(|begun| begun.gauntlet.clone());
+    let is_entered = |name: &String| names(lineup).contains(&name.as_str());
+    header.gauntlet = args.gauntlet.clone().or(recorded.filter(is_entered));
     check_openings(&header, lineup)?;
     let mut left_out = Vec::new();
     for (index, player) in lineup.players.iter().enumerate() {
@@ -98,12 +103,15 @@ pub fn of_tournament(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
             seat.other()
         ));
     }
-    with_games(header, pairings, args)
+    with_games(header, pairings, args.games.or(extended.map(Header::rounds)))
 }
 
-pub fn of_knockout(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
-    let begun = begun_record(&args.run)?;
-    let header = begin(RunKind::Knockout, &args.run, lineup, begun.as_ref(), false)?;
+pub fn of_knockout(
+    args: &TournamentArgs,
+    lineup: &Lineup,
+    begun: Option<&Header>,
+) -> Result<Header> {
+    let header = begin(RunKind::Knockout, &args.run, lineup, begun, false)?;
     lineup.check_rules(header.rules)?;
     check_openings(&header, lineup)?;
     if let Some(index) = header.bots.iter().position(|bot| bot.seats != Seats::Both) {
@@ -112,11 +120,11 @@ pub fn of_knockout(args: &TournamentArgs, lineup: &Lineup) -> Result<Header> {
     }
     // Each tie puts one bot out, and is played from both seats.
     let pairings = 2 * (header.bots.len() as u64 - 1);
-    with_games(header, pairings, args)
+    with_games(header, pairings, args.games)
 }
 
-fn with_games(mut header: Header, pairings: u64, args: &TournamentArgs) -> Result<Header> {
-    let games = pairings * args.games.unwrap_or(rounds_in_a_pass(&header));
+fn with_games(mut header: Header, pairings: u64, rounds: Option<u64>) -> Result<Header> {
+    let games = pairings * rounds.unwrap_or(rounds_in_a_pass(&header));
     if games > MAX_GAMES {
         return Err(Error::Usage(format!(
             "that is {games} games, past the limit of a billion; lower --games"
@@ -161,6 +169,7 @@ fn begin(
     {
         openings::shuffle(list, seed);
     }
+    let openings = openings.or(begun.filter(|_| args.extend).and_then(|it| it.openings.clone()));
     let mut bots = lineup.entrants();
     if args.record.is_some() {
         for (bot, fingerprint) in bots.iter_mut().zip(lineup.fingerprints()) {
@@ -171,25 +180,12 @@ fn begin(
         bots,
         openings,
         clock: args.clock,
-        retries: args.retries.retries(!gates.is_empty()),
-        withdraw_after: args.withdraw_after,
+        retries: args.retries.in_games(),
+        withdraw_after: args.withdraw_after.unwrap_or(WITHDRAW_AFTER),
         shard: args.shard,
         gates,
         ..Header::new(kind, rules, seed)
     })
-}
-
-/// The header of the record that `--resume` or `--extend` continues, if it has one.
-fn begun_record(args: &RunArgs) -> Result<Option<Header>> {
-    match &args.record {
-        None if args.resume => {
-            Err(Error::Usage("--resume needs the --record FILE to continue".into()))
-        }
-        Some(path) if (args.resume || args.extend) && path.is_file() => {
-            Reader::open(path)?.header()
-        }
-        _ => Ok(None),
-    }
 }
 
 fn check_openings(header: &Header, lineup: &Lineup) -> Result<()> {

@@ -9,17 +9,18 @@ use crate::run::{Conditions, Lineup, Outputs, Speed, interruptible, play_schedul
 use crate::score::summary::Verdict;
 use crate::spec::{BotSpec, Roster};
 
-pub async fn play_match(args: MatchArgs, roster: Roster) -> Result<Verdict> {
+pub async fn play_match(mut args: MatchArgs, roster: Roster) -> Result<Verdict> {
     let (Some(x), Some(o)) = (&args.x, &args.o) else {
         let example = "referee --x builtin:perfect --o http://localhost:8001 --games 100";
         return Err(Error::Usage(format!("a match needs both --x and --o, as in: {example}")));
     };
-    let lineup = args.run.lineup(vec![roster.bot(x)?, roster.bot(o)?])?;
-    let header = plan::of_match(&args, &lineup)?;
+    let begun = args.run.begun_record()?;
+    let lineup = args.run.lineup(vec![roster.bot(x)?, roster.bot(o)?], begun.as_ref())?;
+    let header = plan::of_match(&args, &lineup, begun.as_ref())?;
     args.run.play(&header, &lineup).await
 }
 
-pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Verdict> {
+pub async fn play_tournament(mut args: TournamentArgs, roster: Roster) -> Result<Verdict> {
     let mut specs = roster.field(&args.bots)?;
     if let Some(record) = &args.from {
         specs = seeding::best_of(record, args.top, specs)?;
@@ -29,16 +30,20 @@ pub async fn play_tournament(args: TournamentArgs, roster: Roster) -> Result<Ver
             "a tournament needs at least two bots; name them, or give --roster FILE".into(),
         ));
     }
-    let lineup = args.run.lineup(specs)?;
+    let begun = args.run.begun_record()?;
+    let lineup = args.run.lineup(specs, begun.as_ref())?;
     let header = match args.knockout {
-        true => plan::of_knockout(&args, &lineup)?,
-        false => plan::of_tournament(&args, &lineup)?,
+        true => plan::of_knockout(&args, &lineup, begun.as_ref())?,
+        false => plan::of_tournament(&args, &lineup, begun.as_ref())?,
     };
     args.run.play(&header, &lineup).await
 }
 
 impl RunArgs {
-    fn lineup(&self, specs: Vec<BotSpec>) -> Result<Lineup> {
+    fn lineup(&mut self, mut specs: Vec<BotSpec>, begun: Option<&Header>) -> Result<Lineup> {
+        if let Some(begun) = begun {
+            self.fill_from(begun, &mut specs)?;
+        }
         Lineup::new(
             specs,
             &Conditions { has_clock: self.clock.is_some(), ..self.bots.conditions()? },
@@ -50,7 +55,7 @@ impl RunArgs {
             lineup.forbid_discovery();
         }
         let files = self.output.files.open(&self.record)?;
-        let mut outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
+        let outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
         let speed = Speed {
             concurrency: lineup.concurrency(self.concurrency.into()),
             pace: self.watch.pace,
@@ -62,7 +67,7 @@ impl RunArgs {
                 let replaced = self.extend.then_some(&self.replace[..]);
                 outputs.resume(path, header, replaced, lineup, &mut *scheduler)?;
             }
-            Some(path) => outputs.record_to(path, header)?,
+            Some(path) => outputs.record_to(path, header, lineup)?,
             None => {}
         }
         let outcome =

@@ -93,9 +93,9 @@ pub struct RunArgs {
     /// How many games to play at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
     pub concurrency: u16,
-    /// Stop waiting for a bot after this many games in a row without an answer; 0 for never
-    #[arg(long, value_name = "N", default_value_t = 10)]
-    pub withdraw_after: u32,
+    /// Stop waiting for a bot after this many games in a row without an answer; 0 for never [default: 10]
+    #[arg(long, value_name = "N")]
+    pub withdraw_after: Option<u32>,
     /// Play part K of N of the schedule; needs --seed
     #[arg(long, value_name = "K/N", value_parser = values::shard)]
     pub shard: Option<Shard>,

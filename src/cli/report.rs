@@ -129,8 +129,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     if summary.is_unfinished {
         summary.missing = missing(&merge);
     }
-    merge.changed_bots.extend(summary.changed_bots);
-    summary.changed_bots = merge.changed_bots.iter().cloned().collect();
+    summary.add_changed_bots(merge.changed_bots());
     if let Some(conflicts) = merge.conflicts() {
         console::warn(&report::conflicts(&conflicts));
         summary.add_conflicts(conflicts);

@@ -23,8 +23,11 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
         None => (&command, &matches),
     };
     let path = given.try_get_one::<PathBuf>("roster").ok().flatten();
-    let roster = path.map(|path| Roster::read(path)).transpose()?.unwrap_or_default();
+    let mut roster = path.map(|path| Roster::read(path)).transpose()?.unwrap_or_default();
     roster.warnings.iter().for_each(|warning| console::warn(warning));
+    for arg in settable(active).filter(|arg| is_given(arg, given)) {
+        roster.yield_to(setting(arg));
+    }
 
     let mut flags = Vec::new();
     for option in &roster.options {
@@ -98,14 +101,34 @@ fn flag_for(
     } else if !values::flag(&option.value)? {
         return Ok(None);
     }
-    let is_given =
-        |arg: &Arg| given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine);
-    let own = settable(active).find(|arg| arg.get_long() == Some(&long));
-    Ok(own
-        .filter(|arg| {
-            !is_given(arg) && !active.get_arg_conflicts_with(arg).into_iter().any(is_given)
-        })
-        .map(|_| flag))
+    let Some(own) = settable(active).find(|arg| arg.get_long() == Some(&long)) else {
+        return Ok(None);
+    };
+    let mut typed = settable(active).filter(|arg| is_given(arg, given));
+    if typed.any(|arg| setting(arg) == setting(own)) {
+        return Ok(None);
+    }
+    let excludes = |one: &Arg, other: &Arg| active.get_arg_conflicts_with(one).contains(&other);
+    let mut typed = settable(active).filter(|arg| is_given(arg, given));
+    match typed.find(|arg| excludes(own, arg) || excludes(arg, own)).and_then(Arg::get_long) {
+        Some(other) => {
+            Err(format!("--{long} cannot be used with --{other}; leave out one of them"))
+        }
+        None => Ok(Some(flag)),
+    }
+}
+
+fn is_given(arg: &Arg, given: &ArgMatches) -> bool {
+    given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+}
+
+/// The roster key that an option sets. Two options may be two ways to set one.
+fn setting(arg: &Arg) -> &str {
+    match arg.get_long().unwrap_or_default() {
+        "no-sandbox" => "sandbox",
+        "opening" => "openings",
+        long => long,
+    }
 }
 
 fn settable(command: &Command) -> impl Iterator<Item = &Arg> {

@@ -8,6 +8,7 @@ use crate::score::Tally;
 use crate::score::summary::Standing;
 use crate::spec::{BotSpec, name_distinctly};
 use crate::text::{count, quoted};
+use std::collections::HashSet;
 use std::path::Path;
 
 /// The best bots of a record, best first. `given` are those of the command line or the roster.
@@ -57,5 +58,7 @@ pub fn best_of(record: &Path, top: Option<u16>, mut given: Vec<BotSpec>) -> Resu
 /// A bot that its recorded address describes in full. No command is ever run from a record.
 fn as_recorded(bot: &Entrant) -> Option<BotSpec> {
     let spec = BotSpec::at(&bot.address).ok().filter(|spec| spec.program().is_none())?;
-    (bot.fingerprint == Some(fingerprint::of(&spec))).then_some(spec)
+    let now = Entrant { fingerprint: Some(fingerprint::of(&spec)), ..bot.clone() };
+    let is_same = bot.fingerprint.is_some() && bot.change(&now, &HashSet::new()).is_none();
+    is_same.then_some(spec)
 }

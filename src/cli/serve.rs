@@ -60,7 +60,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     if args.board.size.is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
         lineup.check_rules(rules)?;
     }
-    let terms = Terms { retries: args.retries.retries(false), ..Terms::default() };
+    let terms = Terms { retries: args.retries.in_games(), ..Terms::default() };
     let tracer = Tracer::new("served", args.bots.trace, Rc::default());
     let host = Rc::new(Host::new(player, rules, args.board.k, terms, args.bots.seed(), tracer));
     let outcome = interruptible(async {

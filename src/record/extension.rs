@@ -1,29 +1,36 @@
 //! A record that grows. Each extension adds a header, and the last one defines the run. A game
 //! under an earlier header counts if that run has it too, between the same editions of its bots.
 
-use super::{Entrant, FoundFormat, GameRecord, Header, Schedule};
+use super::{Entrant, FoundFormat, GameRecord, Header, RunKind, Schedule, WrittenFile};
 use crate::game::BySeat;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The format of a record with more than one header.
-pub const EXTENDED_FORMAT: u32 = 2;
+const EXTENDED_FORMAT: u32 = 2;
 
 /// The header to add so that a record holds `wanted`, if it needs one. Bots that have changed, or
 /// are `replaced`, get a new edition.
-pub fn next_header(earlier: &[Header], wanted: &Header, replaced: &[String]) -> Option<Header> {
+pub fn next_header(
+    earlier: &[Header],
+    wanted: &Header,
+    replaced: &[String],
+    written: &HashSet<WrittenFile>,
+) -> Option<Header> {
     let latest: HashMap<&str, &Entrant> = earlier
         .iter()
         .flat_map(|header| &header.bots)
         .map(|bot| (bot.name.as_str(), bot))
         .collect();
-    let mut next = Header { format: EXTENDED_FORMAT, ..wanted.clone() };
+    let mut next = Header { format: wanted.format.max(EXTENDED_FORMAT), ..wanted.clone() };
     for bot in &mut next.bots {
         let Some(&before) = latest.get(bot.name.as_str()) else { continue };
-        // The first release wrote no fingerprints.
-        let fingerprint = before.fingerprint.as_ref().and(bot.fingerprint.clone());
-        let now = Entrant { edition: before.edition, fingerprint, ..bot.clone() };
-        bot.edition =
-            before.edition.saturating_add((now != *before || replaced.contains(&bot.name)).into());
+        let is_new = replaced.contains(&bot.name) || before.change(bot, written).is_some();
+        let version = |bot: &Entrant| bot.fingerprint.as_ref().map(|it| it.version);
+        if !is_new && version(before) == version(bot) {
+            // Files that have appeared since are the bot's own output.
+            bot.fingerprint.clone_from(&before.fingerprint);
+        }
+        bot.edition = before.edition.saturating_add(is_new.into());
     }
     let last = earlier.last()?;
     (next.bots != last.bots || !last.differences(&next).is_empty()).then_some(next)
@@ -33,6 +40,27 @@ pub fn next_header(earlier: &[Header], wanted: &Header, replaced: &[String]) -> 
 pub fn obstacles(found: &Header, wanted: &Header) -> Vec<String> {
     let (bots, gauntlet) = (found.bots.clone(), found.gauntlet.clone());
     found.differences(&Header { bots, gauntlet, games: found.games, ..wanted.clone() })
+}
+
+/// Which games `next` would take out of the table, though their bots are entered and unchanged.
+pub fn hidden_games(last: &Header, next: &Header) -> Option<String> {
+    let is_shorter = match next.kind {
+        RunKind::Match => next.games < last.games,
+        _ => next.rounds() < last.rounds(),
+    };
+    if is_shorter {
+        let given = if last.kind == RunKind::Match { last.games? } else { last.rounds() };
+        return Some(format!("it has --games {given}; give at least that, or leave --games out"));
+    }
+    let narrows = next.gauntlet.is_some() && next.gauntlet != last.gauntlet;
+    let is_kept = |bot: &&Entrant| {
+        Some(&bot.name) != next.gauntlet.as_ref()
+            && last.bots.iter().any(|old| old.name == bot.name && old.edition == bot.edition)
+    };
+    let kept: Vec<&str> = next.bots.iter().filter(is_kept).map(|bot| bot.name.as_str()).collect();
+    let have_met = last.gauntlet.as_deref().is_none_or(|name| kept.contains(&name));
+    (narrows && have_met && kept.len() >= 2)
+        .then(|| "it has games that this --gauntlet leaves out; leave out --gauntlet".into())
 }
 
 /// Gives the games of earlier headers their numbers under the last.

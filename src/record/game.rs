@@ -1,6 +1,6 @@
 //! One finished game.
 
-use super::Fault;
+use super::{Fault, WrittenFile};
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules};
 use serde::{Deserialize, Serialize};
@@ -106,7 +106,9 @@ pub struct GameRecord {
     /// Those found since the last game was recorded, for any bot of the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub formats: Vec<FoundFormat>,
-    /// The seats whose bots were no longer the ones that the header's fingerprints describe.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub written: Vec<WrittenFile>,
+    /// In format 2, which let a changed bot resume: the seats of such bots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<Mark>,
 }

@@ -1,6 +1,6 @@
 //! The first line of a record: everything that defines a run, and no secrets.
 
-use super::{Gates, Schedule};
+use super::{Fingerprint, Gates, Schedule, WrittenFile};
 use crate::game::{Cell, Mark, Rules};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -66,6 +66,9 @@ pub struct Entrant {
     pub address: String,
     pub seats: Seats,
     pub timeout_us: Option<u64>,
+    /// If one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub margin_us: Option<u64>,
     /// Its own, in place of the run's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clock: Option<Clock>,
@@ -74,15 +77,6 @@ pub struct Entrant {
     /// How often an extension has replaced it.
     #[serde(default, skip_serializing_if = "super::is_zero")]
     pub edition: u32,
-}
-
-/// Digests that change when a bot does.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fingerprint {
-    /// Of its whole address and its roster entry.
-    pub settings: String,
-    /// Of the files that its command runs.
-    pub program: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -248,7 +242,7 @@ impl Header {
                 ..header.clone()
             };
             for bot in &mut header.bots {
-                (bot.fingerprint, bot.edition) = (None, 0);
+                (bot.fingerprint, bot.margin_us, bot.edition) = (None, None, 0);
             }
             serde_json::to_value(header)
         };
@@ -262,18 +256,20 @@ impl Header {
     }
 
     /// The bots that are not the same in `other`, a header of the same run, each with what differs.
-    pub fn changed_bots(&self, other: &Header) -> Vec<(String, &'static str)> {
+    pub fn changed_bots(
+        &self,
+        other: &Header,
+        written: &HashSet<WrittenFile>,
+    ) -> Vec<(String, String)> {
         let change = |(ours, theirs): (&Entrant, &Entrant)| {
-            let (before, now) = (ours.fingerprint.as_ref()?, theirs.fingerprint.as_ref()?);
-            let what = match (before.settings == now.settings, before.program == now.program) {
-                (true, true) => return None,
-                (true, false) => "its program differs",
-                (false, true) => "its address or roster entry differs",
-                (false, false) => "its address or roster entry differs, and so does its program",
-            };
-            Some((ours.name.clone(), what))
+            Some((ours.name.clone(), ours.change(theirs, written)?))
         };
         self.bots.iter().zip(&other.bots).filter_map(change).collect()
+    }
+
+    /// How often each pairing is played, or begun.
+    pub fn rounds(&self) -> u64 {
+        self.games.unwrap_or(0).div_ceil(Schedule::new(self).round_length().max(1))
     }
 }
 

@@ -24,8 +24,8 @@ pub struct Merge {
     pub header: Header,
     /// Those of the records that are shards.
     pub shards: Vec<Shard>,
-    /// The bots that are not the same in all of the records.
-    pub changed_bots: BTreeSet<String>,
+    /// Of each record.
+    headers: Vec<Header>,
     /// Games that came more than once alike, and were given once.
     pub repeated: u64,
     conflicting: BTreeSet<u64>,
@@ -41,7 +41,7 @@ impl Merge {
     pub fn open(paths: &[PathBuf]) -> Result<Merge> {
         let (mut whole, mut shards, mut records) =
             (None::<Header>, Vec::new(), Vec::<(Reader, _)>::new());
-        let mut changed_bots = BTreeSet::new();
+        let mut headers = Vec::new();
         // Of two copies of a game the first is counted, and the order given must not choose it.
         let mut paths = paths.to_vec();
         paths.sort_unstable();
@@ -64,12 +64,9 @@ impl Merge {
                         differences.join(", and its ")
                     )));
                 }
-                for (bot, what) in whole.changed_bots(&header) {
-                    console::warn(&format!("{bot} is not the same in {first} and {name}: {what}"));
-                    changed_bots.insert(bot);
-                }
             }
-            whole.get_or_insert(header);
+            whole.get_or_insert_with(|| header.clone());
+            headers.push(header);
             records.push((reader, None));
         }
         let header = whole.ok_or_else(|| Error::Usage("give at least one record".into()))?;
@@ -77,7 +74,7 @@ impl Merge {
         let mut merge = Merge {
             header,
             shards,
-            changed_bots,
+            headers,
             repeated: 0,
             conflicting: BTreeSet::new(),
             digests: HashMap::new(),
@@ -116,6 +113,20 @@ impl Merge {
     pub fn conflicts(&self) -> Option<Conflicts> {
         let first: Vec<u64> = self.conflicting.iter().copied().take(MAX_CONFLICTS_LISTED).collect();
         (!first.is_empty()).then_some(Conflicts { games: self.conflicting.len() as u64, first })
+    }
+
+    /// Warns of the bots that are not the same in all records. Known once every game is read.
+    pub fn changed_bots(&self) -> BTreeSet<String> {
+        let readers = || self.records.iter().map(|(reader, _)| reader);
+        let written = readers().flat_map(|reader| reader.written.iter().cloned()).collect();
+        let (first, mut changed) = (self.records[0].0.name(), BTreeSet::new());
+        for (name, header) in readers().map(Reader::name).zip(&self.headers) {
+            for (bot, what) in self.header.changed_bots(header, &written) {
+                console::warn(&format!("{bot} is not the same in {first} and {name}: {what}"));
+                changed.insert(bot);
+            }
+        }
+        changed
     }
 
     /// The records whose last line was cut short. Known once every game is read.

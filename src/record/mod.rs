@@ -3,21 +3,24 @@
 mod bracket;
 mod extension;
 mod fault;
+mod fingerprint;
 mod game;
 mod gates;
 mod header;
 mod merge;
 mod reader;
+mod record_file;
 mod schedule;
 mod writer;
 
 pub use bracket::{Bracket, DecidedBy, Side, Tie};
 pub use fault::{Fault, FaultKind, FaultReason};
+pub use fingerprint::{Fingerprint, WrittenFile};
 pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens, is_zero};
 pub use gates::Gates;
 pub use header::{
-    Clock, Entrant, FORMAT, Fingerprint, Header, LATEST_FORMAT, MAX_BOTS, MAX_GAMES, Openings,
-    RunKind, Seats, Shard, SprtModel, SprtSettings, format_for,
+    Clock, Entrant, FORMAT, Header, LATEST_FORMAT, MAX_BOTS, MAX_GAMES, Openings, RunKind, Seats,
+    Shard, SprtModel, SprtSettings, format_for,
 };
 pub use merge::{Conflicts, Merge};
 pub use reader::Reader;

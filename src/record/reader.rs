@@ -1,10 +1,11 @@
 //! Reads a record line by line, trusting none of it.
 
-use super::extension::{EXTENDED_FORMAT, Renumbering, obstacles};
-use super::{Bracket, GameRecord, Header, LATEST_FORMAT, Schedule};
+use super::extension::{Renumbering, obstacles};
+use super::{Bracket, GameRecord, Header, LATEST_FORMAT, Schedule, WrittenFile};
 use crate::error::{Error, Result};
 use crate::text::reason;
 use crate::text_file::MIB;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
@@ -30,6 +31,8 @@ pub struct Reader<R = BufReader<File>> {
     extended: Option<Extended>,
     /// A knockout's, as far as it has been read.
     bracket: Option<Bracket>,
+    /// Of all the games read so far, also those that no longer count.
+    pub(super) written: HashSet<WrittenFile>,
 }
 
 /// The place that has been reached in a record with several headers.
@@ -55,8 +58,7 @@ impl Reader {
     /// Up to any damage, which is reported when the games are read.
     fn all_headers(mut self) -> Vec<Header> {
         let mut headers = Vec::from_iter(self.read_header().ok().flatten());
-        let may_be_extended = headers.iter().any(|first| first.format >= EXTENDED_FORMAT);
-        while may_be_extended && self.advance().unwrap_or(false) {
+        while !headers.is_empty() && self.advance().unwrap_or(false) {
             if self.text().starts_with(OPENING) {
                 let Ok(Some(header)) = self.parse_header() else { break };
                 headers.push(header);
@@ -84,6 +86,7 @@ impl<R: BufRead> Reader<R> {
             headers: Vec::new(),
             extended: None,
             bracket: None,
+            written: HashSet::new(),
         }
     }
 
@@ -168,6 +171,7 @@ impl<R: BufRead> Reader<R> {
             checked.map_err(|problem| {
                 self.damaged(&format!("game {} has been changed: {problem}", game.game))
             })?;
+            self.written.extend(game.written.iter().cloned());
             if let Some(bracket) = &mut self.bracket {
                 bracket.add(&game);
             }

@@ -1,20 +1,14 @@
-//! The record file of a run: locked, appended to game by game, and never overwritten.
+//! Begins, resumes or extends a record. One that exists is never overwritten.
 
-use super::extension::{EXTENDED_FORMAT, next_header, obstacles};
-use super::{GameRecord, Header, Reader, Schedule};
+use super::extension::{hidden_games, next_header, obstacles};
+use super::record_file::RecordFile;
+use super::{GameRecord, Header, Reader, RunKind, Schedule};
 use crate::console;
 use crate::error::{Error, Result};
-use crate::text::reason;
-use std::fs::{File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub struct Writer {
-    path: PathBuf,
-    file: File,
-    /// The length of its whole lines.
-    length: u64,
+    file: RecordFile,
     /// This run made the file, and has put no game in it.
     is_unused: bool,
     line: Vec<u8>,
@@ -23,12 +17,9 @@ pub struct Writer {
 impl Writer {
     pub fn create(path: &Path, header: &Header) -> Result<Writer> {
         let mut writer = Writer::open(path)?;
-        if writer.length > 0 {
+        if !writer.file.is_empty() {
             let advice = "add --resume to continue it, or choose another file";
-            return Err(Error::Usage(format!(
-                "the record {} already exists; {advice}",
-                path.display()
-            )));
+            return Err(writer.refusal(&format!("already exists; {advice}")));
         }
         writer.write_line(header)?;
         Ok(writer)
@@ -46,9 +37,8 @@ impl Writer {
         if let Some(replaced) = replaced {
             writer.extend(header, replaced)?;
         }
-        let mut reader = Reader::open(path)?;
-        let Some(found) = (if writer.length > 0 { reader.header()? } else { None }) else {
-            writer.cut_to(0)?;
+        let Some((mut reader, found)) = writer.read()? else {
+            writer.file.cut_to(0)?;
             writer.write_line(header)?;
             return Ok((writer, header.clone()));
         };
@@ -57,130 +47,93 @@ impl Writer {
         while let Some(game) = reader.game(header, &schedule)? {
             played(&game)?;
         }
-        writer.cut_to(reader.sound_length())?;
-        writer.end_last_line().map_err(|error| writer.failure(&error))?;
+        if let Some((bot, what)) = found.changed_bots(header, &reader.written).first() {
+            return Err(writer.refuse_changed_bot(bot, what, &found));
+        }
+        writer.file.cut_to(reader.sound_length())?;
         Ok((writer, found))
     }
 
     /// Adds a header for `wanted`, unless the record's last one is that already.
     fn extend(&mut self, wanted: &Header, replaced: &[String]) -> Result<()> {
-        let mut reader = Reader::open(&self.path)?;
-        let Some(found) = (if self.length > 0 { reader.header()? } else { None }) else {
-            return Ok(());
-        };
+        let Some((mut reader, found)) = self.read()? else { return Ok(()) };
         self.refuse_another_run(&obstacles(&found, wanted))?;
-        let Some(next) = next_header(reader.headers(), wanted, replaced) else { return Ok(()) };
         let schedule = Schedule::new(&found);
         while reader.game(&found, &schedule)?.is_some() {}
-        self.cut_to(reader.sound_length())?;
-        let prepared = self.end_last_line().and_then(|()| self.raise_format());
-        prepared.map_err(|error| self.failure(&error))?;
+        let Some(next) = next_header(reader.headers(), wanted, replaced, &reader.written) else {
+            return Ok(());
+        };
+        if let Some(problem) = hidden_games(&found, &next) {
+            return Err(self.refusal(&format!("would lose games from its table: {problem}")));
+        }
         for bot in &next.bots {
-            if found.bots.iter().any(|old| old.name == bot.name && old.edition != bot.edition) {
-                console::note(&format!(
-                    "{} has changed or is replaced, so it plays again",
-                    bot.name
-                ));
+            let is_earlier =
+                |old: &&super::Entrant| old.name == bot.name && old.edition != bot.edition;
+            if let Some(old) = found.bots.iter().find(is_earlier) {
+                let why = old.change(bot, &reader.written).unwrap_or("--replace".into());
+                console::note(&format!("{} has changed ({why}), so it plays again", bot.name));
             }
         }
+        self.file.cut_to(reader.sound_length())?;
         self.write_line(&next)
     }
 
-    /// One byte of the first header, so that an earlier release asks to be upgraded.
-    fn raise_format(&self) -> io::Result<()> {
-        const KEY: &[u8] = b"\"format\":";
-        let (file, mut start) = (File::options().read(true).write(true).open(&self.path)?, [0; 64]);
-        file.read_exact_at(&mut start, 0)?;
-        let key = start.windows(KEY.len()).position(|bytes| bytes == KEY);
-        let digit = key.and_then(|key| (key..start.len()).find(|&at| start[at].is_ascii_digit()));
-        let digit =
-            digit.ok_or_else(|| io::Error::other("its header does not start with `format`"))?;
-        file.write_all_at(EXTENDED_FORMAT.to_string().as_bytes(), digit as u64)
+    /// The record so far, with its last header, unless it has none yet.
+    fn read(&self) -> Result<Option<(Reader, Header)>> {
+        if self.file.is_empty() {
+            return Ok(None);
+        }
+        let mut reader = Reader::open(&self.file.path)?;
+        Ok(reader.header()?.map(|header| (reader, header)))
     }
 
     fn refuse_another_run(&self, differences: &[String]) -> Result<()> {
         if differences.is_empty() {
             return Ok(());
         }
-        Err(Error::Usage(format!(
-            "the record {} is of another run: its {}; repeat the first command, or choose another file",
-            self.path.display(),
+        Err(self.refusal(&format!(
+            "is of another run: its {}; repeat the first command, or choose another file",
             differences.join(", and its ")
         )))
     }
 
-    fn open(path: &Path) -> Result<Writer> {
-        let refuse =
-            |problem: &str| Error::Usage(format!("the record {} {problem}", path.display()));
-        let is_unused = !path.exists();
-        let file = File::options().read(true).append(true).create(true).open(path);
-        let file =
-            file.map_err(|error| refuse(&format!("cannot be written: {}", reason(&error))))?;
-        // A file system without locks is no reason to refuse the run.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(refuse(
-                "is being written by another referee; wait for it, or choose another file",
-            ));
-        }
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
-        Ok(Writer { path: path.into(), file, length, is_unused, line: Vec::new() })
+    fn refuse_changed_bot(&self, bot: &str, what: &str, run: &Header) -> Error {
+        let is_fixed = run.kind == RunKind::Knockout || run.shard.is_some() || run.sprt.is_some();
+        let advice = match is_fixed {
+            true => "--extend cannot add to such a run, so undo the change or choose another file",
+            false => "give --extend in place of --resume to play its games again",
+        };
+        self.refusal(&format!("is of another version of {bot}: {what}; {advice}"))
     }
 
-    /// In one write, so that the game outlives a crash of the referee.
+    fn refusal(&self, problem: &str) -> Error {
+        Error::Usage(format!("the record {} {problem}", self.file.path.display()))
+    }
+
+    fn open(path: &Path) -> Result<Writer> {
+        let is_unused = !path.exists();
+        Ok(Writer { file: RecordFile::open(path)?, is_unused, line: Vec::new() })
+    }
+
     pub fn append(&mut self, game: &GameRecord) -> Result<()> {
         self.is_unused = false;
         self.write_line(game)
     }
 
-    /// Waits for the disk, which may only now report that it is full.
-    pub fn close(self) -> Result<()> {
-        let is_file = self.file.metadata().is_ok_and(|metadata| metadata.is_file());
-        if is_file { self.file.sync_data().map_err(|error| self.failure(&error)) } else { Ok(()) }
-    }
-
-    /// Removes a file that this run made and put no game in, so that the command can be run again.
-    pub fn discard_if_unused(&self) {
-        if self.is_unused {
-            let _ = std::fs::remove_file(&self.path);
+    /// If the run `has_failed`, a file that it made and put no game in is removed, so that the
+    /// command can be run again.
+    pub fn close(self, has_failed: bool) -> Result<()> {
+        if has_failed && self.is_unused {
+            let _ = std::fs::remove_file(&self.file.path);
+            return Ok(());
         }
+        self.file.close()
     }
 
     fn write_line(&mut self, value: &impl serde::Serialize) -> Result<()> {
         self.line.clear();
-        serde_json::to_writer(&mut self.line, value)
-            .map_err(|error| self.failure(&error.into()))?;
+        serde_json::to_writer(&mut self.line, value).map_err(Error::bug)?;
         self.line.push(b'\n');
-        if let Err(error) = self.file.write_all(&self.line) {
-            let _ = self.file.set_len(self.length);
-            return Err(self.failure(&error));
-        }
-        self.length += self.line.len() as u64;
-        Ok(())
-    }
-
-    fn cut_to(&mut self, length: u64) -> Result<()> {
-        if length < self.length {
-            self.file.set_len(length).map_err(|error| self.failure(&error))?;
-            self.length = length;
-        }
-        Ok(())
-    }
-
-    fn end_last_line(&mut self) -> io::Result<()> {
-        let mut last = [0];
-        self.file.seek(SeekFrom::End(-1))?;
-        self.file.read_exact(&mut last)?;
-        if last != *b"\n" {
-            self.file.write_all(b"\n")?;
-            self.length += 1;
-        }
-        Ok(())
-    }
-
-    fn failure(&self, error: &io::Error) -> Error {
-        let (path, reason) = (self.path.display(), reason(error));
-        Error::Run(format!(
-            "the record {path} cannot be written: {reason}; make room, then add --resume"
-        ))
+        self.file.append(&self.line)
     }
 }

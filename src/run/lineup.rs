@@ -169,6 +169,7 @@ impl Lineup {
             address: player.address.clone(),
             seats: player.abilities.seats,
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
+            margin_us: player.margin.map(|margin| margin.as_micros() as u64),
             clock: player.clock,
             fingerprint: None,
             edition: 0,

@@ -1,5 +1,6 @@
 //! The subscribers that every run has: the record first, then the scores and the page's games.
 
+use super::fingerprint::DataWatch;
 use super::{Lineup, Scheduler};
 use crate::arbiter::{Event, Events, Subscriber};
 use crate::console;
@@ -18,8 +19,7 @@ pub struct Outputs {
     writer: Rc<RefCell<Option<Writer>>>,
     pub tally: Rc<RefCell<Tally>>,
     pub games: Option<Rc<RefCell<GameSample>>>,
-    /// The bots that are no longer the ones that the record began with.
-    changed_bots: Vec<String>,
+    data_watch: RefCell<DataWatch>,
 }
 
 impl Outputs {
@@ -30,19 +30,20 @@ impl Outputs {
             tally: events.subscribe(Tally::new(header, gates)),
             games: wants_page.then(|| events.subscribe(GameSample::new(header.seed))),
             events,
-            changed_bots: Vec::new(),
+            data_watch: RefCell::default(),
         }
     }
 
-    pub fn record_to(&self, path: &Path, header: &Header) -> Result<()> {
+    pub fn record_to(&self, path: &Path, header: &Header, lineup: &Lineup) -> Result<()> {
         self.writer.replace(Some(Writer::create(path, header)?));
+        self.data_watch.replace(DataWatch::new(header, &lineup.specs));
         Ok(())
     }
 
     /// Replays the games that the record already holds, and then records to it. `replaced` is
     /// given to extend it first.
     pub fn resume(
-        &mut self,
+        &self,
         path: &Path,
         header: &Header,
         replaced: Option<&[String]>,
@@ -54,10 +55,7 @@ impl Outputs {
                 true => lineup.recall(game).and_then(|()| self.events.emit(&Event::Finished(game))),
                 false => Ok(()),
             })?;
-        for (bot, what) in begun.changed_bots(header) {
-            console::warn(&format!("{bot} has changed since {} was begun: {what}", path.display()));
-            self.changed_bots.push(bot);
-        }
+        self.data_watch.replace(DataWatch::new(header, &lineup.specs));
         if let (Some(_), Some(due)) = (replaced, header.games) {
             let held = self.tally.borrow().games();
             console::note(&format!(
@@ -74,9 +72,8 @@ impl Outputs {
 
     pub fn add(&self, game: &mut GameRecord) -> Result<()> {
         for seat in Mark::BOTH {
-            if self.changed_bots.iter().any(|bot| bot == game.name(seat)) {
-                game.changed.push(seat);
-            }
+            let written = self.data_watch.borrow_mut().take_written(game.name(seat));
+            game.written.extend(written);
         }
         self.events.emit(&Event::Finished(game))
     }
@@ -84,10 +81,8 @@ impl Outputs {
     /// Closes the record of a run that ended with `outcome`.
     pub fn close(&self, outcome: Result<()>) -> Result<()> {
         let Some(writer) = self.writer.take() else { return outcome };
-        if matches!(outcome, Err(Error::Run(_) | Error::Usage(_))) {
-            writer.discard_if_unused();
-        }
-        outcome.and(writer.close())
+        let has_failed = matches!(outcome, Err(Error::Run(_) | Error::Usage(_)));
+        outcome.and(writer.close(has_failed))
     }
 }
 

@@ -132,6 +132,7 @@ mod tests {
             address: String::new(),
             seats: Seats::Both,
             timeout_us: None,
+            margin_us: None,
             clock: None,
             fingerprint: None,
             edition: 0,

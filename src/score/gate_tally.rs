@@ -36,7 +36,10 @@ impl GateTally {
         else {
             return;
         };
-        let (fault, half_points) = (game.fault(seat), game.half_points(seat));
+        // A bad move that was asked for again would have forfeited anywhere else.
+        let retried = game.retries.iter().find(|fault| fault.seat == seat);
+        let fault = game.fault(seat).or(retried);
+        let half_points = if fault.is_some() { 0 } else { game.half_points(seat) };
         // A game that the opponent forfeited shows nothing in the subject's favour.
         let is_counted = game.fault(seat.other()).is_none();
         self.games += 1;
@@ -48,6 +51,7 @@ impl GateTally {
         let measurements = &mut self.measurements;
         measurements.has_evidence |= is_counted;
         measurements.uncounted_games += u64::from(!is_counted);
+        measurements.retried_games += u64::from(retried.is_some() && game.fault(seat).is_none());
         note(&mut measurements.losses, u64::from(half_points == 0), game);
         note(&mut measurements.forfeits, u64::from(fault.is_some()), game);
         note(&mut measurements.blunders, bad_moves + u64::from(fault.is_some()), game);

@@ -20,6 +20,8 @@ pub struct Measurements {
     pub has_evidence: bool,
     /// Games that are no evidence, because the opponent forfeited them.
     pub uncounted_games: u64,
+    /// Games that count as forfeited only because a bad move was asked for again.
+    pub retried_games: u64,
     /// Forfeits included.
     pub losses: Occurrences,
     pub forfeits: Occurrences,
@@ -47,7 +49,14 @@ impl Gates {
         let verdict = |reading: Reading| {
             let Reading { gate, limit, measured, is_broken, message, example } = reading;
             let (verdict, measured, message) = if is_broken {
-                (Verdict::Failed, measured, message)
+                let caveat = match measurements.retried_games {
+                    0 => String::new(),
+                    games => format!(
+                        ", counting as forfeited {} with a bad move that was retried",
+                        count(games, "game")
+                    ),
+                };
+                (Verdict::Failed, measured, message + &caveat)
             } else if measurements.has_evidence && measured.is_some() {
                 let caveat = match measurements.uncounted_games {
                     0 => String::new(),

@@ -7,6 +7,7 @@ use crate::record::{
 };
 use crate::text::count;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 #[derive(Debug, Clone, Serialize)]
@@ -69,9 +70,22 @@ impl Summary {
 
     /// Which copy of a game is right is unknown, so nothing can pass.
     pub fn add_conflicts(&mut self, conflicts: Conflicts) {
-        let doubt = format!("the records disagree on {}", count(conflicts.games, "game"));
+        self.withhold_pass(&format!("the records disagree on {}", count(conflicts.games, "game")));
+        self.conflicts = Some(conflicts);
+    }
+
+    /// Nothing passes on the games of another version.
+    pub fn add_changed_bots(&mut self, mut bots: BTreeSet<String>) {
+        bots.extend(self.changed_bots.drain(..));
+        if let Some(bot) = bots.first() {
+            self.withhold_pass(&format!("{bot} changed during the run"));
+        }
+        self.changed_bots = bots.into_iter().collect();
+    }
+
+    fn withhold_pass(&mut self, doubt: &str) {
         for gate in &mut self.gates {
-            gate.withhold_pass(&doubt);
+            gate.withhold_pass(doubt);
         }
         if let Some(Comparison { sprt: Some(test), .. }) = &mut self.comparison
             && test.verdict == Verdict::Passed
@@ -79,7 +93,6 @@ impl Summary {
             test.verdict = Verdict::Undecided;
             test.message = format!("The test cannot pass, because {doubt}.");
         }
-        self.conflicts = Some(conflicts);
     }
 }
 

@@ -177,7 +177,7 @@ impl Tally {
         let mut all_pairings = Vec::with_capacity(self.pairings.len());
         all_pairings.extend(pairings().map(|(seated, pairing)| scored(seated, pairing)));
         let ranked = || places.iter().map(|place| bots[place.bot]);
-        Summary {
+        let mut summary = Summary {
             format: self.header.kind.format(self.header.rules),
             kind: self.header.kind,
             rules: self.header.rules,
@@ -201,16 +201,17 @@ impl Tally {
             knockout: self.knockout(),
             gates: self.gate_verdicts(),
             missing: None,
-            changed_bots: (bots.iter().filter(|bot| bot.has_changed))
-                .map(|bot| bot.name.to_string())
-                .collect(),
+            changed_bots: Vec::new(),
             conflicts: None,
             only_game: if self.games == 1 { self.first_game.clone() } else { None },
             is_unfinished: self.games_missing() > 0,
             needs_openings: self.header.kind != RunKind::Lobby
                 && self.header.openings.is_none()
                 && pairings().any(|(_, pairing)| pairing.samples().repeats_whole_games()),
-        }
+        };
+        let changed = bots.iter().filter(|bot| bot.has_changed);
+        summary.add_changed_bots(changed.map(|bot| bot.name.to_string()).collect());
+        summary
     }
 
     /// What the bots are ranked by.

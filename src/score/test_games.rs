@@ -14,6 +14,7 @@ pub fn header(names: &[&str]) -> Header {
         address: "builtin:first".into(),
         seats: Seats::Both,
         timeout_us: None,
+        margin_us: None,
         clock: None,
         fingerprint: None,
         edition: 0,

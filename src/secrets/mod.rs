@@ -1,7 +1,11 @@
 //! Keeps credentials out of tables, records, traces and errors.
 
+mod address;
+mod credentials;
 mod redactor;
 
+pub use address::{has_unescaped_password, public_address, with_variables};
+pub use credentials::{is_credential, without_credentials};
 pub use redactor::Redactor;
 
 use std::collections::BTreeSet;
@@ -40,46 +44,9 @@ impl Secrets {
     }
 }
 
-/// An address without its user, password and query values. It need not be a valid one.
-pub fn public_address(address: &str) -> String {
-    if address.split_once(':').is_some_and(|(head, _)| head.rsplit('+').next() == Some("exec")) {
-        return address.into();
-    }
-    let (scheme, rest) = address.find("://").map_or(("", address), |at| address.split_at(at + 3));
-    // An `@` further on may end a password that holds `/` or `?`, so all before it goes.
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    let is_whole = match authority.rsplit('@').next().unwrap_or_default().rsplit_once(':') {
-        Some((_, port)) => port == "{port}" || port.ends_with(']') || port.parse::<u16>().is_ok(),
-        None => true,
-    };
-    let credentials = if is_whole { authority } else { rest }.rfind('@').map_or(0, |at| at + 1);
-    let rest = rest[credentials..].split('#').next().unwrap_or_default();
-    let Some((path, query)) = rest.split_once('?') else { return format!("{scheme}{rest}") };
-    let pairs = query.split('&').map(|pair| match pair.split_once('=') {
-        Some((_, value)) if value.starts_with('{') && value.ends_with('}') => pair.into(),
-        Some((key, _)) => format!("{key}={HIDDEN}"),
-        None => HIDDEN.into(),
-    });
-    format!("{scheme}{path}?{}", pairs.collect::<Vec<_>>().join("&"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn addresses_lose_their_credentials() {
-        for (address, public) in [
-            ("http://user:pw@host:1/a?key=k&b={board}#f", "http://host:1/a?key=***&b={board}"),
-            ("htp://user:p/w?@host/a", "htp://host/a"),
-            ("user:pw@localhost:80", "localhost:80"),
-            ("http://host/@team/bot?token", "http://host/@team/bot?***"),
-            ("http://user:pw@host/?a=b+exec:c", "http://host/?a=***"),
-            ("exec:bot --at a@b?", "exec:bot --at a@b?"),
-        ] {
-            assert_eq!(public_address(address), public);
-        }
-    }
 
     #[test]
     fn a_short_secret_is_hidden_only_beside_its_key() {

@@ -8,7 +8,9 @@ mod names;
 pub mod openings;
 mod program;
 mod roster;
+mod settings;
 pub mod values;
+mod variables;
 mod web_address;
 
 pub use address::{Address, Endpoint, Transport};
@@ -23,6 +25,7 @@ use crate::protocol::stream::LineEnd;
 use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Seats};
 use crate::secrets::{Redactor, Secrets, public_address};
+use settings::Settings;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -55,8 +58,9 @@ pub struct BotSpec {
     pub is_bare: bool,
     /// Its own, and those of the rest of its roster, which a launched bot can read.
     pub secrets: Arc<Secrets>,
-    /// What decides how it plays, as it was written. It may hold secrets, and is only ever hashed.
-    pub settings: Vec<String>,
+    pub settings: Settings,
+    /// The keys that it has from `[defaults]`, and not from its own entry.
+    pub default_keys: Vec<String>,
 }
 
 impl BotSpec {
@@ -105,13 +109,8 @@ impl BotSpec {
             from_position: true,
             coordinates: Coordinates::RowCol,
             secrets: secrets.into(),
-            // The rest of the address stands in the record as it is.
-            settings: text
-                .trim()
-                .split_once('?')
-                .map(|(_, query)| query.into())
-                .into_iter()
-                .collect(),
+            settings: Settings::of_address(text),
+            default_keys: Vec::new(),
         })
     }
 
@@ -143,6 +142,19 @@ impl BotSpec {
             program.withhold(others);
         }
         self.secrets = all;
+    }
+
+    /// Drops what `[defaults]` gave it for an option that is on the command line.
+    fn yield_to(&mut self, key: &str) {
+        match key {
+            _ if !self.default_keys.iter().any(|default| default == key) => {}
+            "timeout" => self.timeout = None,
+            "margin" => self.margin = None,
+            "clock" => self.clock = None,
+            "sandbox" => self.sandbox = None,
+            "memory" => self.memory = None,
+            _ => {}
+        }
     }
 
     /// What the referee launches for it, if anything.

@@ -34,10 +34,31 @@ pub struct RosterOption {
 impl Roster {
     pub fn read(path: &Path) -> Result<Roster> {
         let text = text_file::read(path, "the roster", 1)?;
-        let folder =
-            std::path::absolute(path).ok().and_then(|path| Some(path.parent()?.to_path_buf()));
-        Roster::parse(&path.display().to_string(), &text, folder.unwrap_or_default())
+        Roster::parse(&path.display().to_string(), &text, Roster::folder_of(path))
             .map_err(Error::Usage)
+    }
+
+    pub fn folder_of(path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_default();
+        path.parent().map(PathBuf::from).unwrap_or_default()
+    }
+
+    /// The `name` of each entry. Unlike `parse`, it needs none of the roster's variables.
+    pub fn chosen_names(name: &str, text: &str) -> Result<Vec<String>, String> {
+        let source = Source::new(name, text);
+        let table = source.parse()?;
+        let mut names = Vec::new();
+        for field in source.fields(&table).iter().filter(|field| field.name() == "bot") {
+            for entry in field.items().unwrap_or_default() {
+                names.extend(entry::fields(&entry)?.parse("name", names::check)?);
+            }
+        }
+        Ok(names)
+    }
+
+    /// Lets an option that is on the command line win over `[defaults]`.
+    pub fn yield_to(&mut self, key: &str) {
+        self.bots.iter_mut().for_each(|bot| bot.yield_to(key));
     }
 
     pub fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Roster, String> {

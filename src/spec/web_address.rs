@@ -4,7 +4,7 @@ use super::Endpoint;
 use super::address::BAD_PORT;
 use crate::protocol::chat::Model;
 use crate::protocol::dialect::{Dialect, Preset, Slot, Template};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, has_unescaped_password};
 use crate::text::encode_for_url;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
@@ -24,6 +24,11 @@ pub struct WebAddress {
 impl WebAddress {
     pub fn parse(url: &str, preset: Preset, secrets: &mut Secrets) -> Result<WebAddress, String> {
         let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
+        if has_unescaped_password(rest) {
+            return Err("in a password, write `/` as %2F, `?` as %3F and `#` as %23; \
+                        in a path, write `@` as %40"
+                .into());
+        }
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
         let rest = rest.trim_end();
         let model = match (preset, fragment.trim()) {
@@ -37,9 +42,6 @@ impl WebAddress {
         let launched = authority.strip_suffix(":{port}");
         let server = Url::parse(&format!("{scheme}://{}", launched.unwrap_or(authority)));
         let server = server.map_err(|error| match error {
-            url::ParseError::InvalidPort if target.contains('@') => {
-                "percent-encode the `/` or `?` in its password, as %2F or %3F".into()
-            }
             url::ParseError::InvalidPort => BAD_PORT.into(),
             _ => format!("{error}; write {scheme}://HOST:PORT/PATH"),
         })?;

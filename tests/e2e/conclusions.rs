@@ -208,29 +208,18 @@ fn shards_of_different_bots_are_named_and_a_new_password_is_no_change() {
         "address or roster entry",
         "two versions: ai.",
     ]);
+    report(folder.path("other")).arg("--max-forfeits=0").run().expect(4);
 }
 
 #[test]
-fn a_bot_that_changed_before_a_resume_is_named_then_and_in_every_report() {
+fn no_gate_passes_on_a_record_in_which_a_bot_changed() {
     let folder = Folder::new();
-    let run = |dir: &str, script: &str| {
-        folder.write(&format!("{dir}/bot.sh"), script);
-        let entry =
-            format!("[[bot]]\nname = 'ai'\naddress = 'board+exec:sh bot.sh'\ndir = '{dir}'");
-        let record = std::fs::read_to_string(folder.path("r")).unwrap_or_default();
-        folder.write("r", record.split_inclusive('\n').take(3).collect::<String>());
-        let run = referee("--x ai --o builtin:first --games 4 --resume --record");
-        run.arg(&folder.path("r"))
-            .arg("--roster")
-            .arg(&folder.write("roster", entry))
-            .run()
-            .expect(0)
-    };
-    run("v1", "cat");
-    assert!(!run("v1", "cat").stdout.contains("Changed"));
-    run("v2", "cat").says(&["ai has changed since", "roster entry differs", "two versions: ai."]);
-    run("v1", "exec cat").says(&["ai has changed since", "its program differs"]);
-    assert_eq!(referee("report").arg(&folder.path("r")).json()["changed_bots"], json!(["ai"]));
+    let play = referee("--x ai=builtin:first --o builtin:first --max-losses 0 --record");
+    play.arg(&folder.path("r")).run().expect(0);
+    // As format 2 marked the games of a bot that had changed before a resume.
+    let marked = folder.read("r").replace("\"result\"", "\"changed\":[\"x\"],\"result\"");
+    let report = referee("report").arg(&folder.write("r", marked)).run().expect(4);
+    report.says(&["two versions: ai.", "ai changed during the run"]);
 }
 
 #[test]

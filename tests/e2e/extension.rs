@@ -41,7 +41,7 @@ fn an_extended_record_gives_the_standings_of_one_run_and_plays_only_what_is_new(
         assert_eq!(results(&extended), results(&tournament(bots, &options[..9]).json()));
         assert_eq!(results(&extended), results(&referee("report").arg(&folder.path("r")).json()));
     }
-    assert!(folder.read("r").starts_with("{\"format\":2,"));
+    assert!(folder.read("r").contains("\n{\"format\":2,"));
     for line in folder.read("r").lines() {
         crate::schemas::validate("record", &serde_json::from_str(line).unwrap()).unwrap();
     }
@@ -80,4 +80,23 @@ fn a_changed_program_plays_again() {
     folder.write("bot.sh", "exit 1");
     assert_eq!(crate::support::results(&extend(), "s"), [0, 0, 0, 4]);
     assert_eq!(games_in_the_file(&folder), 6 + 4);
+}
+
+#[test]
+fn what_an_extension_does_not_give_comes_from_the_record() {
+    let folder = Folder::new();
+    let run =
+        |bots: &[&str], options: &str| referee(&format!("tournament {} {options}", bots.join(" ")));
+    let extend =
+        |bots, options| run(bots, options).arg("--extend").arg("--record").arg(&folder.path("r"));
+    let given = "--games 3 --size 4x4 --k 3 --openings random:2 --seed 3 --clock 1m --retries 1";
+    extend(&FIELD[..2], given).json();
+    let extended = extend(&FIELD[..3], "").json();
+    assert_eq!(results(&extended), results(&run(&FIELD[..3], given).json()));
+    assert_eq!(games_in_the_file(&folder), 18);
+
+    let record = folder.read("r");
+    extend(&FIELD, "--games 2").expect_refusal(&["would lose games", "--games 3"]);
+    extend(&FIELD, "--gauntlet d").expect_refusal(&["would lose games", "--gauntlet"]);
+    assert_eq!(folder.read("r"), record);
 }

@@ -60,3 +60,27 @@ fn a_slow_or_silent_bot_fails_the_limit_on_move_time() {
         referee(&format!("--x {silent} --o builtin:first --timeout 20ms --max-move-time 9s")).run();
     output.expect(1).says(&["ran out of time"]);
 }
+
+#[test]
+fn a_gate_changes_no_game_and_counts_a_retried_bad_move_as_a_forfeit() {
+    // It first names a cell off the board, and then wins down the left.
+    let bot = Server::tcp(|mut peer| {
+        let mut moves = ["9,9", "0,0", "1,0", "2,0"].into_iter();
+        peer.send("hello\n");
+        while let Some(line) = peer.line() {
+            if line == "move" {
+                peer.send(format!("{}\n", moves.next().unwrap()));
+            }
+        }
+    });
+    let run = |gate: &str| {
+        referee(&format!("--x a={} --o script:1,2 --games 2 --format json {gate}", bot.tcp_url()))
+            .run()
+    };
+    let ungated = run("").expect(0).json();
+    assert_eq!(results(&ungated, "a"), [2, 0, 0, 0]);
+    for gate in ["--max-forfeits 1", "--max-losses 1", "--min-score 1%"] {
+        let gated = run(gate).expect(1).says(&["2 games with a bad move that was retried"]).json();
+        assert_eq!(gated["standings"], ungated["standings"]);
+    }
+}

@@ -226,3 +226,34 @@ fn a_report_counts_a_repeated_game_once_and_refuses_another_run() {
     assert_eq!((&merged["standings"], &merged["missing"]), (&whole["standings"], &Value::Null));
     report("other").expect_refusal(&["is of another run", "`seed` is 1, not 2"]);
 }
+
+#[test]
+fn a_record_that_is_replaced_during_the_run_loses_no_game() {
+    let run = |change: fn(&Folder), code| {
+        let folder = std::sync::Arc::new(Folder::new());
+        let (shared, once) = (folder.clone(), std::sync::Once::new());
+        let bot = Server::board(move |board| {
+            if shared.read("r").lines().count() > 3 {
+                once.call_once(|| change(&shared));
+            }
+            play_first(board)
+        });
+        let play = referee(&format!("--x {} --o builtin:first --games 9 --record", bot.url()));
+        let said = play.arg(&folder.path("r")).run().expect(code).stderr;
+        (folder, said)
+    };
+    let (folder, _) =
+        run(|it| std::fs::rename(it.write("copy", it.read("r")), it.path("r")).unwrap(), 0);
+    assert_eq!(folder.games("r").len(), 9);
+
+    let (folder, said) =
+        run(|it| std::fs::rename(it.write("copy", "notes"), it.path("r")).unwrap(), 3);
+    assert_eq!(folder.read("r"), "notes");
+    let rescued = said.split_whitespace().find(|word| word.contains("rescued-")).unwrap();
+    assert!(
+        referee("report").arg(rescued.trim_end_matches(',')).json()["games"].as_u64() > Some(3)
+    );
+
+    let (_, said) = run(|it| drop(it.write("r", "")), 3);
+    assert!(said.contains("another program has written"), "{said}");
+}

@@ -67,13 +67,14 @@ fn half_of_each_record_resumes_to_the_same_games() {
 }
 
 #[test]
-fn a_test_that_was_begun_from_one_seat_is_not_continued() {
-    let folder = Folder::new();
+fn a_test_that_was_begun_from_one_seat_resumes_and_gives_no_verdict() {
+    let (folder, whole) = (Folder::new(), sample("test-one-seat.jsonl"));
+    let half: String = whole.split_inclusive('\n').take(whole.lines().count() / 2).collect();
     let test = "--x greedy --o random --sprt 0,100 --openings openings.txt --roster roster.toml";
     let resume = among_samples(&format!("{test} --resume --record"));
-    resume
-        .arg(&folder.write("r", sample("test-one-seat.jsonl")))
-        .expect_refusal(&["keep their seats"]);
+    resume.arg(&folder.write("half", half)).run().expect(4);
+    folder.write("whole", &whole);
+    assert_eq!(untimed(folder.games("half")), untimed(folder.games("whole")));
 }
 
 #[test]
@@ -122,4 +123,65 @@ fn each_record_of_format_2_opens_and_resumes_to_the_same_games() {
         assert_eq!(played("part").len() as u64, games, "{name}");
         assert_eq!(played("part"), played("whole"), "{name}");
     });
+}
+
+/// Runs among the samples with launched bots, which are this referee serving built-in ones.
+fn among_bots(arguments: &str) -> Referee {
+    let mut command = referee(arguments);
+    command.0.current_dir(BOTS);
+    command
+        .env("PATH", &path_with_referee())
+        .env("KEY", "sample-key")
+        .env("PASSWORD", "sample-password")
+}
+
+const BOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-2-bots");
+
+#[test]
+fn released_records_of_launched_bots_resume_and_extend_without_a_game_played_twice() {
+    let runs = [
+        ("league", "tournament --roster league.toml --no-sandbox"),
+        ("web", "--x keyed --o found --roster web.toml --swap --games 4"),
+        ("gated", "--x builtin:greedy --o builtin:random --games 6 --max-forfeits 0"),
+    ];
+    in_parallel(runs, |(name, command)| {
+        let whole = std::fs::read_to_string(format!("{BOTS}/{name}.jsonl")).unwrap();
+        let half: String =
+            whole.split_inclusive('\n').take(whole.lines().count() / 2 + 1).collect();
+        let folder = Folder::new();
+        folder.write("whole", &whole);
+        for flags in [["--resume", "--extend"], ["--extend", "--extend"]] {
+            let record = folder.write("r", &half);
+            for flag in flags {
+                among_bots(&format!("{command} {flag} --record")).arg(&record).run().expect(0);
+            }
+            let mut played = folder.games("r");
+            played.retain(|line| line.get("game").is_some());
+            assert_eq!(untimed(played), untimed(folder.games("whole")), "{name} {flags:?}");
+        }
+    });
+}
+
+#[test]
+fn a_changed_bot_is_noticed_in_a_released_record() {
+    let folder = Folder::new();
+    let half = std::fs::read(format!("{BOTS}/league-half.jsonl")).unwrap();
+    let roster = std::fs::read_to_string(format!("{BOTS}/league.toml")).unwrap();
+    let changed =
+        roster.replace("submissions/", &format!("{BOTS}/submissions/")).replace("\"3\"", "\"4\"");
+    let resume = among_bots("tournament --no-sandbox --resume --roster")
+        .arg(&folder.write("r.toml", changed));
+    resume
+        .arg("--record")
+        .arg(&folder.write("r", half))
+        .expect_refusal(&["another version of ada"]);
+}
+
+#[test]
+fn a_released_baseline_with_a_found_format_passes_its_bot_and_a_saved_entry_plays() {
+    let audit =
+        among_bots("audit found --roster web.toml --seed 1 --baseline baseline.json").json();
+    assert_eq!(audit["gates"][0]["verdict"], "passed");
+    let summary = among_bots("--x saved --o builtin:first --roster saved.toml").json();
+    assert_eq!(summary["games"], 1);
 }

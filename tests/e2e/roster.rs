@@ -187,3 +187,36 @@ fn a_variable_stays_one_argument_and_a_missing_folder_is_named() {
         .expect(1)
         .says(&["its folder", "nope"]);
 }
+
+#[test]
+fn the_command_line_wins_over_defaults_but_not_over_a_bots_own_entry() {
+    let folder = Folder::new();
+    let roster = "timeout = '1s'\n[defaults]\ntimeout = '2s'\n\
+        [[bot]]\naddress = 'builtin:first'\n[[bot]]\naddress = 'script:4'\ntimeout = '3s'";
+    let roster = folder.write("r.toml", roster);
+    for (record, flag, expected) in [("a", "", [2, 3]), ("b", "--timeout 4s", [4, 3])] {
+        let run = referee(&format!("tournament {flag} --roster")).arg(&roster);
+        run.arg("--record").arg(&folder.path(record)).run().expect(0);
+        let header: serde_json::Value =
+            serde_json::from_str(folder.read(record).lines().next().unwrap()).unwrap();
+        let seconds =
+            [0, 1].map(|bot| header["bots"][bot]["timeout_us"].as_u64().unwrap() / 1_000_000);
+        assert_eq!(seconds, expected);
+    }
+}
+
+#[test]
+fn a_conflict_is_refused_wherever_its_halves_come_from() {
+    let folder = Folder::new();
+    let (a_match, record) = ("--x builtin:first --o builtin:first --seed 1", folder.path("r"));
+    let extend = format!("tournament builtin:first builtin:random --extend --record {record}");
+    for (roster, command, phrase) in [
+        ("sprt = '0,5'", format!("{a_match} --shard 1/2"), "line 1: `sprt`"),
+        ("shard = '1/2'", format!("{a_match} --sprt 0,5"), "line 1: `shard`"),
+        ("shard = '1/2'\nsprt = '0,5'", a_match.into(), "--sprt"),
+        ("knockout = true", extend, "line 1: `knockout`"),
+    ] {
+        let run = referee(&command).arg("--roster").arg(&folder.write("r.toml", roster));
+        run.expect_refusal(&[phrase, "cannot be used with"]);
+    }
+}

@@ -10,7 +10,7 @@ mod template;
 pub use format::{Call, Dialect, Encoding, MoveSlot, Pattern, Selector, Slot, Symbols};
 pub use preset::Preset;
 pub use reply::{Reply, read_kept, read_reply};
-pub use request::{Question, Requests};
+pub use request::{Question, Requests, ends_inside_string};
 #[cfg(fuzzing)]
 pub use template::Placeholder;
 pub use template::Template;

@@ -5,12 +5,11 @@ use super::{Call, Dialect, Encoding, MoveSlot, Preset, Slot, Template, plain, sy
 use crate::game::notation::column_letters;
 use crate::game::{Dice, Mark, Position, Rules};
 use crate::protocol::http::Request;
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use crate::text::encode_value;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 use std::fmt::Write;
 use std::rc::Rc;
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub struct Question<'a> {
     pub position: &'a Position,
@@ -172,7 +171,7 @@ impl Requests {
         template.write_all(out, |out, gap| {
             let value = question.value(&gap, &self.dialect);
             match encoding {
-                Encoding::Form => out.extend(utf8_percent_encode(&value, RESERVED)),
+                Encoding::Form => out.push_str(&encode_value(&value)),
                 Encoding::Json if ends_inside_string(out) => {
                     // A roster may have done the escaping of its `moves` itself.
                     let is_escaped = matches!(gap, Gap::Slot(Slot::Moves))
@@ -191,7 +190,7 @@ impl Requests {
     }
 }
 
-fn ends_inside_string(json: &str) -> bool {
+pub fn ends_inside_string(json: &str) -> bool {
     let (mut is_inside, mut is_escaped) = (false, false);
     for byte in json.bytes() {
         is_inside ^= byte == b'"' && !is_escaped;

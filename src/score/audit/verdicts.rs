@@ -216,6 +216,7 @@ impl<'a> Findings<'a> {
         let worst_blunder = self.blunders.first();
         let slowest = self.analysis.tree.slowest;
         Measurements {
+            retried_games: 0,
             uncounted_games: 0,
             has_evidence: conclusion.answered() > 0,
             losses: Occurrences {

@@ -1,11 +1,11 @@
 //! The keys of a roster entry that describe HTTP requests.
 
-use super::{expand, format};
+use super::format;
 use crate::protocol::chat::{Model, PROMPT_NAMES};
 use crate::protocol::dialect::{Call, Dialect, Encoding, Slot, Template};
 use crate::secrets::Secrets;
-use crate::spec::WebAddress;
 use crate::spec::fields::{Field, Fields};
+use crate::spec::{WebAddress, variables};
 use crate::text::encode_for_url;
 use hyper::header::{HeaderName, HeaderValue};
 use serde_json::Value;
@@ -61,7 +61,8 @@ pub fn read_requests(
     }
     dialect.method = table.parse("method", method)?;
     if let Some(field) = table.get("query") {
-        dialect.query = Some(template(field, dialect, secrets)?.map_text(encode_for_url));
+        let query = variables::expand_template(&field.text()?, Encoding::Form, secrets);
+        dialect.query = Some(checked(query, field, dialect)?.map_text(encode_for_url));
     }
     dialect.body = read_body(table, dialect, secrets)?.or(dialect.body.take());
     Ok(())
@@ -73,15 +74,14 @@ fn method(text: &str) -> Result<&'static str, String> {
     method.copied().ok_or(format!("use one of: {}", known.join(", ")))
 }
 
-fn template(
+fn checked(
+    template: Result<Template<Slot>, String>,
     field: &Field<'_>,
     dialect: &Dialect,
-    secrets: &mut Secrets,
 ) -> Result<Template<Slot>, String> {
     let kept: Vec<&str> = dialect.kept_names().collect();
-    let template =
-        expand(&field.text()?, secrets).and_then(|text| Template::parse_with(&text, &kept));
-    template.map_err(|problem| field.error(problem))
+    let checked = template.and_then(|template| template.check(&kept).map(|()| template));
+    checked.map_err(|problem| field.error(problem))
 }
 
 fn read_body(
@@ -90,8 +90,10 @@ fn read_body(
     secrets: &mut Secrets,
 ) -> Result<Option<(Template<Slot>, Encoding)>, String> {
     let Some(field) = table.get("body") else { return Ok(None) };
-    let body = template(field, dialect, secrets)?;
-    let encoding = encoding(&body.to_string(), dialect);
+    let text = field.text()?;
+    let whole = variables::expand(&text, secrets).map_err(|problem| field.error(problem))?;
+    let encoding = encoding(&whole, dialect);
+    let body = checked(variables::expand_template(&text, encoding, secrets), field, dialect)?;
     Ok(Some((body, encoding)))
 }
 
@@ -103,7 +105,7 @@ fn read_call(
     let mut call =
         Call { method: table.parse("method", method)?.unwrap_or("POST"), ..Call::default() };
     if let Some(field) = table.get("path") {
-        let path = template(field, dialect, secrets)?;
+        let path = checked(variables::expand_path(&field.text()?, secrets), field, dialect)?;
         if !path.to_string().starts_with('/') {
             return Err(field.error("write a path on the bot's own server, such as \"/games\""));
         }
@@ -143,7 +145,9 @@ fn read_header(
     secrets: &mut Secrets,
 ) -> Result<(String, Template<Slot>), String> {
     let name = field.key.trim();
-    let value = field.parse(|value| expand(value, secrets))?.trim().to_string();
+    // A token may hold braces, so an unknown name is no mistake here.
+    let template = field.parse(|value| variables::expand_header(value, secrets))?;
+    let value = template.to_string();
     if HeaderName::try_from(name).is_err() || HeaderValue::try_from(&value).is_err() {
         return Err(field.error("a header's name is one word, and its value one line"));
     }
@@ -151,8 +155,6 @@ fn read_header(
         return Err(field.error("the referee sets this header itself; leave it out"));
     }
     secrets.add(&format!("{name}: "), &value);
-    // A token may hold braces, so an unknown name is no mistake here.
-    let template = Template::lenient(&value);
     if !template.is_fixed() {
         for fixed in value.split(['{', '}']).step_by(2) {
             secrets.add("", fixed.trim());

@@ -1,9 +1,9 @@
 //! The keys of an entry that say how its program is built and run.
 
-use super::expand;
 use crate::secrets::Secrets;
 use crate::spec::each::Match;
 use crate::spec::fields::{Field, Fields};
+use crate::spec::variables::expand;
 use crate::spec::{BotSpec, Build, Program, values};
 use std::path::Path;
 use std::sync::Arc;

@@ -7,10 +7,11 @@ mod launch;
 
 use super::each::Match;
 use super::fields::{Field, Fields, Source};
-use super::{Address, BotSpec, Transport, names, values};
+use super::settings::Settings;
+use super::{Address, BotSpec, Transport, names, values, variables};
 use crate::protocol::Coordinates;
 use crate::protocol::dialect::{Dialect, Encoding, Preset, Template};
-use crate::secrets::{Secrets, public_address};
+use crate::secrets::Secrets;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -45,7 +46,7 @@ pub fn read<'t>(
     folder: &Path,
     matched: Option<&Match>,
 ) -> Result<BotSpec, String> {
-    let mut table = fields(entry)?;
+    let (own, mut table) = (fields(entry)?, fields(entry)?);
     table.fill_from(defaults, |key| key == "address");
     let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?.clone();
     let mut spec = address.parse(read_address)?;
@@ -86,14 +87,9 @@ pub fn read<'t>(
     }
     let mut own_format = http::REQUEST_KEYS.iter().chain(&format::KEYS).chain(&["coordinates"]);
     spec.is_bare &= own_format.all(|key| table.get(key).is_none());
-    for field in table.iter() {
-        if !["name", "each", "sandbox", "timeout", "seats", "concurrency"]
-            .contains(&field.name().as_str())
-        {
-            list_settings(field, "", &mut spec.settings)?;
-        }
-    }
-    spec.settings.sort_unstable();
+    spec.settings = Settings::of_entry(&table, defaults)?;
+    spec.default_keys =
+        table.iter().map(Field::name).filter(|key| own.get(key).is_none()).collect();
     spec.check_playable().map_err(|problem| address.error(problem))?;
     Ok(spec)
 }
@@ -143,29 +139,8 @@ pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinate
 
 /// A whole entry. `keys` are lines of TOML.
 pub fn entry_text(name: &str, address: &str, keys: &str) -> String {
-    let [name, address] = [name, &address.replace("${", "$${")].map(toml::Value::from);
+    let [name, address] = [name, address].map(toml::Value::from);
     format!("[[bot]]\nname = {name}\naddress = {address}\n{keys}")
-}
-
-/// A line for each value. Credentials are left out, since a new token is no new bot.
-fn list_settings(field: &Field<'_>, table: &str, settings: &mut Vec<String>) -> Result<(), String> {
-    let key = format!("{table}{}", field.name());
-    if field.value.is_table() {
-        for inner in field.entries()? {
-            list_settings(&inner, &format!("{key}."), settings)?;
-        }
-    } else if let Some(items) = field.items() {
-        for (index, item) in items.iter().enumerate() {
-            list_settings(item, &format!("{table}{index}."), settings)?;
-        }
-    } else if key != "headers.authorization" {
-        let text = field.text()?;
-        // Only some keys take variables, and their errors have been given by now.
-        let value = expand(&text, &mut Secrets::default()).unwrap_or(text);
-        let value = if key == "address" { public_address(value.trim()) } else { value };
-        settings.push(format!("{key}={value}"));
-    }
-    Ok(())
 }
 
 fn read_address(text: &str) -> Result<BotSpec, String> {
@@ -176,28 +151,5 @@ fn read_address(text: &str) -> Result<BotSpec, String> {
         return Ok(spec);
     }
     let mut secrets = Secrets::default();
-    BotSpec::with_secrets(&expand(text, &mut secrets)?, secrets)
-}
-
-/// Replaces each `${NAME}` by the environment's value, which is kept out of all output.
-fn expand(mut text: &str, secrets: &mut Secrets) -> Result<String, String> {
-    let mut expanded = String::new();
-    while let Some((before, rest)) = text.split_once("${") {
-        expanded.push_str(before);
-        if before.ends_with('$') {
-            expanded.push('{');
-            text = rest;
-            continue;
-        }
-        let (name, after) = rest.split_once('}').ok_or("a `${` is not closed")?;
-        let value = std::env::var(name).map_err(|_| match name {
-            "PORT" => "write {port} for the port that the referee chooses".into(),
-            _ => format!("the variable ${{{name}}} is not set; export it first"),
-        })?;
-        secrets.add("", &value);
-        secrets.variables.insert(name.into());
-        expanded.push_str(&value);
-        text = after;
-    }
-    Ok(expanded + text)
+    BotSpec::with_secrets(&variables::expand_address(text, &mut secrets)?, secrets)
 }
