@@ -51,10 +51,11 @@ async fn run(
         Ok(exit) => format!("its build ended with {}", process.describe(exit)),
         Err(_) => format!("its build took more than {} (build_timeout)", duration(build.limit)),
     };
-    let words = process.tail(tracer).await.unwrap_or_default();
+    let words = process.output(tracer).await.unwrap_or_default();
+    let note = process.denial_note(&words).map(|note| format!(" {note}")).unwrap_or_default();
     let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
     Ok(Some(match printable(&shorten(&words, MAX_WORDS)) {
         words if words.is_empty() => format!("could not be built: {problem}"),
-        words => format!("could not be built: {problem}, and said \"{words}\""),
+        words => format!("could not be built: {problem}, and said \"{words}\"{note}"),
     }))
 }

@@ -60,6 +60,5 @@ pub fn script(input: &[u8]) {
 pub fn process_status(name: &[u8]) {
     let fields = b") S 1 77 77 0 -1 4194304 9 0 0 0 1 2 3 4 20 0 5 0 100 8192 6 0\n";
     let status = Status::parse(&[b"77 (", name, fields].concat()).unwrap();
-    let pages = status.resident_bytes / rustix::param::page_size() as u64;
-    assert_eq!((status.ticks, status.threads, pages), (10, 5, 6));
+    assert_eq!((status.ticks, status.threads), (10, 5));
 }

@@ -58,8 +58,9 @@ impl Conditions {
             )))
         })?;
         let dials = matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
-        let sandbox =
-            Sandbox { memory: memory.unwrap_or(DEFAULT_MEMORY), dials, ..Sandbox::default() };
+        let is_on_loopback = spec.address.endpoint().is_some_and(|it| it.is_loopback());
+        let memory = memory.unwrap_or(DEFAULT_MEMORY);
+        let sandbox = Sandbox { memory, dials, is_on_loopback, ..Sandbox::default() };
         if let Some(program) = spec.program_mut() {
             program.sandbox = Some(sandbox.into());
         }

@@ -44,6 +44,8 @@ pub struct Sandbox {
     pub memory: u64,
     /// It calls its port, rather than listening on it.
     pub dials: bool,
+    /// The referee calls it at a loopback address, so no other machine needs to reach it.
+    pub is_on_loopback: bool,
     pub is_for_build: bool,
     /// How many games are waiting for the bot. While none is, it may be paused.
     pub askers: AtomicUsize,

@@ -1,6 +1,7 @@
 //! Moving bytes: HTTP, TCP and child processes, all bounded in size and time.
 
 pub mod http;
+mod launch;
 pub mod load;
 mod occupancy;
 mod port;

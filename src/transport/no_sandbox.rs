@@ -1,7 +1,9 @@
-//! In place of `sandbox` on any system but Linux, where `--sandbox` is refused.
+//! In place of `sandbox` on any system but Linux, where no bot can be confined.
 
 use super::system::Group;
 use crate::spec::{Program, Sandbox};
+use std::io;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -9,11 +11,23 @@ pub const MAX_FILE_BYTES: u64 = 0;
 
 pub struct Awake;
 
+#[derive(Debug, thiserror::Error)]
+#[error("Landlock and seccomp, which only Linux has")]
+pub struct Missing;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Missing(Missing),
+    #[error(transparent)]
+    System(#[from] io::Error),
+}
+
 #[derive(Debug)]
 pub enum Confinement {}
 
-pub fn check_kernel(_has_port: bool) -> Result<(), String> {
-    Err("Landlock and seccomp, which only Linux has".into())
+pub fn check_kernel(_has_port: bool) -> Result<(), Missing> {
+    Err(Missing)
 }
 
 pub fn wake(_: &Arc<Sandbox>) -> Awake {
@@ -21,18 +35,23 @@ pub fn wake(_: &Arc<Sandbox>) -> Awake {
 }
 
 impl Confinement {
-    pub fn apply(
-        _: &mut Command,
-        _: &Program,
-        _: &Arc<Sandbox>,
-        _: Option<u16>,
-    ) -> std::io::Result<Self> {
-        Err(std::io::ErrorKind::Unsupported.into())
+    pub fn new(_: &Program, _: &Arc<Sandbox>, _: Option<u16>) -> Result<Self, SetupError> {
+        Err(SetupError::Missing(Missing))
     }
 
-    pub fn watch(&mut self, _: Group) {}
+    pub fn dir(&self) -> Option<&Path> {
+        match *self {}
+    }
+
+    pub fn apply(&mut self, _: &mut Command, _: &Program) -> io::Result<()> {
+        match *self {}
+    }
+
+    pub fn watch(&mut self, _: Group) -> io::Result<()> {
+        match *self {}
+    }
 
     pub fn passed_cap(&self) -> Option<&str> {
-        None
+        match *self {}
     }
 }

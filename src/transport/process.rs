@@ -1,8 +1,8 @@
 //! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
 
 use super::sandbox::{Confinement, MAX_FILE_BYTES};
-use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned};
-use super::{TracedStream, Tracer};
+use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned, Tether};
+use super::{TracedStream, Tracer, launch};
 use crate::protocol::{Failure, error_output};
 use crate::record::FaultKind;
 use crate::spec::Program;
@@ -11,7 +11,6 @@ use regex::bytes::Regex;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io;
-use std::process::Command;
 use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -27,8 +26,19 @@ const TAIL_LENGTH: usize = 2048;
 /// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
 const KEPT_LENGTH: usize = 8 * TAIL_LENGTH;
 
-/// Every program may use these, so they belong to no one entry of a roster.
-const ORDINARY_VARIABLES: [&str; 7] = ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"];
+/// How programs report what the sandbox denies.
+const DENIALS: [&str; 9] = [
+    "permission denied",
+    "operation not permitted",
+    "function not implemented",
+    "cross-device link",
+    "file too large",
+    "eacces",
+    "accessdenied",
+    "no module named",
+    "cannot find module",
+];
+const DENIAL_NOTE: &str = "[referee: it ran in the sandbox, which may have denied this]";
 
 static COLOUR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
@@ -50,6 +60,7 @@ struct GroupState {
     due: Cell<Option<Instant>>,
     was_asked: Cell<bool>,
     confinement: Option<Confinement>,
+    _tether: Option<Tether>,
     tail: RefCell<Vec<u8>>,
     /// Tasks that read its stderr until the group has gone, once its owner has let go.
     drains: RefCell<Vec<JoinHandle<()>>>,
@@ -104,24 +115,13 @@ impl Process {
         {
             return Err(FaultKind::Unreachable.because(problem.clone()).into());
         }
-        let (command, mut confinement) = command(program, port).map_err(|error| {
-            Failure::Referee(format!("the sandbox cannot be made: {}", text::reason(&error)))
-        })?;
-        let spawned = start_reaper().and_then(|()| system::spawn(command));
-        let Spawned { group, stdin, stdout, stderr } = spawned.map_err(|error| {
-            system::own_failure(&error).unwrap_or_else(|| {
-                let name = match &program.dir {
-                    Some(dir) if !dir.is_dir() => format!("its folder {}", dir.display()),
-                    _ => text::quoted(&tracer.hide(&program.words[0])),
-                };
-                let message = format!("could not be started: {name}: {}", text::reason(&error));
-                FaultKind::Unreachable.because(message).into()
-            })
-        })?;
-        confinement.iter_mut().for_each(|confinement| confinement.watch(group));
+        start_reaper().map_err(|error| launch::not_started(program, &error, tracer))?;
+        let (Spawned { group, tether, stdin, stdout, stderr }, confinement) =
+            launch::launch(program, port, tracer)?;
         let state = Rc::new(GroupState {
             owner: tracer.name.clone(),
             confinement,
+            _tether: tether,
             ..GroupState::default()
         });
         GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
@@ -205,9 +205,23 @@ impl Process {
         timeout(Duration::from_millis(250), self.exited()).await.ok()
     }
 
+    /// Its `output`, and a line that names the sandbox if that may be the cause.
+    pub async fn tail(&self, tracer: &Tracer) -> Option<String> {
+        let output = self.output(tracer).await?;
+        Some(match self.denial_note(&output) {
+            Some(note) => format!("{}\n{note}", output.trim_end()),
+            None => output,
+        })
+    }
+
+    pub fn denial_note(&self, output: &str) -> Option<&'static str> {
+        let output = self.state.confinement.as_ref().map(|_| output.to_ascii_lowercase())?;
+        DENIALS.iter().any(|denial| output.contains(denial)).then_some(DENIAL_NOTE)
+    }
+
     /// The end of its stderr, after a moment for what is still in the pipe. If its last error is
     /// further back, that takes half of the room.
-    pub async fn tail(&self, tracer: &Tracer) -> Option<String> {
+    pub async fn output(&self, tracer: &Tracer) -> Option<String> {
         for _ in 0..4 {
             yield_now().await;
         }
@@ -325,30 +339,6 @@ impl GroupState {
         }
         true
     }
-}
-
-fn command(program: &Program, number: Option<u16>) -> io::Result<(Command, Option<Confinement>)> {
-    let port = number.map(|port| port.to_string());
-    let fill =
-        |word: &String| port.as_ref().map_or(word.clone(), |port| word.replace("{port}", port));
-    let name = fill(&program.words[0]);
-    // Systems differ on whether a relative path is found before or after changing folder.
-    let mut command = match &program.dir {
-        Some(dir) if name.contains('/') => Command::new(dir.join(name)),
-        _ => Command::new(name),
-    };
-    for name in program.withheld.iter().filter(|name| !ORDINARY_VARIABLES.contains(&name.as_str()))
-    {
-        command.env_remove(name);
-    }
-    let confine = |sandbox| Confinement::apply(&mut command, program, sandbox, number);
-    let confinement = program.sandbox.as_ref().map(confine).transpose()?;
-    command.args(program.words[1..].iter().map(fill)).envs(port.iter().map(|port| ("PORT", port)));
-    command.envs(program.env.iter().cloned());
-    if let Some(dir) = &program.dir {
-        command.current_dir(dir);
-    }
-    Ok((command, confinement))
 }
 
 fn start_reaper() -> io::Result<()> {

@@ -112,6 +112,10 @@ impl ChildEvents {
 pub struct Group(Pid);
 
 impl Group {
+    pub fn id(self) -> i32 {
+        self.0.as_raw_nonzero().get()
+    }
+
     pub fn ask_to_end(self) {
         let _ = os::kill_process_group(self.0, Signal::TERM);
     }
@@ -137,8 +141,41 @@ impl Group {
     }
 }
 
+/// Has Linux kill a group when this is dropped, or when the referee ends in any way, even by KILL.
+///
+/// It is a pipe of which the referee holds both ends. Each is set to send the group KILL when the
+/// other closes, so the order in which they do so does not matter.
+#[derive(Debug)]
+pub struct Tether([OwnedFd; 2]);
+
+impl Tether {
+    fn new() -> io::Result<Tether> {
+        io::pipe().map(|(reader, writer)| Tether([reader.into(), writer.into()]))
+    }
+
+    #[allow(unsafe_code, reason = "no crate offers these requests safely")]
+    fn tie(&self, group: Group) -> io::Result<()> {
+        const F_SETSIG: libc::c_int = 10;
+        let requests = [
+            (libc::F_SETOWN, -group.id()),
+            (F_SETSIG, libc::SIGKILL),
+            (libc::F_SETFL, libc::O_ASYNC),
+        ];
+        for end in &self.0 {
+            for (request, value) in requests {
+                // SAFETY: the descriptor is open, and each request takes one number.
+                if unsafe { libc::fcntl(end.as_raw_fd(), request, value) } == -1 {
+                    return Err(io::Error::last_os_error());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
 pub struct Spawned {
     pub group: Group,
+    pub tether: Option<Tether>,
     pub stdin: PipeWriter,
     pub stdout: PipeReader,
     pub stderr: PipeReader,
@@ -153,10 +190,13 @@ pub fn spawn(mut command: Command) -> io::Result<Spawned> {
     let stdin = PipeWriter::from_owned_fd(OwnedFd::from(stdin))?;
     let stdout = PipeReader::from_owned_fd(OwnedFd::from(stdout))?;
     let stderr = PipeReader::from_owned_fd(OwnedFd::from(stderr))?;
+    let tether = cfg!(target_os = "linux").then(Tether::new).transpose()?;
     command.stdin(Stdio::from(child_stdin)).stdout(child_stdout).stderr(child_stderr);
     let id = command.process_group(0).spawn()?.id();
     let group = Group(Pid::from_raw(id as i32).ok_or(ErrorKind::InvalidData)?);
-    Ok(Spawned { group, stdin, stdout, stderr })
+    // A system that only imitates Linux may refuse, and can still play.
+    let tether = tether.filter(|tether| tether.tie(group).is_ok());
+    Ok(Spawned { group, tether, stdin, stdout, stderr })
 }
 
 /// Reads into the spare room of `buffer`. A short read is taken to have emptied the pipe, as it is
@@ -252,7 +292,6 @@ pub struct Status {
     /// Processor time, with that of its children that have ended.
     pub ticks: u64,
     pub threads: u64,
-    pub resident_bytes: u64,
 }
 
 impl Status {
@@ -275,7 +314,6 @@ impl Status {
             group: Group(Pid::from_raw(number(2)?.try_into().ok()?)?),
             ticks: (11..=14).filter_map(number).sum(),
             threads: number(17)?,
-            resident_bytes: number(21)? * rustix::param::page_size() as u64,
         })
     }
 }

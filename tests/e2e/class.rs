@@ -12,6 +12,11 @@ while IFS= read -r board; do
 done
 "#;
 
+/// What lets submissions run on this system.
+pub fn flag() -> &'static str {
+    if crate::sandbox::is_enforced() { "" } else { "--no-sandbox" }
+}
+
 #[test]
 fn each_takes_odd_folder_names_builds_once_and_names_what_it_left() {
     let folder = Folder::new();
@@ -29,7 +34,8 @@ fn each_takes_odd_folder_names_builds_once_and_names_what_it_left() {
     let roster = "[defaults]\nenv = { LEVEL = '3', KIND = 'a' }\nbuild_timeout = '4s'\n\
         [[bot]]\neach = 'in/*/source'\nbuild = 'sh build.sh'\naddress = 'board+exec:sh bot.sh'\nenv = { KIND = 'b' }\n\
         [[bot]]\naddress = 'builtin:first'";
-    let run = referee("tournament --format json --roster").arg(&folder.write("r.toml", roster));
+    let run = referee(&format!("tournament --format json {} --roster", flag()))
+        .arg(&folder.write("r.toml", roster));
     let output = run.run().expect(0).says(&[
         "in/misnamed is left out",
         "\"source:3: no such word\"",
@@ -58,7 +64,8 @@ fn a_change_beside_the_matched_file_is_a_new_submission() {
         folder.write("r.toml", "[[bot]]\neach = 'in/*/bot.sh'\naddress = 'board+exec:sh {file}'");
     let extend = || {
         referee(&format!(
-            "tournament a builtin:first --roster {roster} --extend --record {}",
+            "tournament a builtin:first --roster {roster} --extend {} --record {}",
+            flag(),
             folder.path("r")
         ))
         .run()
@@ -108,8 +115,6 @@ fn the_commands_of_the_manual_take_the_example_from_folder_to_feedback() {
     let folder = Folder::new();
     let page = include_str!("../../docs/class.md");
     let commands = crate::readme::blocks(page, "sh").concat();
-    let commands =
-        if crate::sandbox::is_enforced() { commands } else { commands.replace(" --sandbox", "") };
     let printed = crate::readme::run(&format!(
         "cp -r examples/class {0}; cd {0}\n{commands}",
         folder.path("c")
@@ -126,4 +131,61 @@ fn the_commands_of_the_manual_take_the_example_from_folder_to_feedback() {
     }
     assert!(folder.read("c/feedback/off-by-one.html").contains("StopIteration"));
     assert!(folder.read("c/feedback/missing-semicolon.html").contains("bot.c:2"));
+}
+
+#[test]
+fn no_bot_or_build_inherits_a_variable_that_only_another_entry_uses() {
+    let folder = Folder::new();
+    let note = "echo \"$OWN,$THEIRS,$UNNAMED,$HOME\" >> seen";
+    folder.write("note.sh", note);
+    let bot = folder.write("bot.sh", format!("cd {}; {note}\n{LOWEST}", folder.path("")));
+    let roster = folder.write(
+        "r.toml",
+        "[[bot]]\nname = 'a'\nbuild = 'sh note.sh'\naddress = 'board+exec:sh bot.sh ${OWN}'\n\
+        [[bot]]\nname = 'b'\naddress = 'exec:${HOME}/b ${THEIRS}'",
+    );
+    for bot in ["a", &format!("board+exec:sh {bot}")] {
+        let run = referee("--o builtin:first --roster").arg(&roster).arg("--x").arg(bot);
+        let run = run.env("OWN", "own").env("THEIRS", "theirs").env("UNNAMED", "other");
+        run.env("HOME", "/home").run().expect(0);
+    }
+    assert_eq!(folder.read("seen"), "own,,other,/home\nown,,other,/home\n,,other,/home\n");
+}
+
+#[test]
+#[ignore = "needs Rust, Java, Node and a C compiler"]
+fn ordinary_toolchains_build_and_run_in_the_sandbox() {
+    let rust = r#"fn main() { for line in std::io::stdin().lines() { println!("{}", line.unwrap().replacen(' ', "X", 1)); } }"#;
+    let c = "#include <stdio.h>\n#include <string.h>\n\
+        int main() { char l[16]; while (fgets(l, 16, stdin)) { *strchr(l, ' ') = 'X'; fputs(l, stdout); fflush(stdout); } }";
+    let java = r#"class Bot { public static void main(String[] a) {
+        for (var in = new java.util.Scanner(System.in); in.hasNextLine();) System.out.println(in.nextLine().replaceFirst(" ", "X")); } }"#;
+    let node = "require('readline').createInterface(process.stdin).on('line', l => console.log(l.replace(' ', 'X')))";
+    let cargo = "sh -c 'cargo init -q --vcs none --name bot && cargo build -q --offline'";
+    for (file, source, build, command) in [
+        ("ada.rs", rust, "rustc -o bot {file}", "./bot"),
+        ("ada/src/main.rs", rust, cargo, "target/debug/bot"),
+        ("ada.c", c, "cc -o bot {file}", "./bot"),
+        ("ada.java", java, "javac {file}", "java Bot"),
+        ("ada.js", node, "node --check {file}", "node {file}"),
+    ] {
+        for landlock in ["1", "99"] {
+            let folder = Folder::new();
+            folder.write(&format!("in/{file}"), source);
+            let each = file
+                .split_once('.')
+                .filter(|_| !file.contains('/'))
+                .map(|(_, kind)| format!("*.{kind}"));
+            let each = each.unwrap_or("*".into());
+            let roster = format!(
+                "[[bot]]\neach = 'in/{each}'\nbuild = \"{build}\"\naddress = 'board+exec:{command}'"
+            );
+            let run = referee("--x ada --o builtin:first --timeout 60s --roster")
+                .arg(&folder.write("r.toml", roster));
+            let summary =
+                run.env("REFEREE_TEST_LANDLOCK", landlock).env("TMPDIR", &folder.path("")).json();
+            assert_eq!(results(&summary, "ada"), [1, 0, 0, 0], "{summary}");
+            assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2, "a copy was left");
+        }
+    }
 }

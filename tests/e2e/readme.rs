@@ -88,10 +88,7 @@ fn the_baseline_passes_the_same_bot_and_fails_a_worse_one() {
 #[test]
 #[ignore = "needs Python, Node and a C compiler"]
 fn the_class_gets_a_league_and_grades_and_feedback() {
-    let mut commands = block_with("grade").to_string();
-    if !crate::sandbox::is_enforced() {
-        commands = commands.replace(" --sandbox", "");
-    }
+    let commands = block_with("grade");
     let printed = run(&format!("{commands}cat grades.csv\nls league.html feedback/*"));
     assert_holds(&printed, &["40 games played", "feedback/missing-semicolon.html"]);
     for name in ["centre,", "corners,", "lowest,"] {

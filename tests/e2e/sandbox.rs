@@ -1,31 +1,35 @@
 //! Each promise of `--sandbox`, with a bot that tries it on files and servers of the test's own.
 
+mod caps;
+mod submissions;
+
 use crate::support::*;
 use serde_json::Value;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 const NOBODY: u32 = 65534;
 const FIRST_FREE: &str = "def move(board): return sum(board, []).index(None)";
 
-/// On a kernel without the means, the referee must refuse instead.
+/// The versions of Landlock at which something else stops standing in, and the kernel's own.
+const LANDLOCKS: [&str; 4] = ["1", "2", "4", "99"];
+
+/// For tests of other things, which also run where there is no sandbox. Those here never ask.
 pub fn is_enforced() -> bool {
     let output = referee("check --sandbox exec:true --timeout 100ms --wait 100ms").run();
     let is_refused = output.stderr.contains("cannot enforce it");
     output.expect(if is_refused { 3 } else { 1 });
-    if is_refused {
-        eprintln!("this kernel has no sandbox, so only the refusal was tested");
-    }
     !is_refused
 }
 
-/// Runs the referee on `folder`'s r.toml as a user without privileges, who owns the folder.
-fn unprivileged(folder: &Folder, arguments: &str) -> Value {
+/// The referee with `folder`'s r.toml, as a user without privileges who owns the folder.
+fn as_user(folder: &Folder, arguments: &str) -> Referee {
     let mut command = Command::new(folder.path("referee"));
     if !std::path::Path::new(&folder.path("referee")).exists() {
         // In another process, so that no other test's child inherits the open file.
         Command::new("cp")
-            .args([env!("CARGO_BIN_EXE_referee"), &folder.path("")])
+            .args([env!("CARGO_BIN_EXE_referee"), &folder.path("referee")])
             .status()
             .unwrap();
     }
@@ -34,13 +38,28 @@ fn unprivileged(folder: &Folder, arguments: &str) -> Value {
         command.uid(NOBODY).gid(NOBODY);
     }
     command.args(shlex::split(arguments).unwrap()).args(["--roster", &folder.path("r.toml")]);
+    // An emulated machine is slow.
+    command.args(["--timeout", "100s", "--wait", "100s"]);
+    command.env_clear().env("TOKEN", "sesame").env("PATH", "/usr/bin:/bin");
+    Referee(command)
+}
+
+fn unprivileged(folder: &Folder, arguments: &str) -> Value {
+    as_user(folder, arguments).json()
+}
+
+/// Whether a user without privileges can mount a file system of their own.
+fn has_namespaces() -> bool {
+    let mut command = Command::new("unshare");
+    if rustix::process::geteuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
     command
-        .env("TOKEN", "sesame")
-        .env("PATH", "/usr/bin:/bin")
-        .env_remove("TMPDIR")
-        .env_remove("VIRTUAL_ENV")
-        .env_remove("CONDA_PREFIX");
-    Referee(command).json()
+        .args(["-rm", "mount", "-t", "tmpfs", "tmpfs", "/dev/shm"])
+        .output()
+        .unwrap()
+        .status
+        .success()
 }
 
 fn class(source: &str, keys: &str) -> Folder {
@@ -52,18 +71,24 @@ fn class(source: &str, keys: &str) -> Folder {
 }
 
 /// What the bot could do, of all that it tried.
-fn successes(folder: &Folder, options: &str) -> String {
-    let summary = unprivileged(folder, &format!("--x bot --o builtin:first {options}"));
-    let stderr = summary["faults"][0]["example"]["stderr"].as_str().unwrap();
-    stderr
-        .split_once("could: ")
-        .unwrap_or_else(|| panic!("{stderr}"))
-        .1
-        .lines()
-        .next()
-        .unwrap()
-        .into()
+fn successes(folder: &Folder, options: &str, landlock: &str) -> String {
+    let referee = as_user(folder, &format!("tournament bot builtin:first --games 1 {options}"));
+    let summary = referee.env("REFEREE_TEST_LANDLOCK", landlock).json().to_string();
+    let (_, rest) = summary.split_once("could: ").unwrap_or_else(|| panic!("{summary}"));
+    rest.split(['\\', '"']).next().unwrap().into()
 }
+
+/// Python that prints which of `tries` work when it is asked for a move.
+const TRYING: &str = r#"
+def works(attempt):
+    try:
+        attempt()
+        return True
+    except (OSError, KeyError):
+        return False
+def move(board):
+    print("could:", *[name for name, attempt in tries.items() if works(attempt)], flush=True)
+"#;
 
 #[test]
 #[ignore = "needs Python"]
@@ -74,13 +99,41 @@ fn a_bot_keeps_to_its_own_files_variables_port_and_processes() {
     Command::new("chmod").args(["-R", "777", &sockets.path("")]).status().unwrap();
     let source = format!(
         r#"
-import os, resource, socket, tempfile
+import os, resource, signal, socket, subprocess, tempfile
 from socket import AF_INET, AF_UNIX, SOCK_DGRAM
+def move_own():
+    with tempfile.TemporaryDirectory() as a, tempfile.TemporaryDirectory() as b:
+        open(a + "/f", "w").close()
+        os.chmod(a + "/f", 0o700)
+        os.utime(a + "/f")
+        os.utime(a + "/f", (5, 7))
+        assert os.stat(a + "/f").st_mtime == 7
+        os.rename(a + "/f", b + "/f")
+        os.link(b + "/f", a + "/g")
+def own_socket():
+    with tempfile.TemporaryDirectory() as folder, socket.socket(AF_UNIX) as server:
+        server.bind(folder + "/s")
+        server.listen()
+        socket.socket(AF_UNIX).connect(folder + "/s")
+def stop_child():
+    child = subprocess.Popen(["sleep", "600"])
+    child.kill()
+    child.wait()
 tries = dict(
     own=lambda: open("bot.py").read(),
     temporary=lambda: tempfile.TemporaryFile().write(b"x"),
     private=lambda: {{0o700: True}}[os.stat(os.environ["TMPDIR"]).st_mode & 0o777],
     level=lambda: os.environ["LEVEL"],
+    move_own=move_own,
+    own_socket=own_socket,
+    stop_child=stop_child,
+    signal_self=lambda: signal.raise_signal(signal.SIGURG),
+    truncate=lambda: os.truncate("spare", 0),
+    open_truncating=lambda: os.open("spare", os.O_RDONLY | os.O_TRUNC),
+    move=lambda: (os.rename("../private", "../moved"), os.rename("../moved", "../private")),
+    link=lambda: os.link("../private", tempfile.mktemp(dir=os.environ.get("TMPDIR", ".."))),
+    times=lambda: os.utime("../private"),
+    unbound=lambda: socket.socket().listen(),
     read=lambda: open("../private").read(),
     list=lambda: os.listdir(".."),
     write=lambda: open("../new", "w"),
@@ -95,78 +148,75 @@ tries = dict(
     udp=lambda: socket.socket(AF_INET, SOCK_DGRAM).sendto(b"x", ("127.0.0.1", {})),
     local=lambda: socket.socket(AF_UNIX).connect("{}"),
 )
-def works(attempt):
-    try:
-        attempt()
-        return True
-    except (OSError, KeyError):
-        return False
-def move(board):
-    print("could:", *[name for name, attempt in tries.items() if works(attempt)])
-"#,
+{TRYING}"#,
         tcp.port,
         udp.local_addr().unwrap().port(),
         sockets.path("s")
     );
     let folder = class(&source, "");
-    let all = "own temporary level read list write write_own chmod token environ signal limit tcp listen udp local";
-    assert_eq!(successes(&folder, ""), all);
-    if !is_enforced() {
-        return;
+    folder.write("bot/spare", "");
+    let own = "level move_own own_socket stop_child signal_self";
+    let others = "truncate open_truncating move link times unbound read list write write_own chmod \
+        token environ signal limit tcp listen udp local";
+    assert_eq!(successes(&folder, "", "99"), format!("own temporary {own} {others}"));
+    let confined = format!("own temporary private {own}");
+    for landlock in LANDLOCKS {
+        assert_eq!(successes(&folder, "--sandbox", landlock), confined, "Landlock {landlock}");
     }
-    assert_eq!(successes(&folder, "--sandbox"), "own temporary private level");
 
     // The same as a server, which has sockets.
     folder.write("bot/server.py", "from bot import *\nsocket.create_server(('127.0.0.1', int(os.environ['PORT']))).close()\nmove(None)");
-    let server = "[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = 'tcp://127.0.0.1:{port}'\nstart = 'python3 server.py'";
+    let server = "[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = 'tcp://127.0.0.1:{port}'\nstart = 'python3 server.py'\nenv = { LEVEL = '3' }";
     folder.write("r.toml", server);
-    let summary = unprivileged(&folder, "tournament bot builtin:first --sandbox").to_string();
-    assert!(summary.contains("could: own temporary private\\"), "{summary}");
+    for landlock in ["2", "99"] {
+        assert_eq!(successes(&folder, "--sandbox", landlock), confined, "Landlock {landlock}");
+    }
 }
 
 #[test]
 #[ignore = "needs Python"]
-fn passing_a_cap_forfeits_and_names_it() {
-    let cases = [
-        ("hoard = b'x' * 300_000_000; time.sleep(60)", "more than 100.0 MB of memory"),
-        ("[subprocess.Popen(['sleep', '60']) for _ in range(80)]; time.sleep(60)", "64 processes"),
-        (
-            "signal.signal(signal.SIGXFSZ, signal.SIG_DFL); tempfile.TemporaryFile().truncate(10**9)",
-            "file of more than 100 MB",
-        ),
-    ];
-    for (attempt, cap) in cases.into_iter().filter(|_| is_enforced()) {
-        let memory = if cap.contains("memory") { "memory = '100MB'" } else { "" };
-        let folder = class(
-            &format!("import signal, subprocess, tempfile, time\ndef move(board): {attempt}"),
-            memory,
-        );
-        let summary = unprivileged(&folder, "--x bot --o builtin:first --sandbox --timeout 60s");
-        let exit = summary["faults"][0]["example"]["exit"].to_string();
-        assert!(exit.contains(cap), "{summary}");
+fn a_server_and_a_caller_play_on_their_own_ports() {
+    let source = r#"
+import os, socket, sys
+port = int(os.environ["PORT"])
+def play(link):
+    for line in link.makefile():
+        link.sendall(line.replace(" ", "X", 1).encode())
+if sys.argv[1] == "calls":
+    play(socket.create_connection(("127.0.0.1", port)))
+else:
+    server = socket.create_server(("", port))
+    assert server.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16) == b"lo\0"
+    while True: play(server.accept()[0])
+"#;
+    let folder = class(source, "");
+    for (transport, role) in [("tcp", "serves"), ("listen", "calls")] {
+        let address = format!("board+{transport}://127.0.0.1:{{port}}");
+        folder.write("r.toml", format!("[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = '{address}'\nstart = 'python3 bot.py {role}'"));
+        for landlock in ["2", "99"] {
+            let referee = as_user(&folder, "--x bot --o builtin:first --sandbox");
+            let summary = referee.env("REFEREE_TEST_LANDLOCK", landlock).json();
+            assert_eq!(results(&summary, "bot"), [1, 0, 0, 0], "{summary}");
+        }
     }
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn a_build_writes_only_to_its_own_folder() {
-    if !is_enforced() {
-        return;
-    }
     let folder = class(
         FIRST_FREE,
-        "build = \"sh -c 'echo a > made; echo b > ../private; cat ../private >> made; true'\"",
+        "build = \"sh -c 'echo a > made; echo b > ../private; cat ../private >> made; chmod 700 made; chmod 0 ../private; true'\"",
     );
     assert!(faults(&unprivileged(&folder, "--x bot --o builtin:first --sandbox")).is_empty());
     assert_eq!([folder.read("bot/made"), folder.read("private")], ["a\n", "the answers"]);
+    let mode = |name| std::fs::metadata(folder.path(name)).unwrap().permissions().mode() & 0o700;
+    assert_eq!([mode("bot/made"), mode("private")], [0o700, 0o600]);
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn a_link_in_place_of_an_interpreter_opens_nothing() {
-    if !is_enforced() {
-        return;
-    }
     let folder = class(
         "def move(board):\n  try: print('could:', open('env/conf').read())\n  except OSError: print('could: not')",
         "",
@@ -178,15 +228,15 @@ fn a_link_in_place_of_an_interpreter_opens_nothing() {
         "r.toml",
         "[[bot]]\nname = 'bot'\ndir = 'bot'\naddress = 'board+exec:env/bin/python'",
     );
-    assert_eq!([successes(&folder, ""), successes(&folder, "--sandbox")], ["the answers", "not"]);
+    assert_eq!(
+        [successes(&folder, "", "99"), successes(&folder, "--sandbox", "99")],
+        ["the answers", "not"]
+    );
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn a_bot_that_works_off_its_turn_is_paused() {
-    if !is_enforced() {
-        return;
-    }
     let source = format!(
         "import threading\ndef spin():\n  while True: pass\nthreading.Thread(target=spin, daemon=True).start()\n{FIRST_FREE}"
     );
@@ -204,7 +254,23 @@ fn a_bot_that_works_off_its_turn_is_paused() {
         });
         play_first(board)
     });
-    let summary =
-        unprivileged(&folder, &format!("--x bot --o {} --sandbox --timeout 60s", opponent.url()));
+    let summary = unprivileged(&folder, &format!("--x bot --o {} --sandbox", opponent.url()));
     assert!(faults(&summary).is_empty(), "{summary}");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn bots_and_their_children_die_with_a_referee_that_is_killed() {
+    let source = "import os, time\ndef move(board):\n  os.fork()\n  time.sleep(600)";
+    let folder = class(source, "");
+    for flag in ["", "--sandbox"] {
+        let referee = as_user(&folder, &format!("--x bot --o builtin:first {flag}")).spawn();
+        let is_in_folder = |process: &std::fs::DirEntry| {
+            process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == *folder.path("bot"))
+        };
+        let alive = || std::fs::read_dir("/proc").unwrap().flatten().filter(is_in_folder).count();
+        eventually("the bot has a child", || alive() == 2);
+        referee.signal(rustix::process::Signal::KILL);
+        eventually("both have gone", || alive() == 0);
+    }
 }

@@ -1,14 +1,15 @@
 //! A thread that ends a confined group which passes a cap, and pauses one that works off its turn.
 
+use super::memory::{self, SharedMappings};
 use crate::spec::Sandbox;
 use crate::transport::system::{self, Group, Status};
 use bytesize::ByteSize;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(20);
-const MAX_PROCESSES: u64 = 64;
+const MAX_PROCESSES: usize = 64;
 const MAX_THREADS: u64 = 512;
 
 /// Also held to pause and to wake, so that a bot that is being asked is never paused.
@@ -18,6 +19,10 @@ static WATCHED: Mutex<Vec<Weak<Watched>>> = Mutex::new(Vec::new());
 pub struct Watched {
     group: Group,
     sandbox: Arc<Sandbox>,
+    mappings: Arc<SharedMappings>,
+    has_mount: bool,
+    /// The processor time that it had used when its memory was last measured.
+    measured_at: AtomicU64,
     pub passed_cap: OnceLock<String>,
     is_paused: AtomicBool,
     /// The processor time that it had used when it was last seen off its turn.
@@ -51,11 +56,25 @@ impl Drop for Awake {
     }
 }
 
-pub fn watch(group: Group, sandbox: Arc<Sandbox>) -> Arc<Watched> {
+pub fn watch(
+    group: Group,
+    sandbox: Arc<Sandbox>,
+    mappings: Arc<SharedMappings>,
+    has_mount: bool,
+) -> Arc<Watched> {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| drop(std::thread::spawn(run)));
-    let (passed_cap, is_paused, idle_at) = Default::default();
-    let watched = Arc::new(Watched { group, sandbox, passed_cap, is_paused, idle_at });
+    let (measured_at, passed_cap, is_paused, idle_at) = Default::default();
+    let watched = Arc::new(Watched {
+        group,
+        sandbox,
+        mappings,
+        has_mount,
+        measured_at,
+        passed_cap,
+        is_paused,
+        idle_at,
+    });
     lock(&WATCHED).push(Arc::downgrade(&watched));
     watched
 }
@@ -71,37 +90,53 @@ fn run() {
         }
         let mut uses: Vec<_> =
             members.iter().filter_map(|&pid| Some((pid, Status::of(pid)?))).collect();
-        let mut all = lock(&WATCHED);
-        all.retain(|watched| watched.strong_count() > 0);
-        let watched: Vec<Arc<Watched>> = all.iter().filter_map(Weak::upgrade).collect();
+        let watched: Vec<Arc<Watched>> = {
+            let mut all = lock(&WATCHED);
+            all.retain(|watched| watched.strong_count() > 0);
+            all.iter().filter_map(Weak::upgrade).collect()
+        };
         uses.retain(|(_, it)| watched.iter().any(|watched| watched.group == it.group));
         members = uses.iter().map(|&(pid, _)| pid).collect();
         for watched in watched {
-            watched.enforce(uses.iter().map(|(_, it)| it).filter(|it| it.group == watched.group));
+            let own = uses.iter().filter(|(_, it)| it.group == watched.group);
+            let (members, statuses): (Vec<i32>, Vec<&Status>) =
+                own.map(|(pid, it)| (*pid, it)).unzip();
+            watched.enforce(&members, &statuses);
         }
     }
 }
 
 impl Watched {
-    fn enforce<'a>(&self, uses: impl Iterator<Item = &'a Status> + Clone) {
-        let total = |part: fn(&Status) -> u64| uses.clone().map(part).sum::<u64>();
-        let memory = self.sandbox.memory;
-        let passed = if total(|it| it.resident_bytes) > memory {
-            Some(format!("used more than {} of memory (--memory)", ByteSize(memory).display().si()))
-        } else if total(|_| 1) > MAX_PROCESSES || total(|it| it.threads) > MAX_THREADS {
-            Some(format!("had more than {MAX_PROCESSES} processes or {MAX_THREADS} threads"))
+    fn enforce(&self, members: &[i32], statuses: &[&Status]) {
+        let ticks = statuses.iter().map(|it| it.ticks).sum();
+        let threads: u64 = statuses.iter().map(|it| it.threads).sum();
+        // One that has not run has taken no more. Children that nobody waits for leave no count.
+        let has_run = self.measured_at.swap(ticks, SeqCst) != ticks || members.len() > 1;
+        let cap = self.sandbox.memory;
+        if members.len() > MAX_PROCESSES || threads > MAX_THREADS {
+            self.end(format!("had more than {MAX_PROCESSES} processes or {MAX_THREADS} threads"));
+        } else if has_run && memory::exceeds(cap, members, &self.mappings, self.has_mount) {
+            self.end(format!(
+                "used more than {} of memory (--memory)",
+                ByteSize(cap).display().si()
+            ));
         } else {
-            None
-        };
-        if let Some(passed) = passed {
-            self.passed_cap.get_or_init(|| passed);
-            self.group.kill();
-        } else if self.sandbox.askers.load(SeqCst) == 0 {
-            let ticks = total(|it| it.ticks);
-            if lock(&self.idle_at).replace(ticks).is_some_and(|before| ticks > before) {
-                self.is_paused.store(true, SeqCst);
-                self.group.pause();
-            }
+            self.pause_if_busy_off_turn(ticks);
+        }
+    }
+
+    fn end(&self, cause: String) {
+        self.passed_cap.get_or_init(|| cause);
+        self.group.kill();
+    }
+
+    fn pause_if_busy_off_turn(&self, ticks: u64) {
+        let _no_waking = lock(&WATCHED);
+        if self.sandbox.askers.load(SeqCst) == 0
+            && lock(&self.idle_at).replace(ticks).is_some_and(|before| ticks > before)
+        {
+            self.is_paused.store(true, SeqCst);
+            self.group.pause();
         }
     }
 }
