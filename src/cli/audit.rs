@@ -10,10 +10,10 @@ use crate::game::notation::moves_text;
 use crate::game::{BySeat, Cell, Mark, Rules};
 use crate::record::{GameRecord, Seats};
 use crate::report;
-use crate::run::audit::{Plan, walk};
+use crate::run::audit::{Depth, Plan, walk};
 use crate::run::{Lineup, interruptible};
-use crate::score::audit::{Audit, AuditSummary, Baseline, History};
-use crate::score::summary::Verdict;
+use crate::score::audit::{Audit, AuditSummary, BASELINE_GATE, Baseline, History};
+use crate::score::summary::{GateVerdict, Verdict};
 use crate::spec::{Address, BotSpec, Roster};
 use crate::strategy::solver;
 use crate::text::shell_words;
@@ -33,7 +33,7 @@ pub struct AuditArgs {
     /// An address, or the name of a roster entry
     #[arg(value_name = "BOT")]
     bot: String,
-    /// How often each question is asked, to see whether the bot varies
+    /// How often each question is asked, to see whether the bot varies; a baseline then asks more
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=1_000))]
     samples: u32,
     /// Ask about every legal position, also those that the bot's own play avoids
@@ -66,13 +66,16 @@ pub struct AuditArgs {
 pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
     let lineup = Lineup::new(vec![spec.clone()], &args.bots.conditions()?)?;
-    let plan = args.plan(&lineup, &spec)?;
+    let mut plan = args.plan(&lineup, &spec)?;
     let gates = args.gates.gates(plan.rules, &names(&lineup))?;
     let player = &lineup.players[0];
     let baseline =
         args.baseline.as_deref().map(|path| read_baseline(path, plan.rules, player)).transpose()?;
     if !gates.is_empty() || baseline.is_some() {
         lineup.forbid_discovery();
+    }
+    if baseline.as_ref().is_some_and(Baseline::has_counts) {
+        plan.depth = Depth::AllMoves;
     }
     let save = args.save.as_deref().map(|path| OutputFile::open(path, &[])).transpose()?;
     let files = args.output.files.open(&args.save)?;
@@ -88,6 +91,15 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let mut summary = audit.summary(&gates, baseline.as_ref());
     if summary.positions == 0 {
         return outcome.map(|()| Verdict::NoEvidence).map_err(|error| files.write_failure(error));
+    }
+    if outcome.is_ok() && !audit.tree.has_moved() {
+        let problem = "never made a legal move; `referee check` shows why";
+        outcome = Err(Error::Run(lineup.describe(0, problem)));
+    }
+    if audit.tree.has_varied()
+        && baseline.as_ref().is_some_and(|it| it.varies() && !it.has_counts())
+    {
+        console::warn("this baseline has only a few of the bot's answers; a new one catches more");
     }
     if outcome.is_ok() && !audit.is_finished && summary.verdict() != Verdict::Failed {
         outcome =
@@ -141,6 +153,10 @@ impl AuditArgs {
             rules,
             seed: self.bots.seed(),
             samples: self.samples,
+            depth: match self.save.is_some() || self.baseline.is_some() {
+                true => Depth::AllMovesIfItVaries,
+                false => Depth::Samples,
+            },
             all_positions: self.all_positions,
             max_positions: self.max_positions.map_or(default, |max| max as usize),
             concurrency: lineup.concurrency(self.concurrency.into()),
@@ -224,20 +240,20 @@ fn save_baseline(
     summary: &AuditSummary,
     found_format: Option<String>,
 ) -> Result<()> {
-    if !audit.is_finished {
+    let may_be_worse =
+        |gate: &GateVerdict| gate.gate == BASELINE_GATE && gate.verdict != Verdict::Passed;
+    if !audit.tree.has_moved() {
+        console::warn("no baseline is saved, because the bot never moved");
+    } else if !audit.is_finished {
         console::warn("no baseline is saved, because the audit stopped early");
-    } else if !summary.regressions.is_empty() {
-        console::warn("no baseline is saved; to accept a worse one, leave out --baseline");
+    } else if summary.gates.iter().any(may_be_worse) {
+        console::warn(
+            "no baseline is saved; to accept one that may be worse, leave out --baseline",
+        );
     } else {
         let mut baseline = audit.baseline();
         baseline.found_format = found_format;
         file.write(&baseline.to_string())?;
-        if summary.varied_positions > 0 {
-            console::warn(
-                "the bot varies, so an answer that this baseline lacks may fail it later; \
-                 fix the bot's seed, or raise --samples",
-            );
-        }
     }
     Ok(())
 }

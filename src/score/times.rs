@@ -5,7 +5,7 @@ use hdrhistogram::Histogram;
 
 const SIGNIFICANT_DIGITS: u8 = 2;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Times {
     histogram: Histogram<u64>,
     fastest_us: u64,

@@ -165,7 +165,7 @@ fn a_forfeit_is_shown_and_replayed() {
     assert_eq!((&audit["as_o"]["forfeits"], &audit["shortest_loss"]), (&json!(1), &Value::Null));
     assert_eq!(replayed(&audit)["faults"][0]["board"], "    X    ");
     let never_moves = Server::board(str::to_owned).url();
-    let audit = referee(&format!("audit {never_moves}")).json();
+    let audit = referee(&format!("audit {never_moves} --format json")).run().expect(3).json();
     assert_eq!(replayed(&audit)["faults"][0]["kind"], "no-move");
 }
 
@@ -289,6 +289,12 @@ fn a_bot_that_follows_its_games_and_varies_is_still_covered() {
 #[test]
 fn a_tttm_bot_is_audited_on_its_own_k() {
     let bot = Server::http(|_| http_reply(500, "")).url();
-    let k = |options| referee(&format!("audit tttm+{bot} --size 5x5 {options}")).json()["k"].take();
+    let k = |options| {
+        referee(&format!("audit tttm+{bot} --size 5x5 {options} --format json"))
+            .run()
+            .expect(3)
+            .json()["k"]
+            .take()
+    };
     assert_eq!([k(""), k("--k 5")], [4, 5]);
 }

@@ -37,11 +37,24 @@ fn the_file_is_stable_and_reads_the_same_from_windows() {
 }
 
 #[test]
-fn saving_a_bot_that_varies_warns() {
+fn a_bot_that_never_moves_replaces_no_baseline() {
     let folder = Folder::new();
-    let save = format!("--size 2x3 --k 3 --seed 1 --save {}", folder.path("baseline.json"));
-    referee(&format!("audit builtin:random {save}")).run().expect(0).says(&["the bot varies"]);
-    assert_eq!(referee(&format!("audit builtin:first {save}")).run().expect(0).stderr, "");
+    let path = folder.write("baseline.json", SAMPLE);
+    for (status, file) in [(404, &path), (200, &path), (500, &folder.path("new.json"))] {
+        let bot = Server::http(move |_| http_reply(status, "not here")).url();
+        referee(&format!("audit {bot} --save {file}")).run().expect(3).says(&["never m"]);
+    }
+    assert_eq!(folder.read("baseline.json"), SAMPLE);
+    assert!(!std::fs::exists(folder.path("new.json")).unwrap());
+}
+
+#[test]
+fn a_baseline_without_a_move_passes_no_bot() {
+    let folder = Folder::new();
+    let text = r#"{"baseline": 1, "size": "2x3", "k": 3, "exact": false, "positions":
+        {"......": {"plays": [], "leaves": "forfeit", "worst": "forfeit"}}}"#;
+    let audit = referee(&format!("{SAMPLE_AUDIT} --baseline {}", folder.write("b", text)));
+    audit.run().expect(3).says(&["never moved in the baseline"]);
 }
 
 #[test]

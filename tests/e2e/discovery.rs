@@ -317,7 +317,7 @@ fn a_baseline_keeps_the_format_that_was_found() {
     let never_blocks = lenient_bot(symbols, None, false);
     audit(&never_blocks, "--baseline first.json").run().expect(1).says(&["leaves a loss"]);
     let (changed_format, _) = Format { key: "grid", ..usual() }.serve(win_or_last);
-    audit(&changed_format, "--baseline first.json").run().expect(1).says(&["now forfeits"]);
+    audit(&changed_format, "--baseline first.json").run().expect(3).says(&["now forfeits"]);
     folder.write("edited.json", folder.read("first.json").replace("body =", "bdoy ="));
     audit(&good, "--baseline edited.json").expect_refusal(&["`found_format`"]);
 }

@@ -40,6 +40,7 @@ mod openings;
 mod output_files;
 mod packaging;
 mod quiz;
+mod random_baselines;
 mod readme;
 mod records;
 mod released;

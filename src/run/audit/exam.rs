@@ -1,7 +1,7 @@
 //! Puts the same positions to every bot that is graded.
 
-use super::question::{Question, Transcript, ends_in_silence};
-use super::{Plan, walk};
+use super::question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
+use super::{Depth, Plan, walk};
 use crate::arbiter::{Player, Terms};
 use crate::error::Result;
 use crate::game::{Dice, Position, Rules};
@@ -40,6 +40,7 @@ impl Exam {
             rules: self.rules,
             seed: self.seed,
             samples: 1,
+            depth: Depth::Samples,
             history: if from_position { History::Unknown } else { History::Known },
             all_positions: from_position && !self.is_sample(),
             max_positions: MAX_POSITIONS,
@@ -60,8 +61,9 @@ impl Exam {
         for asked in 1..=numbers.len() {
             let number = numbers.swap_remove(dice.below(numbers.len()));
             let Some(target) = audit.tree.position(number) else { continue };
+            let first_game = number as u64 * u64::from(TRIES_PER_SAMPLE) + 1;
             let question =
-                Question { player, plan: &plan, number, target, wanted: 1, is_led: false };
+                Question { player, plan: &plan, first_game, target, wanted: 1, is_led: false };
             let Transcript { answers, .. } = question.ask().await?;
             in_a_row = if ends_in_silence(&answers) { in_a_row + 1 } else { 0 };
             silences += in_a_row.min(1);

@@ -8,10 +8,11 @@ pub use exam::Exam;
 use crate::arbiter::{Player, Terms};
 use crate::console::{self, Progress};
 use crate::error::Result;
-use crate::game::{Position, Rules};
+use crate::game::Rules;
 use crate::score::audit::{Audit, History, Scope, Tree};
 use futures_util::{StreamExt, stream};
-use question::{Question, Transcript, ends_in_silence};
+use question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
+use std::ops::ControlFlow;
 
 /// Questions are put in batches and their answers taken in order, so that the result is the same
 /// at any concurrency.
@@ -24,11 +25,30 @@ const MAX_SILENCES: u32 = 10;
 /// stray in one game for this many of `Plan::max_positions`.
 const POSITIONS_PER_STRAY: usize = 20;
 
+/// A bot may play at random in its first move alone, where a few samples can happen to agree.
+const FIRST_QUESTIONS: usize = 10;
+
+/// Each new move calls for more answers, and so for another pass.
+const MAX_PASSES: u32 = 10;
+/// A bot that must be led seldom gets to a rare position, however often it is tried.
+const MAX_PASSES_IF_LED: u32 = 2;
+
+/// Whether a position is asked about more often than `Plan::samples`, until no move is missing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Samples,
+    /// For a baseline, which must hold every move that the bot picks from.
+    AllMovesIfItVaries,
+    /// For a comparison with such a baseline.
+    AllMoves,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Plan {
     pub rules: Rules,
     pub seed: u64,
     pub samples: u32,
+    pub depth: Depth,
     pub history: History,
     pub all_positions: bool,
     pub max_positions: usize,
@@ -39,13 +59,16 @@ pub struct Plan {
 impl Plan {
     /// An audit in which nothing has been asked yet.
     pub fn audit(&self, player: &Player) -> Audit {
-        let tree = Tree::new(Scope {
+        let mut tree = Tree::new(Scope {
             rules: self.rules,
             seats: player.abilities.seats,
             history: self.history,
             all_positions: self.all_positions,
             max_positions: self.max_positions,
         });
+        if self.depth != Depth::Samples {
+            tree.merge_routes_once_varied();
+        }
         let bot = player.name.to_string();
         Audit { bot, seed: self.seed, samples: self.samples, tree, is_finished: false }
     }
@@ -54,42 +77,102 @@ impl Plan {
 /// Asks until no question is left. If the future is dropped, `audit` keeps the answers so far.
 pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()> {
     let progress = Progress::new("positions", 0, None);
-    let at_once = plan.concurrency.min(player.abilities.games_at_once.unwrap_or(usize::MAX));
+    let mut walk = Walk { player, plan, progress, last_game: 0, silences: 0, strays: 0 };
     let tree = &mut audit.tree;
-    let (mut next, mut silences, mut all_strays) = (0, 0, 0);
-    'walk: while tree.position(next).is_some() {
-        let is_led = !player.abilities.from_position || tree.needs_whole_games();
-        let batch: Vec<Question> = (next..next + BATCH)
-            .map_while(|number| {
-                let target: Position = tree.position(number)?;
-                let wanted = plan.samples.saturating_sub(tree.times_asked(number));
-                Some(Question { player, plan, number, target, wanted, is_led })
-            })
-            .collect();
-        next += batch.len();
-        let mut transcripts = stream::iter(batch).map(Question::ask).buffered(at_once);
-        while let Some(Transcript { answers, strays }) = transcripts.next().await.transpose()? {
-            silences = if ends_in_silence(&answers) { silences + 1 } else { 0 };
-            for (position, reply) in answers {
-                tree.record(&position, reply);
-            }
-            if silences == MAX_SILENCES {
-                console::warn(&format!(
-                    "{} gave no answer in {MAX_SILENCES} positions running, so the audit stops",
-                    player.name
-                ));
-                return Ok(());
-            }
-            all_strays += strays;
-            if all_strays > plan.max_positions / POSITIONS_PER_STRAY {
-                tree.cut_short();
-                break 'walk;
-            }
-            progress.advance();
-            // A built-in bot never waits, and Ctrl-C must still be heard.
-            tokio::task::yield_now().await;
+    let samples_lacking =
+        |tree: &Tree, number| plan.samples.saturating_sub(tree.times_asked(number));
+    walk.pass(tree, samples_lacking).await?;
+    let answers_lacking = |tree: &Tree, number| {
+        let is_due = plan.depth == Depth::AllMoves || tree.has_varied() || number < FIRST_QUESTIONS;
+        samples_lacking(tree, number).max(if is_due { tree.answers_lacking(number) } else { 0 })
+    };
+    let passes = match plan.depth {
+        Depth::Samples => 0,
+        _ if player.abilities.from_position => MAX_PASSES,
+        _ => MAX_PASSES_IF_LED,
+    };
+    for _ in 0..passes {
+        // An audit that was cut short cannot pass, however much it asks.
+        if walk.is_given_up() || tree.is_cut_short() {
+            break;
+        }
+        let games_before = walk.last_game;
+        walk.pass(tree, answers_lacking).await?;
+        if walk.last_game == games_before {
+            break;
         }
     }
-    audit.is_finished = true;
+    audit.is_finished = !walk.is_given_up();
     Ok(())
+}
+
+struct Walk<'a> {
+    player: &'a Player,
+    plan: &'a Plan,
+    progress: Progress,
+    last_game: u64,
+    /// Positions in a row without an answer.
+    silences: u32,
+    strays: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn is_given_up(&self) -> bool {
+        self.silences == MAX_SILENCES
+    }
+
+    /// Puts each question, old or newly opened, as many times as `wanted` says.
+    async fn pass(&mut self, tree: &mut Tree, wanted: impl Fn(&Tree, usize) -> u32) -> Result<()> {
+        let Walk { player, plan, .. } = *self;
+        let at_once = plan.concurrency.min(player.abilities.games_at_once.unwrap_or(usize::MAX));
+        let mut next = 0;
+        while next < tree.questions() {
+            let numbers = next..tree.questions().min(next + BATCH);
+            next = numbers.end;
+            let batch: Vec<Question> =
+                numbers.filter_map(|it| self.question(tree, it, wanted(tree, it))).collect();
+            let mut transcripts = stream::iter(batch).map(Question::ask).buffered(at_once);
+            while let Some(transcript) = transcripts.next().await.transpose()? {
+                if self.note(tree, transcript).is_break() {
+                    return Ok(());
+                }
+                // A built-in bot never waits, and Ctrl-C must still be heard.
+                tokio::task::yield_now().await;
+            }
+        }
+        Ok(())
+    }
+
+    fn question(&mut self, tree: &Tree, number: usize, wanted: u32) -> Option<Question<'a>> {
+        let Walk { player, plan, .. } = *self;
+        let target = tree.position(number).filter(|_| wanted > 0)?;
+        let is_led = !player.abilities.from_position || tree.needs_whole_games();
+        let first_game = self.last_game + 1;
+        self.last_game += u64::from(wanted * TRIES_PER_SAMPLE);
+        Some(Question { player, plan, first_game, target, wanted, is_led })
+    }
+
+    fn note(&mut self, tree: &mut Tree, transcript: Transcript) -> ControlFlow<()> {
+        let Transcript { answers, strays } = transcript;
+        self.silences = if ends_in_silence(&answers) { self.silences + 1 } else { 0 };
+        for (position, reply) in answers {
+            tree.record(&position, reply);
+        }
+        if self.is_given_up() {
+            console::warn(&format!(
+                "{} gave no answer in {MAX_SILENCES} positions running, so the audit stops",
+                self.player.name
+            ));
+            return ControlFlow::Break(());
+        }
+        // For a baseline the routes are merged, so a game that strays still answers questions.
+        let is_wasted = self.plan.depth == Depth::Samples || tree.is_cut_short();
+        self.strays += if is_wasted { strays } else { 0 };
+        if self.strays > self.plan.max_positions / POSITIONS_PER_STRAY {
+            tree.cut_short();
+            return ControlFlow::Break(());
+        }
+        self.progress.advance();
+        ControlFlow::Continue(())
+    }
 }

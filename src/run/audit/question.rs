@@ -10,7 +10,7 @@ use crate::score::audit::{OPPONENT, Reply};
 use crate::strategy::solver;
 
 /// A bot that varies can stray on the way to a position, so it gets this many games a sample.
-const TRIES_PER_SAMPLE: u32 = 2;
+pub const TRIES_PER_SAMPLE: u32 = 2;
 
 /// Everything the bot said, in order, including on the way to the question and after it.
 pub type Answers = Vec<(Position, Reply)>;
@@ -18,7 +18,8 @@ pub type Answers = Vec<(Position, Reply)>;
 pub struct Question<'a> {
     pub player: &'a Player,
     pub plan: &'a Plan,
-    pub number: usize,
+    /// The number of the first game that it may play.
+    pub first_game: u64,
     pub target: Position,
     /// How many more answers the question needs.
     pub wanted: u32,
@@ -34,11 +35,10 @@ pub struct Transcript {
 
 impl Question<'_> {
     pub async fn ask(self) -> Result<Transcript> {
-        let first_game = self.number as u64 * u64::from(self.plan.samples * TRIES_PER_SAMPLE) + 1;
         let (mut answers, mut strays) = (Answers::new(), 0);
         let can_start_there = self.player.abilities.from_position;
         let mut heard = 0;
-        for game in (first_game..).take((self.wanted * TRIES_PER_SAMPLE) as usize) {
+        for game in (self.first_game..).take((self.wanted * TRIES_PER_SAMPLE) as usize) {
             let is_direct = !self.is_led || (can_start_there && strays > 0);
             self.play(game, is_direct, &mut answers).await?;
             let before = heard;

@@ -1,6 +1,7 @@
 //! A saved audit: the bot's answers, board by board.
 
 use super::analysis::Analysis;
+use super::chance::Share;
 use super::summary::Grade;
 use crate::game::notation::{board_text, parse_board};
 use crate::game::{Cell, Position, Rules};
@@ -28,6 +29,9 @@ pub(super) struct Entry {
     pub leaves: Grade,
     /// The worst result that an opponent can force from here against this bot.
     pub worst: Grade,
+    /// How often each cell was played. Saved only for a bot that varies.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    times: BTreeMap<Cell, u32>,
 }
 
 impl Entry {
@@ -38,6 +42,20 @@ impl Entry {
             plays: question.moves.iter().copied().collect(),
             leaves: legal.map_or(Grade::Forfeit, |(grade, _)| grade),
             worst: analysis.worst_result(number),
+            times: question.moves.iter().copied().zip(question.times.iter().copied()).collect(),
+        }
+    }
+
+    /// A cell without a count was seen once, for all that is known.
+    fn times(&self, cell: Cell) -> u64 {
+        self.times.get(&cell).map_or(1, |&times| times.max(1).into())
+    }
+
+    pub fn share(&self, is_hit: impl Fn(Cell) -> bool) -> Share {
+        let cells = || self.plays.iter().copied();
+        Share {
+            hits: cells().filter(|&cell| is_hit(cell)).map(|cell| self.times(cell)).sum(),
+            answers: cells().map(|cell| self.times(cell)).sum(),
         }
     }
 }
@@ -48,12 +66,43 @@ impl Baseline {
         for &number in &analysis.answered {
             let entry = Entry::of(analysis, number);
             let board = Baseline::key(&analysis.position(number));
-            let merged = positions.entry(board).or_insert_with(|| entry.clone());
+            let merged = positions
+                .entry(board)
+                .or_insert_with(|| Entry { times: BTreeMap::new(), ..entry.clone() });
+            for (cell, times) in entry.times {
+                *merged.times.entry(cell).or_default() += times;
+            }
             merged.plays.extend(entry.plays);
             merged.leaves = merged.leaves.min(entry.leaves);
             merged.worst = merged.worst.min(entry.worst);
         }
         Baseline { rules: analysis.tree.scope.rules, found_format: None, positions }
+    }
+
+    /// For a bot that never varied, whose counts say nothing and would clutter a diff.
+    pub(super) fn without_counts(mut self) -> Baseline {
+        self.positions.values_mut().for_each(|entry| entry.times.clear());
+        self
+    }
+
+    /// Whether the bot gave different answers on some board.
+    pub fn varies(&self) -> bool {
+        self.positions.values().any(|entry| entry.plays.len() > 1)
+    }
+
+    /// Whether it says how often each move was played, as that of a bot that varies should.
+    pub fn has_counts(&self) -> bool {
+        self.positions.values().any(|entry| !entry.times.is_empty())
+    }
+
+    /// Whether one of several moves on some board was seen only once.
+    pub(super) fn has_rare_moves(&self) -> bool {
+        let mut varied = self.positions.values().filter(|entry| entry.plays.len() > 1);
+        varied.any(|entry| entry.plays.iter().any(|&cell| entry.times(cell) == 1))
+    }
+
+    pub(super) fn has_moves(&self) -> bool {
+        self.positions.values().any(|entry| !entry.plays.is_empty())
     }
 
     /// Reads a baseline for these rules. An error completes a sentence that starts with its path.

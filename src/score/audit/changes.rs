@@ -2,6 +2,8 @@
 
 use super::analysis::Analysis;
 use super::baseline::{Baseline, Entry};
+use super::chance::Shift;
+use super::luck;
 use super::risk::{Risk, Risks};
 use super::summary::{Change, Grade};
 use crate::game::notation::{board_text, cell_text};
@@ -9,6 +11,7 @@ use crate::game::{Cell, Mark, Position};
 use crate::strategy::solver;
 use crate::text::count;
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 #[derive(Default)]
 pub struct Changes {
@@ -37,8 +40,14 @@ impl Changes {
     pub fn between(baseline: &Baseline, analysis: &Analysis) -> Changes {
         let mut changes = Changes::default();
         let (latest, scope) = (Baseline::of(analysis), analysis.tree.scope);
+        let pruned = luck::without_rare_moves(baseline, &latest, analysis);
+        let pruned = pruned.as_ref().map(Analysis::new).map(|it| (Baseline::of(&it), it));
+        let (answers, judged) = pruned.as_ref().map_or((&latest, analysis), |(a, b)| (a, b));
         for seat in Mark::BOTH.into_iter().filter(|&seat| scope.seats.allows(seat)) {
-            changes.add_seat(seat, baseline, &latest, analysis);
+            changes.add_seat(seat, baseline, answers, judged);
+        }
+        if analysis.tree.has_varied() || baseline.has_counts() {
+            changes.add_more_blunders(baseline, &latest, analysis);
         }
         changes
             .regressions
@@ -47,18 +56,29 @@ impl Changes {
         changes
     }
 
+    fn add_more_blunders(&mut self, old: &Baseline, new: &Baseline, analysis: &Analysis) {
+        let listed: HashSet<String> =
+            self.regressions.iter().map(|it| it.1.board.clone()).collect();
+        for (number, Shift { before, now }) in luck::more_blunders(old, new, analysis) {
+            let Some(shared) = Shared::of(number, old, analysis) else { continue };
+            let change = shared.change(format!(
+                "now blunders here in {} of {} answers, not {} of {}",
+                now.hits, now.answers, before.hits, before.answers
+            ));
+            if !listed.contains(&change.board) {
+                self.regressions.push((number, change));
+            }
+        }
+    }
+
     fn add_seat(&mut self, seat: Mark, old: &Baseline, new: &Baseline, analysis: &Analysis) {
         let (mut shared, mut new_mistakes, mut is_perfect) = (Vec::new(), Vec::new(), true);
         for &number in analysis.answered.iter().filter(|&&n| analysis.question(n).seat() == seat) {
             let (position, now) = (analysis.position(number), Entry::of(analysis, number));
             let is_mistake = now.leaves < Grade::of(solver::value(&position), seat);
             is_perfect &= !is_mistake;
-            if let Some(before) = old.entry(&position) {
-                let played = match now.leaves {
-                    Grade::Forfeit => None,
-                    _ => analysis.worst_move(number).map(|(_, cell)| cell),
-                };
-                shared.push(Shared { number, position, before, now, played });
+            if let Some(question) = Shared::of(number, old, analysis) {
+                shared.push(question);
             } else if is_mistake {
                 new_mistakes.push(number);
             }
@@ -88,7 +108,10 @@ impl Changes {
                 }));
             }
             Some(_) => {}
-            None => self.unjudged += new_mistakes.len() as u64,
+            None => {
+                self.unjudged +=
+                    new_mistakes.iter().filter(|&&it| analysis.is_reached(it)).count() as u64
+            }
         }
         if !worse.is_empty() {
             self.new_mistakes.extend(new_mistakes);
@@ -98,7 +121,17 @@ impl Changes {
     }
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    fn of(number: usize, old: &'a Baseline, analysis: &Analysis) -> Option<Shared<'a>> {
+        let position = analysis.position(number);
+        let (before, now) = (old.entry(&position)?, Entry::of(analysis, number));
+        let played = match now.leaves {
+            Grade::Forfeit => None,
+            _ => analysis.worst_move(number).map(|(_, cell)| cell),
+        };
+        Some(Shared { number, position, before, now, played })
+    }
+
     fn decline(&self) -> Option<String> {
         let Shared { before, now, .. } = self;
         if now.leaves < before.leaves {

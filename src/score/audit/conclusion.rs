@@ -149,7 +149,7 @@ impl Conclusion<'_> {
             ),
             Certainty::Proof => format!(
                 "This is a proof only if the bot is deterministic: \
-                 asked {} times in each of {covered}, it never varied.",
+                 asked at least {} times in each of {covered}, it never varied.",
                 self.samples
             ),
         }

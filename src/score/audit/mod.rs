@@ -2,8 +2,10 @@
 
 mod analysis;
 mod baseline;
+mod chance;
 mod changes;
 mod conclusion;
+mod luck;
 #[cfg(test)]
 mod mutation_tests;
 mod odds;

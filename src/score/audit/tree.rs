@@ -1,5 +1,6 @@
 //! The questions of an audit and the bot's answers. Each new answer opens the questions after it.
 
+use super::chance::answers_to_see_all;
 use crate::game::{Cell, Mark, Position, Rules};
 use crate::record::{Fault, Seats};
 use crate::score::times::Times;
@@ -56,12 +57,14 @@ impl Route {
 }
 
 /// An unfinished position with the bot to move.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Question {
     pub route: Route,
     pub times_asked: u32,
     /// Every legal move seen, in cell order.
     pub moves: Vec<Cell>,
+    /// How often each of `moves` was played.
+    pub times: Vec<u32>,
     pub fault: Option<Box<Fault>>,
 }
 
@@ -75,7 +78,7 @@ impl Question {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Tree {
     pub(super) scope: Scope,
     /// In the order they were opened, which is breadth first.
@@ -85,6 +88,10 @@ pub struct Tree {
     by_board: HashMap<Box<[u16]>, usize>,
     /// Whether two ways to one board are two questions.
     tells_routes_apart: bool,
+    /// Whether they stop being two once the bot has varied.
+    merges_routes: bool,
+    /// Some question has had two different answers.
+    has_varied: bool,
     /// Some question was left out to keep within `Scope::max_positions`.
     pub(super) is_cut_short: bool,
     pub(super) times: Times,
@@ -101,6 +108,8 @@ impl Tree {
             by_route: HashMap::new(),
             by_board: HashMap::new(),
             tells_routes_apart: scope.history != History::Unknown && !scope.all_positions,
+            merges_routes: scope.history == History::Shown,
+            has_varied: false,
             is_cut_short: false,
             times: Times::default(),
             slowest: None,
@@ -156,6 +165,35 @@ impl Tree {
         self.questions[question].times_asked
     }
 
+    /// A baseline goes by boards, and a bot that varies has too many ways to each.
+    pub fn merge_routes_once_varied(&mut self) {
+        self.merges_routes = true;
+    }
+
+    pub fn has_varied(&self) -> bool {
+        self.has_varied
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.slowest.is_some()
+    }
+
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    /// How many more answers would show every move that the bot picks from at random here.
+    /// None where it forfeits, since nothing is worse, or on a second way to one board.
+    pub fn answers_lacking(&self, number: usize) -> u32 {
+        let question = &self.questions[number];
+        let position = question.route.follow(self.scope.rules);
+        let is_first = self.by_board.get(&position.key()) == Some(&number);
+        if !is_first || question.fault.is_some() || position.legal_moves().len() == 1 {
+            return 0;
+        }
+        answers_to_see_all(question.moves.len().max(1)).saturating_sub(question.times_asked)
+    }
+
     /// Says that the questions still open will not be asked.
     pub fn cut_short(&mut self) {
         self.is_cut_short = true;
@@ -170,13 +208,19 @@ impl Tree {
             Reply::Move(cell, time) => {
                 self.times.add(time.as_micros() as u64);
                 self.slowest = self.slowest.max(Some((time, number)));
-                if let Err(place) = question.moves.binary_search(&cell) {
-                    question.moves.reserve_exact(1);
-                    question.moves.insert(place, cell);
-                    if question.has_varied() && self.scope.history == History::Shown {
-                        self.tells_routes_apart = false;
+                match question.moves.binary_search(&cell) {
+                    Ok(place) => question.times[place] += 1,
+                    Err(place) => {
+                        question.moves.reserve_exact(1);
+                        question.moves.insert(place, cell);
+                        question.times.reserve_exact(1);
+                        question.times.insert(place, 1);
+                        if question.has_varied() {
+                            self.has_varied = true;
+                            self.tells_routes_apart &= !self.merges_routes;
+                        }
+                        self.open_after_each_move(&position.after(cell));
                     }
-                    self.open_after_each_move(&position.after(cell));
                 }
             }
             Reply::Forfeit(_) if question.fault.is_some() => {}
@@ -212,6 +256,7 @@ impl Tree {
             self.by_route.insert(route.clone(), self.questions.len());
         }
         self.by_board.entry(position.key()).or_insert(self.questions.len());
-        self.questions.push(Question { route, times_asked: 0, moves: Vec::new(), fault: None });
+        let (moves, times) = Default::default();
+        self.questions.push(Question { route, times_asked: 0, moves, times, fault: None });
     }
 }

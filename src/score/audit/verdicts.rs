@@ -33,7 +33,8 @@ pub struct Audit {
 
 impl Audit {
     pub fn baseline(&self) -> Baseline {
-        Baseline::of(&Analysis::new(&self.tree))
+        let baseline = Baseline::of(&Analysis::new(&self.tree));
+        if self.tree.has_varied() { baseline } else { baseline.without_counts() }
     }
 
     /// The positions in which every answer kept the best result.
@@ -64,8 +65,9 @@ impl Audit {
             }
         }
         let changes = baseline.map(|baseline| Changes::between(baseline, &findings.analysis));
-        if let Some(changes) = &changes {
-            verdicts.push(baseline_verdict(&self.bot, changes, findings.new_failure(changes)));
+        if let Some((baseline, changes)) = baseline.zip(changes.as_ref()) {
+            let example = findings.new_failure(changes);
+            verdicts.push(baseline_verdict(&self.bot, baseline, changes, example));
         }
         let Changes { regressions, improvements, new_mistakes, .. } = changes.unwrap_or_default();
         let new_mistakes: HashSet<usize> = new_mistakes.into_iter().collect();
@@ -238,11 +240,21 @@ impl<'a> Findings<'a> {
     }
 }
 
-fn baseline_verdict(bot: &str, changes: &Changes, example: Option<GameRecord>) -> GateVerdict {
+fn baseline_verdict(
+    bot: &str,
+    baseline: &Baseline,
+    changes: &Changes,
+    example: Option<GameRecord>,
+) -> GateVerdict {
     let (shared, worse) = (changes.shared, changes.regressions.len());
     let positions = count(shared, "position");
     let (verdict, message) = if shared == 0 {
         (Verdict::NoEvidence, "was asked about no position in the baseline".into())
+    } else if !baseline.has_moves() {
+        (
+            Verdict::NoEvidence,
+            "never moved in the baseline, so any bot would pass; save a new one".into(),
+        )
     } else if worse > 0 {
         (Verdict::Failed, format!("is worse in {worse} of the {positions} compared"))
     } else if changes.unjudged > 0 {
