@@ -229,7 +229,7 @@ fn psq_is_written_column_first_from_1_and_read_as_an_opening() {
 }
 
 #[test]
-#[ignore = "takes minutes without --release"]
+#[ignore = "slow unless optimised, as .ci/run does"]
 fn search_takes_nine_tenths_of_the_points_from_greedy() {
     for rules in RULE_SETS {
         let games = "--swap --games 40 --concurrency 2 --seed 1 --min-score 90% --max-forfeits 0";
