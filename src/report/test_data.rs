@@ -124,6 +124,7 @@ pub fn summary(names: &[&str]) -> Summary {
         models: Vec::new(),
         pairings: pairings.collect(),
         first_move_elo: None,
+        fixed_seats: None,
         comparison: None,
         knockout: None,
         gates: Vec::new(),

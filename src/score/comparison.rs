@@ -57,7 +57,9 @@ impl MatchTally {
     /// `is_rated` is false if either bot never moved, which leaves nothing to compare.
     pub fn comparison(&self, is_rated: bool) -> Comparison {
         let (samples, only_seat) = (self.samples.counts(), self.samples.only_seat());
-        let estimate = if is_rated { Estimate::of(&samples) } else { Estimate::default() };
+        // From one seat, a lead may be only that of the first move.
+        let is_fair = is_rated && only_seat.is_none();
+        let estimate = if is_fair { Estimate::of(&samples) } else { Estimate::default() };
         Comparison {
             subject: self.subject.clone(),
             opponent: self.opponent.clone(),
@@ -68,8 +70,7 @@ impl MatchTally {
             elo_error: estimate.elo_error,
             normalized_elo: estimate.normalized_elo,
             normalized_elo_error: estimate.normalized_elo_error,
-            // From one seat, a lead may be only that of the first move.
-            los_percent: if only_seat.is_none() { estimate.los_percent } else { None },
+            los_percent: estimate.los_percent,
             sprt: self.test.as_ref().map(|test| test.state(&self.opponent, &self.samples)),
         }
     }

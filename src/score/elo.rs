@@ -11,6 +11,12 @@ pub const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 /// Normalized Elo for each standard deviation of one game's score.
 pub const NORMALIZED_ELO_PER_DEVIATION: f64 = 800.0 / LN_10;
 
+/// How much the samples vary is known only once this many differ from the commonest.
+const MIN_UNUSUAL_SAMPLES: u64 = 6;
+
+/// From this many samples on, their variance is taken as exact, as other tools take it.
+const MANY_SAMPLES: f64 = 100.0;
+
 pub fn expected_score(elo: f64) -> f64 {
     1.0 / (1.0 + (-elo / ELO_PER_LOGIT).exp())
 }
@@ -37,7 +43,7 @@ pub fn moments(weights: &[f64]) -> (f64, f64) {
     (mean, squares / total)
 }
 
-/// Each figure is `None` where the samples leave it undefined.
+/// Each figure is `None` where the samples leave it undefined, or are too few to vouch for it.
 #[derive(Debug, Default, PartialEq)]
 pub struct Estimate {
     pub elo: Option<f64>,
@@ -57,10 +63,13 @@ impl Estimate {
         }
         let (mean, variance) = moments(&weights);
         let elo = elo_of(mean);
-        if variance == 0.0 {
+        let commonest = counts.iter().max().unwrap_or(&0);
+        if counts.iter().sum::<u64>() - commonest < MIN_UNUSUAL_SAMPLES {
             return Estimate { elo, ..Estimate::default() };
         }
-        let error = (variance / samples).sqrt();
+        // Three fewer give the spread of Student's t, which allows for a variance low by chance.
+        let error =
+            (variance / if samples < MANY_SAMPLES { samples - 3.0 } else { samples }).sqrt();
         let interval = elo_of(mean - Z_95 * error).zip(elo_of(mean + Z_95 * error));
         let deviation = (variance * games_per_sample(counts.len())).sqrt();
         let normalized = |score: f64| score / deviation * NORMALIZED_ELO_PER_DEVIATION;
@@ -108,5 +117,13 @@ mod tests {
         assert_eq!(Estimate::of(&[0, 9, 0]), Estimate { elo: Some(0.0), ..Estimate::default() });
         let lopsided = Estimate::of(&[1, 0, 9]);
         assert!(lopsided.elo.is_some() && lopsided.elo_error.is_none());
+        assert_eq!(Estimate::of(&[2, 3, 90]).los_percent, None);
+    }
+
+    #[test]
+    fn few_samples_give_the_likelihood_of_students_t() {
+        // These twenty scores have t = 2.1794 with 19 degrees of freedom, which is 97.9%.
+        let likelihood = Estimate::of(&[4, 4, 12]).los_percent.unwrap();
+        assert!((likelihood - 97.9).abs() < 0.2, "{likelihood}");
     }
 }

@@ -15,6 +15,9 @@ const PRIOR_VARIANCE: f64 =
 /// The fit takes time cubic in the bots, and a lobby can see any number of names.
 const MAX_BOTS: usize = 1000;
 
+/// A bot with fewer games than this, not counting repeats, gets no interval.
+const MIN_GAMES: u64 = 20;
+
 /// The games between two bots in one seating.
 pub struct Encounter {
     pub bots: BySeat<usize>,
@@ -38,7 +41,7 @@ impl Encounter {
 pub struct Rating {
     pub elo: f64,
     /// Half the width of the 95% interval.
-    pub error: f64,
+    pub error: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -67,7 +70,13 @@ impl Ratings {
             .filter(|encounter| encounter.bots.x != encounter.bots.o && encounter.games() > 0.0)
             .map(|encounter| Encounter { bots: encounter.bots.map(&mut renumber), ..encounter })
             .collect();
-        if !(1..=MAX_BOTS).contains(&rated) {
+        let mut games = vec![BySeat::<u64>::default(); rated];
+        for Encounter { bots, independent, .. } in &encounters {
+            games[bots.x].x += u64::from(*independent);
+            games[bots.o].o += u64::from(*independent);
+        }
+        // When no bot changes seats, nothing parts the first move's worth from the ratings.
+        if rated > MAX_BOTS || !games.iter().any(|games| games.x > 0 && games.o > 0) {
             return Ratings::none(bots);
         }
         let independent: f64 = encounters.iter().map(|it| it.independent as f64).sum();
@@ -79,17 +88,13 @@ impl Ratings {
             let mut from_average: Vec<f64> = weights.iter().map(|weight| -weight).collect();
             from_average[bot] += 1.0;
             let variance = spread.quadratic_form(&curvature.solve(&from_average));
-            Rating { elo: to_elo(dot(&from_average, &best)), error: to_elo(Z_95 * variance.sqrt()) }
+            let has_enough = games[bot].x + games[bot].o >= MIN_GAMES;
+            let error = has_enough.then(|| to_elo(Z_95 * variance.sqrt()));
+            Rating { elo: to_elo(dot(&from_average, &best)), error }
         };
-        // When no bot changes seats, only the prior parts the advantage from the ratings.
-        let mut seats = vec![BySeat::<bool>::default(); rated];
-        for Encounter { bots, .. } in &model.encounters {
-            (seats[bots.x].x, seats[bots.o].o) = (true, true);
-        }
-        let can_tell = seats.iter().any(|played| played.x && played.o);
         Ratings {
             bots: parameter_of.into_iter().map(|parameter| parameter.map(rating)).collect(),
-            first_move_elo: can_tell.then(|| to_elo(best[model.advantage])),
+            first_move_elo: Some(to_elo(best[model.advantage])),
         }
     }
 }
@@ -271,10 +276,12 @@ mod tests {
             (2, 3, [0, 0, 6]),
         ];
         let ratings = fit(5, &results);
-        let expected = [(96.18, 36.47), (-15.53, 36.07), (-80.65, 37.18), (-721.57, 468.53)];
+        let expected =
+            [(96.18, Some(36.47)), (-15.53, Some(36.07)), (-80.65, Some(37.18)), (-721.57, None)];
         for (rating, (elo, error)) in ratings.bots.iter().flatten().zip(expected) {
             assert!((rating.elo - elo).abs() < 0.05, "{rating:?}");
-            assert!((rating.error - error).abs() < 0.05, "{rating:?}");
+            assert_eq!(rating.error.is_some(), error.is_some(), "{rating:?}");
+            assert!(rating.error.zip(error).is_none_or(|(ours, it)| (ours - it).abs() < 0.05));
         }
         assert!(ratings.bots[..4].iter().all(Option::is_some) && ratings.bots[4].is_none());
         assert!((ratings.first_move_elo.unwrap() - 95.58).abs() < 0.05);
@@ -298,8 +305,9 @@ mod tests {
                 results.push((x, o, counts));
             }
             let ratings = fit(6, &results).bots.into_iter().flatten().zip(strengths);
-            held +=
-                ratings.filter(|(rating, truth)| (rating.elo - truth).abs() < rating.error).count();
+            held += ratings
+                .filter(|(rating, truth)| (rating.elo - truth).abs() < rating.error.unwrap())
+                .count();
         }
         assert!((552..=588).contains(&held), "{held} of 600");
     }
@@ -313,15 +321,17 @@ mod tests {
                 let [losses, ties, wins] = counts;
                 let ratings = fit(2, &[(0, 1, counts), (1, 0, [wins, ties, losses])]);
                 let Rating { elo, error } = ratings.bots[0].unwrap();
-                assert!(elo.abs() < 5_000.0 && error < 5_000.0, "{ratings:?}");
-                assert!(error > 0.0 || ties > 1, "{ratings:?}");
+                assert!(elo.abs() < 5_000.0 && error < Some(5_000.0), "{ratings:?}");
+                assert_eq!(error.is_some(), games > 1);
+                assert!(error != Some(0.0) || ties > 1, "{ratings:?}");
                 assert_eq!(elo.clamp(-1.0, 1.0), sign);
             }
         }
     }
 
     #[test]
-    fn the_first_move_has_no_figure_unless_a_bot_changes_seats() {
-        assert_eq!(fit(3, &[(0, 1, [1, 2, 7]), (0, 2, [3, 2, 5])]).first_move_elo, None);
+    fn nothing_is_rated_unless_a_bot_changes_seats() {
+        let ratings = fit(3, &[(0, 1, [1, 2, 7]), (0, 2, [3, 2, 5])]);
+        assert!(ratings.first_move_elo.is_none() && ratings.bots.iter().all(Option::is_none));
     }
 }

@@ -105,12 +105,12 @@ impl SequentialTest {
             if self.is_held_back {
                 message += " That leaves out forfeited games, which cannot make a test pass.";
             }
-            if samples.only_seat().is_some() {
-                message += " That includes the first move, so it does not say which is stronger.";
-            }
             message
         };
-        let (verdict, message) = if self.llr >= upper_bound {
+        let (verdict, message) = if samples.only_seat().is_some() {
+            let message = "The bots kept their seats, so the test cannot say which is stronger.";
+            (Verdict::Undecided, message.into())
+        } else if self.llr >= upper_bound {
             (Verdict::Passed, leads_by(format!("{elo1} Elo or more, rather than {elo0} or less")))
         } else if self.llr <= lower_bound {
             (Verdict::Failed, leads_by(format!("{elo0} Elo or less, rather than {elo1} or more")))

@@ -58,6 +58,20 @@ pub struct Summary {
     /// Whole games were repeated, in a run that could have openings and has none.
     #[serde(skip)]
     pub needs_openings: bool,
+    /// Games were played and no bot has had both seats, so none has an Elo.
+    #[serde(skip)]
+    pub fixed_seats: Option<FixedSeats>,
+}
+
+/// Why no bot has had both seats.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FixedSeats {
+    /// The bots of a match could have alternated.
+    NotSwapped,
+    /// A bot can take only one.
+    Required,
+    /// The other games are yet to come, or in another shard.
+    SoFar,
 }
 
 impl Summary {
@@ -190,7 +204,7 @@ pub const PAIR_SCORES: usize = 5;
 pub struct Comparison {
     pub subject: String,
     pub opponent: String,
-    /// The subject's seat, if it took no other. The figures then include the first move.
+    /// The subject's seat, if it took no other. There is then no Elo and no likelihood.
     pub only_seat: Option<Mark>,
     /// Samples by the subject's score: a loss, a tie, a win; or 0, ½, 1, 1½ and 2 from a pair.
     pub samples: Vec<u64>,

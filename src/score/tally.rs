@@ -12,10 +12,12 @@ use super::ratings::{Encounter, Ratings};
 use super::repeats::Sample;
 use super::standings::{self, Meeting};
 use super::summary::{
-    Comparison, GateVerdict, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
+    Comparison, FixedSeats, GateVerdict, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
 };
 use crate::game::{BySeat, Mark};
-use crate::record::{Bracket, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule};
+use crate::record::{
+    Bracket, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule, Seats,
+};
 use crate::text::count;
 use std::collections::HashMap;
 
@@ -168,7 +170,7 @@ impl Tally {
                 share: results.share(),
                 sonneborn_berger: place.sonneborn_berger,
                 elo: rating.map(|rating| rating.elo),
-                elo_error: rating.map(|rating| rating.error),
+                elo_error: rating.and_then(|rating| rating.error),
                 never_moved: never_moved[place.bot],
                 as_x,
                 as_o,
@@ -208,10 +210,24 @@ impl Tally {
             needs_openings: self.header.kind != RunKind::Lobby
                 && self.header.openings.is_none()
                 && pairings().any(|(_, pairing)| pairing.samples().repeats_whole_games()),
+            fixed_seats: self.fixed_seats(),
         };
         let changed = bots.iter().filter(|bot| bot.has_changed);
         summary.add_changed_bots(changed.map(|bot| bot.name.to_string()).collect());
         summary
+    }
+
+    fn fixed_seats(&self) -> Option<FixedSeats> {
+        let has_had_both = |seats: BySeat<Results>| seats.x.games > 0 && seats.o.games > 0;
+        if self.games == 0 || self.bots.iter().map(BotTally::results).any(has_had_both) {
+            None
+        } else if self.header.bots.iter().any(|bot| matches!(bot.seats, Seats::X | Seats::O)) {
+            Some(FixedSeats::Required)
+        } else if self.header.kind == RunKind::Match && !self.header.swap {
+            Some(FixedSeats::NotSwapped)
+        } else {
+            Some(FixedSeats::SoFar)
+        }
     }
 
     /// What the bots are ranked by.

@@ -34,8 +34,6 @@ fn a_test_alternates_seats_and_so_fails_a_bot_against_itself() {
 #[test]
 fn one_seat_claims_no_superiority() {
     let run = "--x new=builtin:greedy --o old=builtin:greedy --games 200 --seed 1";
-    let output = referee(run).run().says(&["new as X against old", "includes the first move"]);
-    assert!(!output.stdout.contains("superiority"));
     let comparison = referee(run).json()["comparison"].take();
     assert_eq!((&comparison["los_percent"], &comparison["only_seat"]), (&Value::Null, &json!("x")));
 
@@ -84,7 +82,7 @@ fn no_test_passes_on_the_opponents_forfeits() {
 
 #[test]
 fn the_odd_game_is_mentioned() {
-    let run = "--x builtin:first --o builtin:random --swap --games 5 --seed 1";
+    let run = "--x builtin:first --o builtin:random --swap --games 21 --seed 1";
     referee(run).run().says(&["Left out of that figure: 1 game with no counted game in the other"]);
     assert_eq!(referee(run).json()["comparison"]["left_out"]["unpaired"], 1);
 }

@@ -13,6 +13,7 @@ mod audit;
 #[cfg(target_os = "linux")]
 mod backlog;
 mod baseline;
+mod calibration;
 mod chat;
 mod check;
 mod class;

@@ -35,7 +35,10 @@ fn assert_keeps_keys(old: &Value, new: &Value) {
 fn each_record_gives_the_results_and_the_fields_of_its_summary() {
     for name in ["tournament", "match", "test-one-seat", "lobby"] {
         let old: Value = serde_json::from_str(&sample(&format!("{name}.json"))).unwrap();
-        let new = among_samples(&format!("report {name}.jsonl")).json();
+        // A test from one seat has no verdict.
+        let code = if name == "test-one-seat" { 4 } else { 0 };
+        let new =
+            among_samples(&format!("report {name}.jsonl --format json")).run().expect(code).json();
         assert_keeps_keys(&old, &new);
         for standing in old["standings"].as_array().unwrap() {
             let bot = standing["name"].as_str().unwrap();

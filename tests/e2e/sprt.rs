@@ -53,11 +53,11 @@ fn the_verdict_is_the_same_at_any_concurrency() {
 
 #[test]
 fn a_lopsided_score_gives_a_finite_figure_or_a_refusal() {
-    let all_wins = "--x builtin:search --o builtin:random --size 6x6 --k 4 --seed 1 --format json";
+    let all_wins = "--x builtin:greedy --o builtin:random --size 8x8 --k 4 --seed 1 --format json";
     for (options, code) in [
         ("--sprt -1000,1000", 0),
         ("--sprt -200,200 --sprt-model normalized", 0),
-        ("--sprt -1000,-500 --subject random", 1),
+        ("--sprt -1000,-200 --subject random", 1),
     ] {
         let summary = referee(&format!("{all_wins} {options}")).run().expect(code).json();
         assert!(summary["comparison"]["sprt"]["llr"].as_f64().unwrap().abs() > 2.94);

@@ -86,11 +86,8 @@ fn add_ratings(page: &mut Page, summary: &Summary) {
         Some(json!({"name": name, "elo": elo?, "error": error?, "label": label}))
     };
     let (legend, ratings) = match &summary.comparison {
-        Some(Comparison { subject, elo, elo_error, only_seat, .. }) => (
-            match only_seat {
-                None => "Elo against its opponent, with the 95% interval.",
-                Some(_) => "Elo from one seat, the first move included, with the 95% interval.",
-            },
+        Some(Comparison { subject, elo, elo_error, .. }) => (
+            "Elo against its opponent, with the 95% interval.",
             rating(subject, *elo, *elo_error).into_iter().collect(),
         ),
         None => (

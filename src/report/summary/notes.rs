@@ -3,12 +3,12 @@
 use crate::record::{Conflicts, RunKind};
 use crate::report::document::{Document, Tone};
 use crate::report::figures;
-use crate::score::summary::{Comparison, LeftOut, Missing, ModelUse, RankedBy, Summary};
+use crate::score::summary::{
+    Comparison, FixedSeats, LeftOut, Missing, ModelUse, RankedBy, Summary,
+};
 use crate::strategy::solver;
 use crate::text::count;
 
-/// Below this, the normal approximation behind the error and the likelihood is poor.
-const FEW_SAMPLES: u64 = 20;
 const MAX_LISTED: usize = 12;
 
 pub fn document(summary: &Summary) -> Document {
@@ -55,6 +55,9 @@ pub fn document(summary: &Summary) -> Document {
     }
     if summary.ranked_by == RankedBy::Round {
         document.text("Ranked by how far each bot came.");
+    }
+    if let Some(reason) = summary.fixed_seats {
+        document.hint(how_to_compare(reason));
     }
     if let Some(comparison) = &summary.comparison
         && let Some(sentence) = strength(comparison)
@@ -124,30 +127,26 @@ fn list(items: impl Iterator<Item = String>, has_more: bool) -> String {
     items.collect::<Vec<_>>().join(", ") + if has_more { " and more" } else { "" }
 }
 
+fn how_to_compare(reason: FixedSeats) -> &'static str {
+    match reason {
+        FixedSeats::NotSwapped => "X always moved first. To compare the bots fairly, add `--swap`.",
+        FixedSeats::Required => {
+            "Seats are fixed. To compare bots fairly, give them the same seat and opponent."
+        }
+        FixedSeats::SoFar => "To compare the bots fairly, each needs games in both seats.",
+    }
+}
+
 /// Nothing where the games are too few or too alike for any figure.
 fn strength(comparison: &Comparison) -> Option<String> {
     let Comparison { subject, opponent, elo, elo_error, los_percent, samples, .. } = comparison;
-    if samples.iter().sum::<u64>() < 2 || elo.or(*los_percent).is_none() {
-        return None;
-    }
-    let mut difference = figures::or_dash(*elo, |elo| format!("{:+.1}", elo + 0.0));
-    if let Some(error) = elo_error {
-        difference += &format!(" ± {error:.1}");
-    }
-    if let Some(seat) = comparison.only_seat {
-        return Some(format!(
-            "{subject} as {seat} against {opponent}: Elo {difference}. That includes the first \
-             move, so it does not say which bot is stronger."
-        ));
-    }
-    let los = los_percent.map_or_else(String::new, |percent| {
-        format!(", likelihood of superiority {}", figures::percent(Some(percent / 100.0)))
-    });
-    let caution = match samples.iter().sum::<u64>() < FEW_SAMPLES {
-        true => " From so few games, these figures look more certain than they are.",
-        false => "",
+    let elo = elo.filter(|_| samples.iter().sum::<u64>() > 1)? + 0.0;
+    let error = elo_error.map(|error| format!(" ± {error:.1}")).unwrap_or_default();
+    let certainty = match los_percent {
+        Some(it) => format!(", likelihood of superiority {}", figures::percent(Some(it / 100.0))),
+        None => ", from games too few or too alike to say how sure that is".into(),
     };
-    Some(format!("{subject} against {opponent}: Elo {difference}{los}.{caution}"))
+    Some(format!("{subject} against {opponent}: Elo {elo:+.1}{error}{certainty}."))
 }
 
 /// The games of the table that the Elo figure does not count.

@@ -3,13 +3,16 @@
 use crate::record::RunKind;
 use crate::report::figures;
 use crate::report::table::Table;
-use crate::score::summary::{RankedBy, Results, Summary};
+use crate::score::summary::{RankedBy, Results, Standing, Summary};
 
 pub fn with_times(summary: &Summary) -> Table {
     mark_never_moved(add_times(results(summary), summary), summary)
 }
 
 pub fn with_ratings(summary: &Summary) -> Table {
+    if summary.fixed_seats.is_some() {
+        return mark_never_moved(results(summary), summary);
+    }
     let bots = || summary.standings.iter();
     let table = results(summary)
         .figures("Elo", bots().map(|bot| figures::elo(bot.elo)))
@@ -52,7 +55,7 @@ fn names(summary: &Summary) -> Table {
 
 fn results(summary: &Summary) -> Table {
     let bots = || summary.standings.iter();
-    let table = names(summary)
+    let table = add_seats(names(summary), summary)
         .figures("Games", bots().map(|bot| bot.results.games))
         .figures("Wins", bots().map(|bot| bot.results.wins))
         .figures("Ties", bots().map(|bot| bot.results.ties))
@@ -64,6 +67,18 @@ fn results(summary: &Summary) -> Table {
         RankedBy::Points | RankedBy::Round => table,
         RankedBy::Share => table.figures("Share", bots().map(|bot| figures::percent(bot.share))),
     }
+}
+
+fn add_seats(table: Table, summary: &Summary) -> Table {
+    if summary.fixed_seats.is_none() {
+        return table;
+    }
+    let seat = |bot: &Standing| match (bot.as_x.games, bot.as_o.games) {
+        (0, 0) => figures::UNDEFINED,
+        (_, 0) => "X",
+        _ => "O",
+    };
+    table.words("Seat", summary.standings.iter().map(seat))
 }
 
 fn add_bad_moves(table: Table, summary: &Summary) -> Table {

@@ -1,8 +1,9 @@
 //! Holds the comparison and the sequential test to their error rates, on bots of known strength.
 //!
-//! `CALIBRATION_RUNS=50 cargo test --lib calibration -- --nocapture` prints the manual's table.
+//! `CALIBRATION_RUNS=100 cargo test --lib calibration -- --nocapture` prints the manual's table.
 
 mod model;
+mod short_runs;
 
 use super::openings;
 use crate::game::{Cell, Dice, Mark, Rules};
@@ -24,7 +25,6 @@ const FORFEIT_CHANCE: f64 = 0.02;
 struct Mix {
     bots: &'static str,
     play: &'static str,
-    seats: &'static str,
     openings: &'static str,
     forfeits: &'static str,
 }
@@ -33,11 +33,9 @@ fn mixes() -> Vec<Mix> {
     let mut mixes = Vec::new();
     for bots in ["equal", "unequal"] {
         for play in ["random", "deterministic"] {
-            for seats in ["alternating", "fixed"] {
-                for openings in ["none", "sorted", "random"] {
-                    for forfeits in ["none", "both", "subject", "opponent"] {
-                        mixes.push(Mix { bots, play, seats, openings, forfeits });
-                    }
+            for openings in ["none", "sorted", "random"] {
+                for forfeits in ["none", "both", "subject", "opponent"] {
+                    mixes.push(Mix { bots, play, openings, forfeits });
                 }
             }
         }
@@ -96,7 +94,7 @@ impl Experiment {
         let elo = |[as_x, as_o]: &mut [Seating; 2]| {
             let score = |opening: &Vec<Cell>| {
                 let (x, o) = (as_x.expected_score(opening), 1.0 - as_o.expected_score(opening));
-                if mix.seats == "fixed" { x } else { x.midpoint(o) }
+                x.midpoint(o)
             };
             let mean = openings.iter().map(score).sum::<f64>() / openings.len() as f64;
             (400.0 * (mean / (1.0 - mean)).log10()).clamp(-800.0, 800.0)
@@ -112,14 +110,14 @@ impl Experiment {
     }
 
     fn run(&self, seed: u64, games: u64, lower_bound: Option<f64>) -> Summary {
-        let swap = self.mix.seats == "alternating";
         let sprt = lower_bound.map(|elo| test_of(elo, elo + BOUNDS_APART, SprtModel::Logistic));
-        let mut tally = Tally::new(&Header { swap, sprt, ..header(&["a", "b"]) }, Gates::default());
+        let mut tally =
+            Tally::new(&Header { swap: true, sprt, ..header(&["a", "b"]) }, Gates::default());
         let mut list = self.openings.clone();
         openings::shuffle(&mut list, seed);
         let mut dice = Dice::new(seed, &[1]);
         for index in 0..games {
-            let (round, seating) = if swap { (index / 2, index % 2) } else { (index, 0) };
+            let (round, seating) = (index / 2, index % 2);
             let opening = match self.mix.openings {
                 "random" => &list[Dice::new(seed, &[2, round]).below(list.len())],
                 _ => &list[round as usize % list.len()],
@@ -145,7 +143,6 @@ impl Experiment {
         let at_lower_bound = verdict(self.elo_without_gifts);
         let at_upper_bound = verdict(self.elo_without_gifts - BOUNDS_APART);
         let comparison = self.run(seed, GAMES_FOR_AN_INTERVAL, None).comparison.unwrap();
-        assert!(self.mix.seats == "alternating" || comparison.los_percent.is_none());
         for rates in rates {
             rates.false_passes.add(at_lower_bound == Verdict::Passed);
             rates.false_failures.add(at_upper_bound == Verdict::Failed);
@@ -159,7 +156,7 @@ impl Experiment {
 
 #[test]
 fn tests_err_as_rarely_as_they_say_and_intervals_hold_the_truth() {
-    let runs: u64 = std::env::var("CALIBRATION_RUNS").map_or(4, |runs| runs.parse().unwrap());
+    let runs: u64 = std::env::var("CALIBRATION_RUNS").map_or(8, |runs| runs.parse().unwrap());
     let Ok(Openings::List(all)) = openings::prepare(&Source::All(3), None, Rules::CLASSIC) else {
         panic!("3x3 has openings of three plies")
     };
@@ -169,7 +166,6 @@ fn tests_err_as_rarely_as_they_say_and_intervals_hold_the_truth() {
         let keys = [
             ["bots", mix.bots],
             ["play", mix.play],
-            ["seats", mix.seats],
             ["openings", mix.openings],
             ["forfeits", mix.forfeits],
         ];

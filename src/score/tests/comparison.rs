@@ -15,8 +15,23 @@ fn swapped(results: &[GameResult]) -> Vec<GameRecord> {
     (1..).zip(results).map(seat).collect()
 }
 
+/// Game `number` of a test, in which a and b take turns as X. `result` is as if a were X.
+fn in_turn(number: u64, moves: u64, result: GameResult) -> GameRecord {
+    let played = match (number % 2, result) {
+        (1, _) => game(moves, "a", "b", result),
+        (_, X) => game(moves, "b", "a", O),
+        (_, O) => game(moves, "b", "a", X),
+        _ => game(moves, "b", "a", result),
+    };
+    GameRecord { game: number, ..played }
+}
+
 fn tested(elo0: f64, elo1: f64) -> Header {
-    Header { sprt: Some(test_of(elo0, elo1, SprtModel::Logistic)), ..header(&["a", "b"]) }
+    Header {
+        swap: true,
+        sprt: Some(test_of(elo0, elo1, SprtModel::Logistic)),
+        ..header(&["a", "b"])
+    }
 }
 
 /// Plays until the test is over, or for 1,000 games.
@@ -53,41 +68,43 @@ fn a_forfeit_is_a_loss_and_a_win_and_a_pair_that_both_forfeit_is_left_out() {
 
 #[test]
 fn a_broken_opponent_never_passes_a_test() {
-    let broken = |number| forfeit(game(number, "a", "b", Tie), Mark::O, FaultKind::Malformed);
+    let broken = |number| {
+        forfeit(in_turn(number, number, Tie), Mark::BOTH[number as usize % 2], FaultKind::Malformed)
+    };
     assert_eq!(run(&tested(0.0, 50.0), broken).verdict(), Verdict::NoEvidence);
     // Nor do its stray forfeits make one repeated win look like many.
-    let win = |number| GameRecord { game: number, ..game(0, "a", "b", X) };
+    let win = |number| in_turn(number, 0, X);
     let flaky = |number| if number % 7 == 0 { broken(number) } else { win(number) };
     assert_eq!(run(&tested(0.0, 50.0), flaky).verdict(), Verdict::Undecided);
 }
 
 #[test]
-fn ties_alone_decide_after_about_205_games() {
-    // Each tie adds ln(1 - 2 × 0.007195) to the ratio, which must reach ln(1 / 19).
+fn ties_alone_decide_after_about_205_pairs() {
+    // Each tied pair adds ln(1 - 2 × 0.007195) to the ratio, which must reach ln(1 / 19).
     for (bounds, verdict) in [((0.0, 5.0), Verdict::Failed), ((-5.0, 0.0), Verdict::Passed)] {
-        let summary = run(&tested(bounds.0, bounds.1), |number| game(number, "a", "b", Tie));
+        let summary = run(&tested(bounds.0, bounds.1), |number| in_turn(number, number, Tie));
         assert_eq!(summary.verdict(), verdict);
-        assert!((203..=206).contains(&summary.games), "{}", summary.games);
+        assert!((203..=206).contains(&(summary.games / 2)), "{}", summary.games);
     }
 }
 
 #[test]
 fn repeats_count_once_for_each_opening_and_end_the_test() {
     let from_opening =
-        |number: u64| GameRecord { game: number, forced: 1, ..game(number % 3, "a", "b", X) };
+        |number: u64| GameRecord { forced: 1, ..in_turn(number, number.div_ceil(2) % 3, X) };
     let summary = run(&tested(0.0, 5.0), from_opening);
-    assert_eq!((summary.verdict(), summary.games), (Verdict::Undecided, 103));
-    assert_eq!(summary.comparison.unwrap().samples, [0, 0, 3]);
+    assert_eq!((summary.verdict(), summary.games), (Verdict::Undecided, 206));
+    assert_eq!(summary.comparison.unwrap().samples, [0, 0, 0, 0, 3]);
 }
 
 #[test]
 fn games_that_finish_early_wait_their_turn_and_a_decision_stands() {
     let mut tally = Tally::new(&tested(0.0, 100.0), Gates::default());
-    (21..=200).for_each(|number| tally.add(&game(number, "a", "b", X)));
+    (21..=200).for_each(|number| tally.add(&in_turn(number, number, X)));
     assert!(!tally.is_decided());
-    (1..=20).for_each(|number| tally.add(&game(number, "a", "b", O)));
-    // Each loss adds ln(0.36 / 0.5), so the ninth passes ln(1 / 19).
-    assert_eq!(tally.summary().comparison.unwrap().samples, [9, 0, 0]);
+    (1..=20).for_each(|number| tally.add(&in_turn(number, number, O)));
+    // Each lost pair adds ln(0.36 / 0.5), so the ninth passes ln(1 / 19).
+    assert_eq!(tally.summary().comparison.unwrap().samples, [9, 0, 0, 0, 0]);
     assert_eq!(tally.summary().verdict(), Verdict::Failed);
 }
 
