@@ -221,7 +221,7 @@ fn a_link_in_place_of_an_interpreter_opens_nothing() {
         "def move(board):\n  try: print('could:', open('env/conf').read())\n  except OSError: print('could: not')",
         "",
     );
-    folder.write("bot/env/bin/python", "#!/bin/sh\nexec python3 -c 'import bot; bot.move(0)' >&2");
+    folder.write("bot/env/bin/python", "#!/bin/sh\npython3 -c 'import bot; bot.move(0)' >&2; exit");
     Command::new("chmod").args(["+x", &folder.path("bot/env/bin/python")]).status().unwrap();
     std::os::unix::fs::symlink(folder.path("private"), folder.path("bot/env/conf")).unwrap();
     folder.write(
