@@ -270,8 +270,7 @@ fn a_token_is_hidden_however_it_is_echoed() {
 fn a_token_is_hidden_across_reads_and_in_the_output_of_another_bot() {
     let folder = Folder::new();
     // The last echo starts just before the 2 KiB that are kept as evidence.
-    let script =
-        r"read board; printf 'a opense' >&2; sleep 0.3; printf 'same-1234 b\n%s%2040s' $TOKEN >&2";
+    let script = r"read board; printf 'a opense' >&2; sleep 0.3; printf 'same-1234 b\n%s%2040s' opensesame-1234 >&2";
     let entries = format!(
         "[[bot]]\nname = 'owner'\naddress = 'http://127.0.0.1:1'\nheaders = {{ Key = '${{TOKEN}}' }}\n\
         [[bot]]\nname = 'other'\naddress = 'board+exec:sh {}'",
