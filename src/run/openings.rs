@@ -12,7 +12,7 @@ use std::collections::HashSet;
 const STREAM: u64 = 0;
 const TRIES: usize = 200;
 /// How many cells may be looked at to learn whether random openings can be made at all.
-const MAX_CELLS_TRIED: usize = 4_000_000;
+const MAX_CELLS_TRIED: usize = 2_000_000;
 
 /// Reads or generates what `--openings` asks for.
 pub fn prepare(source: &Source, notation: Option<Notation>, rules: Rules) -> Result<Openings> {
@@ -102,13 +102,23 @@ fn random(rules: Rules, plies: usize, mut dice: Dice, tries: usize) -> Option<Po
     let mut attempt = || {
         let mut position = Position::new(rules);
         for _ in 0..plies {
-            let mut choices = solver::sound_moves(&position);
-            choices.retain(|&cell| !position.wins_at(cell, position.turn()));
-            position.play(dice.pick(&choices)?).ok()?;
+            position.play(quiet_move(&position, &mut dice)?).ok()?;
         }
         position.outcome().is_none().then_some(position)
     };
     (0..tries).find_map(|_| attempt())
+}
+
+/// A sound move that does not win. Only the moves that are drawn are checked, which is the slow part.
+fn quiet_move(position: &Position, dice: &mut Dice) -> Option<Cell> {
+    let mut choices = solver::sound_moves(position);
+    loop {
+        let cell = dice.pick(&choices)?;
+        if !position.wins_at(cell, position.turn()) {
+            return Some(cell);
+        }
+        choices.retain(|&other| other != cell);
+    }
 }
 
 /// For a round whose own dice find no opening. That it exists is checked before play.
