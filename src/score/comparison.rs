@@ -59,7 +59,15 @@ impl MatchTally {
         let (samples, only_seat) = (self.samples.counts(), self.samples.only_seat());
         // From one seat, a lead may be only that of the first move.
         let is_fair = is_rated && only_seat.is_none();
-        let estimate = if is_fair { Estimate::of(&samples) } else { Estimate::default() };
+        let mut estimate = if is_fair { Estimate::of(&samples) } else { Estimate::default() };
+        // A test stops just when chance has made a lead look clearest.
+        if self.test.as_ref().is_some_and(SequentialTest::has_reached_a_bound) {
+            estimate = Estimate {
+                elo: estimate.elo,
+                normalized_elo: estimate.normalized_elo,
+                ..Estimate::default()
+            };
+        }
         Comparison {
             subject: self.subject.clone(),
             opponent: self.opponent.clone(),

@@ -88,8 +88,12 @@ impl SequentialTest {
     }
 
     pub fn is_over(&self) -> bool {
+        self.has_reached_a_bound() || self.is_given_up
+    }
+
+    pub fn has_reached_a_bound(&self) -> bool {
         let (lower, upper) = sprt::bounds(&self.settings);
-        self.llr <= lower || self.llr >= upper || self.is_given_up
+        self.llr <= lower || self.llr >= upper
     }
 
     pub fn state(&self, opponent: &str, samples: &MatchSamples) -> SprtState {

@@ -9,6 +9,9 @@ fn a_better_bot_passes_and_a_worse_one_fails_long_before_the_limit() {
         let summary = referee(&format!("{test} --subject {subject}")).run().expect(code).json();
         assert!(summary["games"].as_u64().unwrap() < 500);
         assert_eq!(summary["comparison"]["samples"].as_array().unwrap().len(), 5);
+        let figures =
+            ["elo", "elo_error", "los_percent"].map(|key| summary["comparison"][key].is_null());
+        assert_eq!(figures, [false, true, true]);
     }
 }
 

@@ -144,6 +144,7 @@ fn strength(comparison: &Comparison) -> Option<String> {
     let error = elo_error.map(|error| format!(" ± {error:.1}")).unwrap_or_default();
     let certainty = match los_percent {
         Some(it) => format!(", likelihood of superiority {}", figures::percent(Some(it / 100.0))),
+        None if comparison.sprt.is_some() => String::new(),
         None => ", from games too few or too alike to say how sure that is".into(),
     };
     Some(format!("{subject} against {opponent}: Elo {elo:+.1}{error}{certainty}."))
