@@ -8,6 +8,9 @@ pub enum Error {
     /// The referee could not run or finish: exit 3.
     #[error("{0}")]
     Run(String),
+    /// What went wrong is not the bot's own doing, so its games are not scored: exit 3.
+    #[error("{bot} {cause}")]
+    Unplayed { bot: String, cause: String },
     /// A signal arrived, or a person gave up: exit 130.
     #[error("interrupted")]
     Interrupted,

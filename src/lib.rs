@@ -21,6 +21,7 @@ mod secrets;
 mod serve;
 mod spec;
 mod strategy;
+mod supervise;
 mod text;
 mod text_file;
 mod transport;

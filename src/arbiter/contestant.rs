@@ -1,50 +1,17 @@
 //! One bot in one game: asks it, times it, and turns what goes wrong into faults with evidence.
 
-use super::Health;
+use super::Player;
 use super::judge::{judge, named_cell};
 use super::timing::Timing;
-use crate::bot::{Abilities, Bot, Ending, Evidence, Game, Rejection, Session, Turn};
+use crate::bot::{Ending, Evidence, Game, Rejection, Session, Turn, Usage};
 use crate::error::Error;
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Position};
 use crate::protocol::{Answer, Cause, Failure};
-use crate::record::{Clock, Fault, FaultKind, FaultReason, GameResult, Tokens};
-use crate::spec::Sandbox;
-use crate::transport::sandbox::{self, Awake};
+use crate::record::{Clock, Fault, FaultKind, FaultReason, GameResult};
+use crate::supervise::Host;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-/// A bot as it is entered in a run.
-pub struct Player {
-    pub name: Rc<str>,
-    /// Without credentials.
-    pub address: String,
-    pub bot: Rc<dyn Bot>,
-    /// The bot's own, narrowed by its roster entry.
-    pub abilities: Abilities,
-    /// For one move.
-    pub timeout: Option<Duration>,
-    /// For its first move in a game.
-    pub first_timeout: Option<Duration>,
-    pub margin: Option<Duration>,
-    pub sandbox: Option<Arc<Sandbox>>,
-    /// Its own, in place of the run's.
-    pub clock: Option<Clock>,
-    pub health: Health,
-}
-
-impl Player {
-    /// Keeps the sandbox from pausing it.
-    pub fn wake(&self) -> Option<Awake> {
-        self.sandbox.as_ref().map(sandbox::wake)
-    }
-
-    /// The names of a game in which it has `seat`.
-    pub fn against(&self, opponent: &str, seat: Mark) -> BySeat<Rc<str>> {
-        BySeat::from_fn(|mark| if mark == seat { self.name.clone() } else { opponent.into() })
-    }
-}
 
 /// What holds for both seats.
 #[derive(Debug, Clone, Copy, Default)]
@@ -111,10 +78,18 @@ impl<'a> Contestant<'a> {
     /// Connects and greets. Call it once, before the first `ask`.
     pub async fn begin(&mut self, position: &Position) -> Result<(), Stop> {
         let _awake = self.player.wake();
-        if self.player.health.is_down() {
-            Box::pin(self.player.await_recovery()).await;
-        }
+        self.await_readiness(position).await?;
         match self.session.begin().await {
+            Ok(()) => Ok(()),
+            Err(failure) => Err(self.blame(failure, position).await),
+        }
+    }
+
+    async fn await_readiness(&mut self, position: &Position) -> Result<(), Stop> {
+        if self.player.is_ready() {
+            return Ok(());
+        }
+        match Box::pin(self.player.make_ready(position.rules(), self.seat)).await {
             Ok(()) => Ok(()),
             Err(failure) => Err(self.blame(failure, position).await),
         }
@@ -122,14 +97,15 @@ impl<'a> Contestant<'a> {
 
     /// Gets a legal move in an unfinished position. After an error, only `finish` is left.
     pub async fn ask(&mut self, position: &Position) -> Result<Move, Stop> {
-        let Player { abilities, health, .. } = self.player;
+        let Player { abilities, readiness, supervisor, .. } = self.player;
         let _awake = self.player.wake();
         let mut may_ask_anew = abilities.is_stateless;
-        if abilities.is_stateless && health.is_down() {
-            Box::pin(self.player.await_recovery()).await;
+        // Another game may have brought its server down.
+        if abilities.is_stateless && supervisor.policy.host == Host::Server {
+            self.await_readiness(position).await?;
         }
         let game = self.game.clone();
-        let (watch, timeouts) = (&game.seats[self.seat].watch, health.timeouts());
+        let (watch, timeouts) = (&game.seats[self.seat].watch, readiness.timeouts.get());
         watch.restart();
         game.seats[self.seat].is_asked.set(true);
         // A built-in player may think on this thread, which a stopwatch takes for a stall.
@@ -155,27 +131,18 @@ impl<'a> Contestant<'a> {
                     }
                     Some(Err(failure)) => return Err(self.blame(failure, position).await),
                     // It may have been queued behind a question that has already cost the bot a game.
-                    None if may_ask_anew && health.timeouts() > timeouts => {
+                    None if may_ask_anew && readiness.timeouts.get() > timeouts => {
                         Box::pin(self.begin(position)).await?;
                         watch.restart();
                         may_ask_anew = false;
                         continue;
                     }
                     None => {
-                        if self.session.try_another_way(position).await {
-                            watch.restart();
-                            continue;
-                        }
                         self.was_late = true;
                         let reason = self.lateness();
                         return Err(self.blame(reason.into(), position).await);
                     }
                 };
-            if watch.uncharged(self.session.try_another_way(position)).await {
-                watch.restart();
-                self.cause = None;
-                continue;
-            }
             self.player.note_fault(reason.kind);
             self.has_answered |= !reason.kind.is_silence();
             let cell = answer.as_ref().and_then(|answer| named_cell(position.size(), answer));
@@ -295,12 +262,8 @@ impl<'a> Contestant<'a> {
         self.session.take_message()
     }
 
-    pub(super) fn waits(&self) -> u32 {
-        self.session.waits()
-    }
-
-    pub fn tokens(&self) -> Option<Tokens> {
-        self.session.tokens()
+    pub fn usage(&self) -> Usage {
+        self.session.usage()
     }
 
     pub(super) fn take_retries(&mut self) -> Vec<Fault> {

@@ -2,15 +2,15 @@
 
 mod contestant;
 mod events;
-mod health;
 mod judge;
 mod pace;
+mod player;
 mod solo;
 mod timing;
 
-pub use contestant::{Contestant, Move, Player, Stop, Terms, with_turn_of};
+pub use contestant::{Contestant, Move, Stop, Terms, with_turn_of};
 pub use events::{Event, Events, Subscriber};
-pub use health::Health;
+pub use player::{Player, Readiness};
 pub use solo::Solo;
 
 use crate::bot::Game;
@@ -80,11 +80,11 @@ pub async fn play(
         forced,
         times_us,
         messages,
-        waits: BySeat::from_fn(|seat| seats[seat].waits()),
+        waits: BySeat::from_fn(|seat| seats[seat].usage().waits),
         faults,
         retries,
         chat: game.chat.lines(),
-        tokens: BySeat::from_fn(|seat| seats[seat].tokens()),
+        tokens: BySeat::from_fn(|seat| seats[seat].usage().tokens),
         formats: Vec::new(),
         written: Vec::new(),
         changed: Vec::new(),

@@ -30,12 +30,12 @@ impl Timing {
         let per_game = clock.map(|clock| Duration::from_micros(clock.base_us));
         let limits =
             Limits { per_move: player.first_timeout, per_game, left: per_game, info: Vec::new() };
-        let default_margin = match limits.for_this_move() {
-            Some(limit) if player.abilities.is_told_limit => {
-                (limit / 10).clamp(MIN_DEFAULT_MARGIN, MAX_DEFAULT_MARGIN)
-            }
-            _ => Duration::ZERO,
-        };
+        let limit = limits.for_this_move().filter(|_| player.abilities.is_told_limit);
+        // The limit for a first move may be longer, but the usual one decides the margin.
+        let usual = limit.map(|limit| player.timeout.map_or(limit, |later| later.min(limit)));
+        let default_margin = usual.map_or(Duration::ZERO, |limit| {
+            (limit / 10).clamp(MIN_DEFAULT_MARGIN, MAX_DEFAULT_MARGIN)
+        });
         Timing {
             limits,
             later: player.timeout,

@@ -1,5 +1,6 @@
 //! Runs a roster entry's `build`.
 
+use super::tools;
 use crate::protocol::Failure;
 use crate::spec::{BotSpec, Build, Program, Sandbox};
 use crate::text::{duration, printable, shorten};
@@ -14,16 +15,17 @@ const MAX_WORDS: usize = 800;
 /// One build a core, so that a build's time limit is not spent on the others.
 static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(system::cores()));
 
-/// Builds the bot unless that has been done. If it fails, so does every launch of the bot.
+/// Builds the bot unless that has been done. If that fails by the bot's own doing, so does every
+/// launch. The error is for what this machine lacks.
 pub async fn build(spec: &BotSpec, options: &super::BotOptions) -> Result<(), Failure> {
-    let Some(Program { build: Some(build), sandbox, .. }) = spec.program() else {
-        return Ok(());
-    };
-    build
-        .problem
-        .get_or_try_init(async || run(build, sandbox.as_deref(), &options.tracer(spec)).await)
-        .await
-        .map(drop)
+    let Some(program) = spec.program() else { return Ok(()) };
+    if let Some(build) = &program.build {
+        let running = async || run(build, program.sandbox.as_deref(), &options.tracer(spec)).await;
+        if build.problem.get_or_try_init(running).await?.is_some() {
+            return Ok(());
+        }
+    }
+    tools::check_installed(program)
 }
 
 async fn run(
@@ -31,6 +33,7 @@ async fn run(
     bots_sandbox: Option<&Sandbox>,
     tracer: &Tracer,
 ) -> Result<Option<String>, Failure> {
+    tools::check_installed(&build.program)?;
     let _core = CORES.acquire().await;
     let for_build =
         |bots: &Sandbox| Sandbox { memory: bots.memory, is_for_build: true, ..Sandbox::default() };
@@ -52,6 +55,10 @@ async fn run(
         Err(_) => format!("its build took more than {} (build_timeout)", duration(build.limit)),
     };
     let words = process.output(tracer).await.unwrap_or_default();
+    if let Some(failure) = tools::missing_tool_in(&words, &program) {
+        return Err(failure);
+    }
+    tools::check_disk(&words, &program)?;
     let note = process.denial_note(&words).map(|note| format!(" {note}")).unwrap_or_default();
     let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
     Ok(Some(match printable(&shorten(&words, MAX_WORDS)) {

@@ -13,6 +13,7 @@ use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, quiz};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Endpoint, Transport};
+use crate::supervise::{Host, Policy, Supervisor};
 use crate::transport::http::{Pool, Trust};
 use crate::transport::{Occupancy, Tracer, Wire};
 use std::cell::RefCell;
@@ -20,7 +21,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-/// What a bot that is launched or dials in gets by default.
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 pub const DEFAULT_MODEL_TIMEOUT: Duration = Duration::from_secs(300);
@@ -56,6 +56,16 @@ impl BotOptions {
         }
     }
 
+    /// How a bot is waited for.
+    pub fn policy(&self, spec: &BotSpec) -> Policy {
+        let host = match &spec.address {
+            Address::Web(web) if web.model.is_some() => Host::Provider,
+            Address::Web(_) | Address::Stream(_, Transport::Dial(_)) => Host::Server,
+            _ => Host::Other,
+        };
+        Policy { host, wait: self.wait.unwrap_or(DEFAULT_WAIT), grace: self.grace }
+    }
+
     pub(super) fn tracer(&self, spec: &BotSpec) -> Tracer {
         Tracer::new(&spec.name, self.trace, self.redactor.clone())
     }
@@ -71,14 +81,17 @@ impl BotOptions {
 pub fn make(
     spec: &BotSpec,
     timeout: Option<Duration>,
+    supervisor: Rc<Supervisor>,
     options: &BotOptions,
 ) -> Result<Rc<dyn Bot>, String> {
     let tracer = options.tracer(spec);
     let launcher = spec.start.clone().map(|program| Launcher::new(program, tracer.clone()));
     let comes_up_later = launcher.is_some()
         || matches!(spec.address, Address::Stream(_, Transport::Listen(_) | Transport::Exec(_)));
-    let wait = options.wait.unwrap_or(if comes_up_later { DEFAULT_WAIT } else { Duration::ZERO });
-    let startup = Rc::new(StartupLimit::new(wait, timeout.unwrap_or(DEFAULT_TIMEOUT)));
+    let wait = options.wait.unwrap_or(DEFAULT_WAIT);
+    let wait_to_connect = if comes_up_later { wait } else { options.wait.unwrap_or_default() };
+    let startup =
+        Rc::new(StartupLimit::new(wait, wait_to_connect, timeout.unwrap_or(DEFAULT_TIMEOUT)));
     let (protocol, transport) = match &spec.address {
         Address::Builtin(strategy) => return Ok(Rc::new(Builtin(*strategy))),
         Address::Script(cells) => return Ok(Rc::new(Script(cells.clone()))),
@@ -87,7 +100,7 @@ pub fn make(
         Address::Web(web) => {
             let dialer =
                 Dialer::new(&web.endpoint, launcher, startup, options.occupancy(&web.endpoint));
-            return Ok(Rc::new(WebBot::new(spec, web, dialer, options, tracer)));
+            return Ok(Rc::new(WebBot::new(spec, web, dialer, supervisor, options)));
         }
         Address::Stream(protocol, transport) => (*protocol, transport),
     };

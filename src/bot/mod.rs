@@ -13,6 +13,7 @@ mod human;
 mod lines;
 mod link;
 mod person;
+mod tools;
 mod web;
 
 pub use apl::next_message as next_apl_message;
@@ -20,6 +21,7 @@ pub use build::build;
 pub use chat::{Chat, Said};
 pub use factory::{BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, make, make_guest};
 pub use game::{Game, SeatState};
+pub use tools::blame_missing_tool;
 
 use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
 use crate::protocol::stream::{Limits, Reuse};
@@ -46,8 +48,6 @@ pub struct Abilities {
     pub is_person: bool,
     /// False for the built-in players: their time is the referee's own.
     pub is_timed: bool,
-    /// It is a server, which may be down for a while.
-    pub is_dialled: bool,
     /// It can be asked the same question again.
     pub is_stateless: bool,
     pub is_told_limit: bool,
@@ -65,7 +65,6 @@ impl Default for Abilities {
             games_at_once: None,
             is_person: false,
             is_timed: true,
-            is_dialled: false,
             is_stateless: false,
             is_told_limit: false,
             is_column_first: false,
@@ -98,7 +97,6 @@ impl Abilities {
             variants: Some(protocol.variants),
             is_told_limit: protocol.tells_limit,
             is_column_first: protocol.is_column_first,
-            is_dialled: link.occupancy().is_some(),
             is_stateless: protocol
                 .lines
                 .as_ref()
@@ -136,6 +134,14 @@ pub struct Ending<'a> {
     pub is_stuck: bool,
 }
 
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    /// How often its server had a question wait.
+    pub waits: u32,
+    /// For a language model.
+    pub tokens: Option<Tokens>,
+}
+
 /// The last exchange with a bot.
 #[derive(Debug, Clone, Default)]
 pub struct Evidence {
@@ -158,6 +164,20 @@ pub trait Bot {
     async fn start(&self) -> Result<(), Failure> {
         Ok(())
     }
+
+    /// Whether its next game would meet a server or a process that has yet to move, and that will
+    /// play many games.
+    fn is_cold(&self) -> bool {
+        false
+    }
+
+    /// Called when a warm-up got no legal move. Returns whether it is to be asked in another way.
+    async fn change_format(self: Rc<Self>, _rules: Rules) -> Result<bool, Failure> {
+        Ok(false)
+    }
+
+    /// Its format is now settled.
+    fn end_warm_up(&self) {}
 
     /// Holds it to the format that a record gives as `keys`, or else to the one that it has.
     fn keep_format(&self, _keys: Option<&str>) -> Result<(), String> {
@@ -196,12 +216,6 @@ pub trait Session {
     /// Asks for a move. The arbiter drops the future at the deadline, and never asks again.
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure>;
 
-    /// Called when a question got no legal move. Returns whether the bot is to be asked again,
-    /// because it may have failed only to understand how it was asked.
-    async fn try_another_way(&mut self, _position: &Position) -> bool {
-        false
-    }
-
     /// What it had to say about the move that it has just made.
     fn take_message(&mut self) -> Option<String> {
         None
@@ -212,14 +226,9 @@ pub trait Session {
         None
     }
 
-    /// How often it has had a question wait in this game.
-    fn waits(&self) -> u32 {
-        0
-    }
-
-    /// What a language model has used in this game.
-    fn tokens(&self) -> Option<Tokens> {
-        None
+    /// So far in this game.
+    fn usage(&self) -> Usage {
+        Usage::default()
     }
 
     /// What was last sent and received, and how a launched bot died.

@@ -72,7 +72,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let baseline =
         args.baseline.as_deref().map(|path| read_baseline(path, plan.rules, player)).transpose()?;
     if !gates.is_empty() || baseline.is_some() {
-        lineup.forbid_discovery();
+        lineup.require_saved_formats();
     }
     if baseline.as_ref().is_some_and(Baseline::has_counts) {
         plan.depth = Depth::AllMoves;
@@ -82,7 +82,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
 
     let mut audit = plan.audit(player);
     let mut outcome = interruptible(async {
-        lineup.start().await?;
+        lineup.prepare_all(plan.rules).await?;
         walk(player, &plan, &mut audit).await
     })
     .await;
@@ -124,7 +124,6 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
 impl AuditArgs {
     fn plan(&self, lineup: &Lineup, spec: &BotSpec) -> Result<Plan> {
         let rules = self.board.rules_for(lineup)?;
-        let rules = if self.board.k.is_some() { rules } else { lineup.with_own_k(rules) };
         lineup.check_rules(rules)?;
         let abilities = lineup.players[0].abilities;
         let refuse = |problem| Err(Error::Usage(lineup.describe(0, problem)));

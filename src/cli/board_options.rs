@@ -33,7 +33,7 @@ impl BoardArgs {
     /// The rules for these bots. A bot whose protocol cannot carry them is refused.
     pub fn rules_for(&self, lineup: &Lineup) -> Result<Rules> {
         if self.variant().is_plain() {
-            return self.rules(lineup.assumes_k());
+            return self.plain_rules_for(lineup, false);
         }
         let rules =
             Rules::of(self.variant(), self.size, self.k, self.exact).map_err(Error::Usage)?;
@@ -42,6 +42,12 @@ impl BoardArgs {
             checked.map_err(|problem| Error::Usage(lineup.describe(index, &problem)))?;
         }
         Ok(rules)
+    }
+
+    /// Without `--k`, a protocol that has a k of its own for this board decides it.
+    pub fn plain_rules_for(&self, lineup: &Lineup, assumes_k: bool) -> Result<Rules> {
+        let rules = self.rules(assumes_k || lineup.assumes_k())?;
+        Ok(if self.k.is_some() { rules } else { lineup.with_own_k(rules) })
     }
 
     /// The plain rules, for a command that plays over a protocol.

@@ -142,7 +142,7 @@ impl CheckArgs {
     async fn attempt(&self, mut spec: BotSpec, address: &str, way: Way) -> Result<Attempt> {
         let mut conditions = self.bots.conditions()?;
         spec.is_bare &= way == Way::Discovering;
-        if way == Way::Guessed && spec.address.protocol().is_some() {
+        if way == Way::Guessed {
             conditions.options.wait = Some(self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
         }
         let lineup = Lineup::new(vec![spec.clone()], &conditions)?;

@@ -26,14 +26,15 @@ impl RunArgs {
     pub fn fill_from(&mut self, begun: &Header, specs: &mut [BotSpec]) -> Result<()> {
         // In format 2 a gate changed this default.
         self.retries.retries.get_or_insert(begun.retries);
+        let (Rules { size, k, exact, variant }, board) = (begun.rules, &mut self.board);
+        if board.size == Some(size) || (self.extend && board.size.is_none()) {
+            board.k.get_or_insert(k);
+        }
         if !self.extend {
             return Ok(());
         }
-        let (Rules { size, k, exact, variant }, board) = (begun.rules, &mut self.board);
         board.variant.get_or_insert(variant);
-        if *board.size.get_or_insert(size) == size {
-            board.k.get_or_insert(k);
-        }
+        board.size.get_or_insert(size);
         board.exact |= exact;
         self.clock = self.clock.or(begun.clock);
         self.withdraw_after.get_or_insert(begun.withdraw_after);

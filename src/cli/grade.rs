@@ -5,16 +5,18 @@ use super::output::{OutputArgs, print};
 use super::output_file::OutputFile;
 use crate::console::{self, Progress};
 use crate::error::{Error, Result};
-use crate::game::Rules;
+use crate::game::{Mark, Rules};
 use crate::record::{Seats, format_for};
 use crate::report;
 use crate::run::audit::Exam;
 use crate::run::{Lineup, interruptible};
 use crate::score::Gates;
 use crate::score::grades::{BotGrade, Grades};
+use crate::score::summary::Unplayed;
 use crate::score::summary::{GateVerdict, Verdict};
 use crate::spec::Roster;
 use crate::strategy::solver;
+use crate::text::count;
 use crate::text::reason;
 use crate::transport::system;
 use clap::{Args, value_parser};
@@ -48,7 +50,7 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
     let exam = Exam::new(args.rules(&lineup)?, args.bots.seed());
     let gates = args.gates.gates(exam.rules, &names(&lineup))?;
     if !gates.is_empty() {
-        lineup.forbid_discovery();
+        lineup.require_saved_formats();
     }
     let files = args.output.files.open([])?;
     let page = |name| args.feedback.as_deref().map(|dir| open_page(dir, name)).transpose();
@@ -56,31 +58,42 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
 
     let at_once = lineup.concurrency(args.concurrency.map_or_else(system::cores, usize::from));
     let progress = Progress::new("bots", 0, Some(pages.len() as u64));
+    let mut unplayed = Vec::new();
     let graded = interruptible(async {
         lineup.build(0..pages.len()).await?;
         stream::iter(pages.into_iter().enumerate())
             .map(|(index, page)| grade_one(&lineup, index, &exam, &gates, page))
             .buffer_unordered(at_once)
             .inspect(|_| progress.advance())
+            .map(|graded| match graded {
+                Err(Error::Unplayed { bot, cause }) => {
+                    let (count, cause) = (exam.positions() as u64, format!("{bot} {cause}."));
+                    unplayed.push(Unplayed { bot, count, cause });
+                    Ok(None)
+                }
+                graded => graded.map(Some),
+            })
             .try_collect::<Vec<_>>()
             .await
     })
     .await;
     drop(progress);
     lineup.stop().await;
-    let mut graded = match graded {
-        Ok(graded) => graded,
+    let mut graded: Vec<_> = match graded {
+        Ok(graded) => graded.into_iter().flatten().collect(),
         Err(error) => return Err(files.write_failure(error)),
     };
 
     graded.sort_unstable_by(|(a, _), (b, _)| b.score.total_cmp(&a.score).then(a.name.cmp(&b.name)));
     let (grades, verdicts): (Vec<_>, Vec<_>) = graded.into_iter().unzip();
+    unplayed.sort_unstable_by(|a, b| a.bot.cmp(&b.bot));
     let grades = Grades {
         format: format_for(exam.rules),
         rules: exam.rules,
         seed: exam.seed,
         is_sample: exam.is_sample(),
         grades,
+        unplayed,
         gates: verdicts.concat(),
     };
     let written = [
@@ -89,6 +102,10 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
         Some(print(&report::grades::summary(&grades, args.output.format))),
     ];
     written.into_iter().flatten().collect::<Result<()>>()?;
+    if let Some(first) = grades.unplayed.first() {
+        let bots = count(grades.unplayed.len() as u64, "bot");
+        return Err(Error::Run(format!("{} That leaves {bots} without a grade", first.cause)));
+    }
     Ok(Verdict::worst(grades.gates.iter().map(|gate| gate.verdict)))
 }
 
@@ -100,8 +117,8 @@ async fn grade_one(
     page: Option<OutputFile>,
 ) -> Result<(BotGrade, Vec<GateVerdict>)> {
     let player = &lineup.players[index];
-    if let Some((problem, _)) = lineup.start_one(index).await? {
-        console::warn(&problem);
+    if let Some(failed) = lineup.prepare(index, exam.rules, Mark::X).await? {
+        console::warn(&failed.problem);
     }
     let audit = exam.sit(player).await?;
     player.bot.stop().await;

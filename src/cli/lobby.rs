@@ -109,7 +109,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         outputs.record_to(path, &header, &house)?;
     }
     let outcome = interruptible(async {
-        house.start().await?;
+        house.prepare_all(rules).await?;
         lobby::host(&header, &settings, &outputs).await
     });
     let outcome = outcome.await;

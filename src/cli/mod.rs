@@ -60,8 +60,8 @@ pub fn main() -> ExitCode {
             console::error(&message);
             2
         }
-        Err(Error::Run(message)) => {
-            console::error(&message);
+        Err(error @ (Error::Run(_) | Error::Unplayed { .. })) => {
+            console::error(&error.to_string());
             3
         }
     })

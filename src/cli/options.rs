@@ -23,10 +23,10 @@ pub struct BotArgs {
     /// The limit for one move, from request to last byte [default: 5s]
     #[arg(long, value_name = "TIME", value_parser = values::time_limit)]
     pub timeout: Option<Duration>,
-    /// How far past its limit a move may come [default: for a bot that is told its limit, a tenth of it, from 50ms to 1s; else 0s]
+    /// How far past its limit a move may come [default: for gomocup and codingame, a tenth of the limit, from 50ms to 1s; else 0s]
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     pub margin: Option<Duration>,
-    /// How long to wait for a bot to start [default: 30s for a bot that is launched or connects by itself, else 0s]
+    /// How long to wait for a bot to start and make its unscored move [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
     pub wait: Option<Duration>,
     /// How long a bot that has answered before is waited for, in each outage or rate limit

@@ -105,9 +105,10 @@ pub async fn conclude(
     mut page: Option<LivePage>,
 ) -> Result<Verdict> {
     let outcome = outputs.close(outcome);
-    let has_results =
-        outputs.tally.borrow().games() > 0 || matches!(outcome, Ok(()) | Err(Error::Interrupted));
     let summary = outputs.tally.borrow().summary();
+    let has_results = summary.games > 0
+        || !summary.unplayed.is_empty()
+        || matches!(outcome, Ok(()) | Err(Error::Interrupted));
     if let Some(page) = &mut page {
         page.show_result(&summary);
     }

@@ -142,9 +142,6 @@ fn begin(
     is_test: bool,
 ) -> Result<Header> {
     let rules = args.board.rules_for(lineup)?;
-    // A record that was begun with our default k keeps to it.
-    let keeps_k = args.board.k.is_some() || begun.is_some_and(|begun| begun.rules == rules);
-    let rules = if keeps_k { rules } else { lineup.with_own_k(rules) };
     let gates = args.gates.gates(rules, &names(lineup))?;
     args.replace.iter().try_for_each(|name| check_name("--replace", name, &names(lineup)))?;
     let mut openings = match (&args.opening, &args.openings) {

@@ -52,7 +52,7 @@ impl RunArgs {
 
     async fn play(&self, header: &Header, lineup: &Lineup) -> Result<Verdict> {
         if !header.gates.is_empty() || header.sprt.is_some() {
-            lineup.forbid_discovery();
+            lineup.require_saved_formats();
         }
         let files = self.output.files.open(&self.record)?;
         let outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());

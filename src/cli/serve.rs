@@ -51,10 +51,8 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     };
     let lineup = Lineup::new(vec![roster.bot(&args.bot)?], &args.bots.conditions()?)?;
     let player = lineup.players[0].clone();
-    let rules = args
-        .board
-        .rules(lineup.assumes_k() || on.protocol().is_some_and(|protocol| protocol.assumes_k))?;
-    let rules = if args.board.k.is_some() { rules } else { lineup.with_own_k(rules) };
+    let assumes_k = on.protocol().is_some_and(|protocol| protocol.assumes_k);
+    let rules = args.board.plain_rules_for(&lineup, assumes_k)?;
     check_address(&on, &player, rules).map_err(Error::Usage)?;
     // Where the other side names the board, the default one says nothing about what will be played.
     if args.board.size.is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
@@ -64,7 +62,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let tracer = Tracer::new("served", args.bots.trace, Rc::default());
     let host = Rc::new(Host::new(player, rules, args.board.k, terms, args.bots.seed(), tracer));
     let outcome = interruptible(async {
-        lineup.start().await?;
+        lineup.prepare_all(rules).await?;
         serve::offer(host, &on, args.stop_after, args.bots.wait.unwrap_or(DEFAULT_WAIT)).await
     });
     let outcome = outcome.await;

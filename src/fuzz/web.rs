@@ -8,7 +8,7 @@ use crate::protocol::http::{self, Cookies, Request, Response};
 use crate::protocol::{Answer, MAX_REPLY};
 use crate::spec::BotSpec;
 use crate::transport::Tracer;
-use crate::transport::http::{Exchange, MaxWait, Origin, Pool, Redirects, Throttle, Trust};
+use crate::transport::http::{Exchange, Origin, Pool, Redirects, Trust};
 use crate::transport::tcp::Remote;
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -90,12 +90,6 @@ pub fn response(input: &[u8]) {
     cookies.take_from(&exchange.response);
     cookies.add_to(&mut exchange.request);
     assert_well_formed(&exchange.request);
-
-    let limit = Duration::from_secs(60);
-    let throttle = Throttle::default();
-    let mut attempts = throttle.attempts(MaxWait { unavailable: limit, rate_limited: limit });
-    let is_waited_for = attempts.note_response(&mut exchange);
-    assert_eq!(is_waited_for, exchange.response.retry_after.is_none_or(|wait| wait <= limit));
 
     if exchange.response.decompress().is_ok() {
         assert!(exchange.response.body.len() <= MAX_REPLY);

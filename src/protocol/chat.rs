@@ -92,18 +92,46 @@ impl Model {
     }
 }
 
-pub fn read(body: &[u8]) -> Result<Completion, Failure> {
+pub fn read(body: &[u8]) -> Option<Completion> {
     let response: Value = serde_json::from_slice(body).unwrap_or_default();
     let choice = &response["choices"][0];
-    if !choice["message"].is_object() {
-        return Err(malformed("sent something that is not a chat completion"));
+    if !choice["message"].is_object() || error_in(&response).is_some() {
+        return None;
     }
     let count = |key: &str| response["usage"][key].as_u64().unwrap_or(0).min(u32::MAX.into());
-    Ok(Completion {
+    Some(Completion {
         text: choice["message"]["content"].as_str().unwrap_or_default().into(),
         is_cut_short: choice["finish_reason"] == "length",
         tokens: Tokens { prompt: count("prompt_tokens"), completion: count("completion_tokens") },
     })
+}
+
+/// Whether a provider's own clients would send the request again.
+pub fn is_passing_error(status: u16, body: &[u8]) -> bool {
+    let response: Value = serde_json::from_slice(body).unwrap_or_default();
+    let error = error_in(&response);
+    let is_out_of_credit =
+        error.is_some_and(|it| [&it["code"], &it["type"]].contains(&&"insufficient_quota".into()));
+    match status {
+        200..300 => error.is_some() && !is_out_of_credit,
+        408 | 409 | 429 | 500.. => !is_out_of_credit,
+        _ => false,
+    }
+}
+
+/// What a provider says in place of a completion.
+pub fn error_message(body: &[u8]) -> String {
+    let response: Value = serde_json::from_slice(body).unwrap_or_default();
+    let message =
+        error_in(&response).and_then(|error| error["message"].as_str().or(error.as_str()));
+    message.map_or_else(|| String::from_utf8_lossy(body).trim().into(), String::from)
+}
+
+/// A gateway that has already sent its status puts the error in the body, or in the choice.
+fn error_in(response: &Value) -> Option<&Value> {
+    let choice = &response["choices"][0];
+    let error = [&response["error"], &choice["error"]].into_iter().find(|error| !error.is_null());
+    error.or((choice["finish_reason"] == "error").then_some(&choice["finish_reason"]))
 }
 
 /// `problem` completes a sentence that starts with the bot's name.

@@ -18,6 +18,7 @@ pub const PROTOCOL: Protocol = Protocol {
         first: Duration::from_secs(1),
         later: Duration::from_millis(100),
     }),
+    tells_limit: true,
     from_position: false,
     sees_history: true,
     lines: Some(Lines {

@@ -7,6 +7,11 @@ use crate::record::{FaultKind, FaultReason};
 pub enum Failure {
     /// The bot's doing: it forfeits.
     Bot(FaultReason, Option<Cause>),
+    /// Not the bot's doing, though it concerns only this bot: its games are left unplayed.
+    /// The text ends a sentence that starts with the bot's name, as it does for `Usage`.
+    Unplayed(String),
+    /// The user has to say more about the bot before it can be scored.
+    Usage(String),
     /// The referee's own: the game is void and the run ends.
     Referee(String),
     /// A person gave up the whole run, as Ctrl-C does.
@@ -31,6 +36,8 @@ impl Failure {
     pub fn into_error(self, who: &str) -> Error {
         match self {
             Failure::Bot(reason, _) => Error::Run(format!("{who} {}", reason.message)),
+            Failure::Unplayed(cause) => Error::Unplayed { bot: who.into(), cause },
+            Failure::Usage(problem) => Error::Usage(format!("{who} {problem}")),
             Failure::Referee(problem) => Error::Run(problem),
             Failure::Quit => Error::Interrupted,
         }

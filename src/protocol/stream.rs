@@ -31,7 +31,7 @@ pub struct Protocol {
     pub assumes_k: bool,
     /// In place of the usual `--timeout`.
     pub default_limits: Option<DefaultLimits>,
-    /// The bot is told its time, and may use all of it.
+    /// The bot knows its time, and may use all of it.
     pub tells_limit: bool,
     pub is_column_first: bool,
     pub from_position: bool,

@@ -41,6 +41,9 @@ pub(super) fn document(grades: &Grades) -> Document {
     if grades.is_sample {
         document.text("This board has too many positions, so the exam is a sample from the seed.");
     }
+    for unplayed in &grades.unplayed {
+        document.toned(Tone::Warning, format!("Not graded: {}", unplayed.cause));
+    }
     grades.gates.iter().for_each(|gate| document.append(verdicts::gate_line(gate)));
     document
 }

@@ -129,6 +129,7 @@ pub fn summary(names: &[&str]) -> Summary {
         knockout: None,
         gates: Vec::new(),
         missing: None,
+        unplayed: Vec::new(),
         changed_bots: Vec::new(),
         conflicts: None,
         only_game: None,

@@ -71,9 +71,21 @@ impl Scheduler for Knockout {
 
     fn finish(&mut self, game: &GameRecord, _: BySeat<Duration>) {
         if let Some((bots, _)) = self.bracket.draw(game.game) {
-            self.loads[bots.x] -= 1;
-            self.loads[bots.o] -= 1;
+            self.abandon(bots);
         }
         self.bracket.add(game);
+    }
+
+    fn abandon(&mut self, bots: BySeat<usize>) {
+        self.loads[bots.x] -= 1;
+        self.loads[bots.o] -= 1;
+    }
+
+    fn unstarted_games(&self, bot: usize) -> u64 {
+        let plays = |game: &u64| {
+            self.bracket.draw(*game).is_some_and(|(it, _)| [it.x, it.o].contains(&bot))
+        };
+        let games = self.unstarted.iter().cloned().flatten();
+        games.filter(|&game| !self.bracket.has_counted(game)).filter(plays).count() as u64
     }
 }

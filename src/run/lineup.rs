@@ -1,16 +1,17 @@
-//! The bots of a run: made, checked against each other and the board, started and stopped.
+//! The bots of a run: made, and checked against each other and the board.
 
-use crate::arbiter::{Health, Player};
+use crate::arbiter::{Player, Readiness};
 use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
-use crate::protocol::{Cause, Coordinates, Failure};
+use crate::protocol::Coordinates;
 use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Sandbox, Transport, name_distinctly};
+use crate::supervise::{Policy, Supervisor};
 use crate::transport::{sandbox, system};
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::join_all;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -72,7 +73,7 @@ pub struct Lineup {
     pub players: Vec<Rc<Player>>,
     pub specs: Vec<BotSpec>,
     by_name: HashMap<String, usize>,
-    options: BotOptions,
+    pub(super) options: BotOptions,
 }
 
 impl Lineup {
@@ -96,8 +97,8 @@ impl Lineup {
     }
 
     /// For a run that guards a bot, where a changed format is a regression.
-    pub fn forbid_discovery(&self) {
-        self.options.discovery.is_off.set(true);
+    pub fn require_saved_formats(&self) {
+        self.options.discovery.must_be_saved.set(true);
     }
 
     /// Those found since the last call.
@@ -204,54 +205,6 @@ impl Lineup {
         wanted.min(max)
     }
 
-    /// Builds these bots before any is launched, so that no compiler holds up a bot's start.
-    pub async fn build(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
-        let build = async |spec: &BotSpec| {
-            bot::build(spec, &self.options).await.map_err(|failure| failure.into_error(&spec.name))
-        };
-        try_join_all(bots.map(|index| build(&self.specs[index]))).await.map(drop)
-    }
-
-    /// Starts all bots at once, and fails as soon as one cannot be started or reached.
-    pub async fn start(&self) -> Result<()> {
-        let start = async |index: usize| match self.start_one(index).await? {
-            Some((problem, _)) => Err(Error::Run(problem)),
-            None => Ok(()),
-        };
-        self.build(0..self.players.len()).await?;
-        try_join_all((0..self.players.len()).map(start)).await.map(drop)
-    }
-
-    /// Starts these bots at once. One that is not there gets a warning, and will forfeit.
-    pub async fn start_those_that_can(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
-        let bots: Vec<usize> = bots.collect();
-        self.build(bots.iter().copied()).await?;
-        for (problem, _) in try_join_all(bots.into_iter().map(|index| self.start_one(index)))
-            .await?
-            .into_iter()
-            .flatten()
-        {
-            console::warn(&format!("{problem}; it forfeits until it can be started"));
-        }
-        Ok(())
-    }
-
-    /// Returns what keeps the bot from playing, if anything does.
-    pub async fn start_one(&self, index: usize) -> Result<Option<(String, Option<Cause>)>> {
-        let _awake = self.players[index].wake();
-        match self.players[index].bot.start().await {
-            Ok(()) => Ok(None),
-            Err(Failure::Bot(reason, cause)) => {
-                let spec = &self.specs[index];
-                Ok(Some((
-                    format!("{} ({}) {}", spec.name, spec.public_address, reason.message),
-                    cause,
-                )))
-            }
-            Err(failure) => Err(failure.into_error(&self.specs[index].name)),
-        }
-    }
-
     pub async fn stop(&self) {
         join_all(self.players.iter().map(|player| player.bot.stop())).await;
     }
@@ -280,7 +233,10 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
         options.wait.get_or_insert(PERSONS_WAIT);
     }
-    let bot = bot::make(spec, timeout, &options)
+    // An unscored question would be a game to a person.
+    let policy = if is_remote_person { Policy::default() } else { options.policy(spec) };
+    let supervisor = Rc::new(Supervisor::new(policy));
+    let bot = bot::make(spec, timeout, supervisor.clone(), &options)
         .map_err(|problem| Error::Usage(describe(spec, &problem)))?;
     let mut abilities = bot.abilities();
     abilities.seats = abilities.seats.and(spec.seats);
@@ -294,8 +250,8 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
             .map(|timeout| limits.map_or(timeout, |limits| limits.first.max(timeout))),
         clock: spec.clock,
         sandbox: spec.program().and_then(|program| program.sandbox.clone()),
-        // An unscored question would be a game to a person.
-        health: Health::new(if is_remote_person { Duration::ZERO } else { options.grace }),
+        supervisor,
+        readiness: Readiness::default(),
         name: spec.name.as_str().into(),
         address: spec.public_address.clone(),
         bot,

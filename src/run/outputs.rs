@@ -70,6 +70,10 @@ impl Outputs {
         Ok(())
     }
 
+    pub fn is_recorded(&self) -> bool {
+        self.writer.borrow().is_some()
+    }
+
     pub fn add(&self, game: &mut GameRecord) -> Result<()> {
         for seat in Mark::BOTH {
             let written = self.data_watch.borrow_mut().take_written(game.name(seat));
@@ -81,7 +85,7 @@ impl Outputs {
     /// Closes the record of a run that ended with `outcome`.
     pub fn close(&self, outcome: Result<()>) -> Result<()> {
         let Some(writer) = self.writer.take() else { return outcome };
-        let has_failed = matches!(outcome, Err(Error::Run(_) | Error::Usage(_)));
+        let has_failed = outcome.as_ref().is_err_and(|error| *error != Error::Interrupted);
         outcome.and(writer.close(has_failed))
     }
 }

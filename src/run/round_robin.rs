@@ -118,6 +118,19 @@ impl Scheduler for RoundRobin {
             (bot.load, bot.pace) = (bot.load - 1, taken[seat]);
         }
     }
+
+    fn abandon(&mut self, bots: BySeat<usize>) {
+        self.bots[bots.x].load -= 1;
+        self.bots[bots.o].load -= 1;
+    }
+
+    fn unstarted_games(&self, bot: usize) -> u64 {
+        let plays =
+            |&&game: &&u64| Mark::BOTH.iter().any(|&it| self.schedule.bots(game)[it] == bot);
+        let next = |&game: &u64| self.due_from(game + self.schedule.round_length());
+        let of_pairing = |&first: &u64| std::iter::successors(Some(first), next).count() as u64;
+        self.waiting.iter().filter(plays).map(of_pairing).sum()
+    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,7 @@
 //! A way of pairing bots: it is asked for the next game, and told how each one went.
 
-use super::Lineup;
-use super::knockout::Knockout;
-use super::round_robin::RoundRobin;
 use crate::game::BySeat;
-use crate::record::{Bracket, GameRecord, Header};
+use crate::record::GameRecord;
 use std::time::Duration;
 
 pub struct ScheduledGame {
@@ -35,12 +32,10 @@ pub trait Scheduler {
 
     /// `taken` is the time that each side took.
     fn finish(&mut self, game: &GameRecord, taken: BySeat<Duration>);
-}
 
-pub fn scheduler_for(header: &Header, lineup: &Lineup) -> Box<dyn Scheduler> {
-    let limits = lineup.players.iter().map(|it| it.abilities.games_at_once.unwrap_or(usize::MAX));
-    match Bracket::of(header) {
-        Some(bracket) => Box::new(Knockout::new(bracket, limits.collect())),
-        None => Box::new(RoundRobin::new(header, limits)),
-    }
+    /// Frees the bots of a game that is left unplayed. It is not started again.
+    fn abandon(&mut self, bots: BySeat<usize>);
+
+    /// How many games of this bot are known to be due, and have not been started.
+    fn unstarted_games(&self, bot: usize) -> u64;
 }

@@ -2,6 +2,7 @@
 
 use super::Gates;
 use super::audit::{Audit, AuditSummary, Certainty};
+use super::summary::Unplayed;
 use super::summary::{GateVerdict, Verdict};
 use crate::game::Rules;
 use crate::record::{FaultKind, Seats};
@@ -17,6 +18,8 @@ pub struct Grades {
     pub is_sample: bool,
     /// Best first.
     pub grades: Vec<BotGrade>,
+    /// The bots that could not be graded, through no fault of their own.
+    pub unplayed: Vec<Unplayed>,
     pub gates: Vec<GateVerdict>,
 }
 

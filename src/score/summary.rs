@@ -46,6 +46,8 @@ pub struct Summary {
     pub gates: Vec<GateVerdict>,
     /// Scheduled games that the records given to `report` do not hold.
     pub missing: Option<Missing>,
+    /// One for each bot whose games could not be played, through no fault of its own.
+    pub unplayed: Vec<Unplayed>,
     /// The bots that were not the same in all of the games.
     pub changed_bots: Vec<String>,
     /// Games of which the records given to `report` hold different copies.
@@ -72,6 +74,15 @@ pub enum FixedSeats {
     Required,
     /// The other games are yet to come, or in another shard.
     SoFar,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Unplayed {
+    pub bot: String,
+    /// Of games; in a grading, of positions.
+    pub count: u64,
+    /// A whole sentence.
+    pub cause: String,
 }
 
 impl Summary {

@@ -13,6 +13,7 @@ use super::repeats::Sample;
 use super::standings::{self, Meeting};
 use super::summary::{
     Comparison, FixedSeats, GateVerdict, MoveTimes, Pairing, RankedBy, Results, Standing, Summary,
+    Unplayed,
 };
 use crate::game::{BySeat, Mark};
 use crate::record::{
@@ -26,6 +27,7 @@ pub struct Tally {
     header: Header,
     ranked_by: RankedBy,
     games: u64,
+    pub unplayed: Vec<Unplayed>,
     distinct: Distinct,
     /// The header's bots, then any others as they appear.
     bots: Vec<BotTally>,
@@ -46,6 +48,7 @@ impl Tally {
             header: header.clone(),
             ranked_by: ranked_by(header, &schedule),
             games: 0,
+            unplayed: Vec::new(),
             distinct: Distinct::default(),
             bots: Vec::new(),
             index_of: HashMap::new(),
@@ -203,6 +206,7 @@ impl Tally {
             knockout: self.knockout(),
             gates: self.gate_verdicts(),
             missing: None,
+            unplayed: self.unplayed.clone(),
             changed_bots: Vec::new(),
             conflicts: None,
             only_game: if self.games == 1 { self.first_game.clone() } else { None },

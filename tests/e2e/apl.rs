@@ -61,10 +61,17 @@ fn a_dialled_peer_is_o_and_hears_the_last_move_but_no_other_bots_chat() {
 
 #[test]
 fn a_move_on_the_opponents_turn_forfeits() {
-    let thinker = MockServer::start("http", "quirk=silent");
-    let (mut running, mut peer) = dial_in(&format!("{} --timeout 1h", thinker.address));
+    // It makes its unscored move, and then thinks for ever.
+    let is_warm = std::sync::atomic::AtomicBool::new(false);
+    let thinker = Server::board(move |board| {
+        if is_warm.swap(true, std::sync::atomic::Ordering::SeqCst) {
+            std::thread::park();
+        }
+        play_first(board)
+    });
+    let (mut running, mut peer) = dial_in(&format!("t={} --timeout 1h", thinker.url()));
     peer.send("20");
-    running.wait_for("GET /");
+    running.wait_for("game 1 t <-");
     peer.send("5");
     assert_eq!(faults(&running.finish().expect(0).json()), ["bot out-of-turn 1"]);
 }

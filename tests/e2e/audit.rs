@@ -98,6 +98,7 @@ fn every_answer_of_a_bot_that_varies_is_followed() {
 
 #[test]
 fn each_question_is_asked_as_often_as_samples_says() {
+    const WARM_UP: u64 = 1;
     let asked = Arc::new(AtomicU64::new(0));
     let counter = asked.clone();
     let bot = Server::board(move |board| {
@@ -105,7 +106,7 @@ fn each_question_is_asked_as_often_as_samples_says() {
         play_first(board)
     });
     let audit = referee(&format!("audit {} --samples 2", bot.url())).json();
-    assert_eq!(asked.load(Relaxed), 2 * audit["positions"].as_u64().unwrap());
+    assert_eq!(asked.load(Relaxed), WARM_UP + 2 * audit["positions"].as_u64().unwrap());
 }
 
 #[test]

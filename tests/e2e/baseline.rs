@@ -42,7 +42,8 @@ fn a_bot_that_never_moves_replaces_no_baseline() {
     let path = folder.write("baseline.json", SAMPLE);
     for (status, file) in [(404, &path), (200, &path), (500, &folder.path("new.json"))] {
         let bot = Server::http(move |_| http_reply(status, "not here")).url();
-        referee(&format!("audit {bot} --save {file}")).run().expect(3).says(&["never m"]);
+        let cause = if status == 404 { "check the path" } else { "never m" };
+        referee(&format!("audit {bot} --save {file}")).run().expect(3).says(&[cause]);
     }
     assert_eq!(folder.read("baseline.json"), SAMPLE);
     assert!(!std::fs::exists(folder.path("new.json")).unwrap());

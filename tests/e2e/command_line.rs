@@ -115,8 +115,10 @@ fn an_interrupt_keeps_finished_games_and_voids_the_one_in_play() {
             play_first(board)
         });
         // The limit is longer than the test waits, so the run cannot end by sitting it out.
-        let arguments =
-            format!("--x {} --o builtin:first --games 9 --timeout 1h --format json", bot.url());
+        let arguments = format!(
+            "--x {} --o builtin:first --games 9 --timeout 1h --wait 0s --format json",
+            bot.url()
+        );
         let running = referee(&format!("{arguments} --record {}", folder.path("r"))).spawn();
         wait_until_stuck.recv().unwrap();
         running.signal(signal);

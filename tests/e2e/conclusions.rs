@@ -163,7 +163,7 @@ fn a_gate_does_not_pass_on_a_few_counted_games() {
         0 | 1 => play_first(board),
         _ => "oops".into(),
     });
-    let run = format!("--x script:0,4,8 --o {} --games 50 --max-losses 0", dying.url());
+    let run = format!("--x script:0,4,8 --o {} --games 50 --max-losses 0 --wait 0s", dying.url());
     referee(&run).run().expect(4).says(&["only 1 of its 50 games could be counted"]);
 }
 
@@ -228,7 +228,8 @@ fn conflicting_copies_are_named_and_pass_no_gate_in_either_order() {
         _ => play_soundly(board),
     });
     let [old, new] = ["old", "new"].map(|name| {
-        let run = format!("--x {} --o builtin:first --games 3 --seed 1 --record", bot.url());
+        let run =
+            format!("--x {} --o builtin:first --games 3 --seed 1 --wait 0s --record", bot.url());
         referee(&run).arg(&folder.path(name)).run().expect(0);
         folder.path(name)
     });

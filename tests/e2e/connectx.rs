@@ -18,7 +18,8 @@ fn the_requests_are_those_of_kaggles_runner() {
     });
     let url = server.url();
     let summary =
-        referee(&format!("--x a=connectx+{url} --o b=connectx+{url} --rules gravity")).json();
+        referee(&format!("--x a=connectx+{url} --o b=connectx+{url} --rules gravity --wait 0s"))
+            .json();
     assert_eq!(results(&summary, "a"), [1, 0, 0, 0]);
     let requests = requests.lock().unwrap();
     for (seat, key) in ["as_first", "as_second"].into_iter().enumerate() {

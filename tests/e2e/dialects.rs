@@ -23,9 +23,10 @@ fn play(address: &str, keys: &str, reply: &'static str, seats: &str) -> (Value, 
         "[[bot]]\nname = 'bot'\naddress = '{}'\n{keys}",
         address.replace("URL", &bot.url())
     );
-    let summary = referee(&format!("--roster {} {seats}", folder.write("roster.toml", entry)))
-        .env("TOKEN", "s3cr3t-t0ken")
-        .json();
+    let summary =
+        referee(&format!("--roster {} {seats} --wait 0s", folder.write("roster.toml", entry)))
+            .env("TOKEN", "s3cr3t-t0ken")
+            .json();
     (summary, seen.lock().unwrap().clone())
 }
 

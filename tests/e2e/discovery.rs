@@ -219,13 +219,13 @@ fn a_bot_that_echoes_or_does_not_read_the_board_is_not_found() {
 }
 
 #[test]
-fn nothing_is_looked_for_under_a_gate_or_a_test() {
+fn a_format_that_had_to_be_found_is_refused_under_a_gate_or_a_test() {
     for options in ["--games 2 --max-forfeits 0", "--games 8 --sprt 0,5"] {
-        let (server, requests) = usual().serve(win_or_last);
-        let output = play(&server, options).run().says(&["referee check"]);
-        assert!(output.stdout.contains("405"), "{}", output.stdout);
-        assert!(requests.lock().unwrap().iter().all(|it| it.target.starts_with("/move?board=")));
+        let (server, _) = usual().serve(win_or_last);
+        play(&server, options).expect_refusal(&["referee check", "--save roster.toml"]);
     }
+    let (server, _) = usual().serve(win_or_last);
+    referee(&format!("audit {}/move --max-losses 0", server.url())).expect_refusal(&["--save"]);
 }
 
 #[test]
@@ -317,7 +317,9 @@ fn a_baseline_keeps_the_format_that_was_found() {
     let never_blocks = lenient_bot(symbols, None, false);
     audit(&never_blocks, "--baseline first.json").run().expect(1).says(&["leaves a loss"]);
     let (changed_format, _) = Format { key: "grid", ..usual() }.serve(win_or_last);
-    audit(&changed_format, "--baseline first.json").run().expect(3).says(&["now forfeits"]);
+    let mut moved = referee(&format!("audit {}/move --baseline first.json", changed_format.url()));
+    moved.0.current_dir(folder.path(""));
+    moved.run().expect(3).says(&["now forfeits"]);
     folder.write("edited.json", folder.read("first.json").replace("body =", "bdoy ="));
     audit(&good, "--baseline edited.json").expect_refusal(&["`found_format`"]);
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 /// The lines sent to the bot `m`, from the trace.
 fn sent(options: &str, mock_options: &str) -> Vec<String> {
     let run = referee(&format!(
-        "--x m={} --o builtin:first --trace {options}",
+        "--x m={} --o builtin:first --trace --wait 0s {options}",
         mock("gomocup", mock_options)
     ))
     .run()
@@ -65,7 +65,8 @@ fn a_suggestion_is_confirmed() {
 
 #[test]
 fn a_brain_lives_through_the_match_unless_it_cannot_restart() {
-    for (quirk, processes) in [("none", 1), ("no-restart", 4), ("exit-between-games", 4)] {
+    // The first process makes the unscored move.
+    for (quirk, processes) in [("none", 1), ("no-restart", 5), ("exit-between-games", 5)] {
         let folder = Folder::new();
         let brain = mock("gomocup", &format!("quirk={quirk} pids={}", folder.path("pids")));
         let summary =
@@ -125,9 +126,11 @@ fn the_limit_for_a_move_stays_the_same_while_the_clock_runs_down() {
 fn a_brain_has_its_own_settings_clock_and_line_end() {
     let folder = Folder::new();
     let keys = "info = { max_node = 5000, Thread-Num = 1, pondering = false }\nclock = '50s+50ms'\nline_end = 'LF'";
-    let summary =
-        referee(&format!("{} --clock 2m", scripted(&folder, "printf 'OK\\r'", "echo $x,5", keys)))
-            .json();
+    let summary = referee(&format!(
+        "{} --clock 2m --wait 0s",
+        scripted(&folder, "printf 'OK\\r'", "echo $x,5", keys)
+    ))
+    .json();
     assert_eq!(results(&summary, "m"), [1, 0, 0, 0]);
     let expected = "START 6 \nINFO timeout_turn 50000\nINFO timeout_match 50000\nINFO rule 0\nINFO max_node 5000\n\
         INFO thread_num 1\nINFO pondering 0\nINFO time_left 50000\nBEGIN  \n";
@@ -156,7 +159,7 @@ fn stray_lines_before_a_move_are_passed_over_and_its_last_message_is_kept() {
     let folder = Folder::new();
     let arguments = scripted(&folder, "echo ERROR no config; echo OK", "echo $x,5", "");
     assert_eq!(results(&referee(&format!("{arguments} --games 2")).json(), "m"), [2, 0, 0, 0]);
-    assert_eq!(folder.read("heard").matches("RESTART").count(), 1);
+    assert_eq!(folder.read("heard").matches("RESTART").count(), 2, "after the warm-up and game 1");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_hang_up_on_a_new_connection_is_not_asked_again() {
         });
         let route = route(&bot);
         assert_eq!(
-            faults(&plays_cleanly(&route.url, &route.options).json()),
+            faults(&plays_cleanly(&route.url, &route.options).arg("--wait=0s").json()),
             ["bot disconnected 6"]
         );
         // The connection that showed the bot to be up is the one that may have been stale.
@@ -198,7 +198,7 @@ fn credentials_are_sent_and_never_shown() {
     // It echoes the whole request, as debugging pages do.
     let bot = Server::http(|request| match request.header("Authorization") {
         Some("Basic dXNlcjpodW50ZXIy") if request.query("key") == "sesame42" => {
-            http_reply(404, &format!("{request:?} user:hunter2"))
+            http_reply(403, &format!("{request:?} user:hunter2"))
         }
         _ => http_reply(401, ""),
     });
@@ -213,7 +213,7 @@ fn credentials_are_sent_and_never_shown() {
         plays_cleanly(&address(bot.port), &format!("--trace {files}"))
             .run()
             .expect(0)
-            .says(&["404", "GET /?key=***&board="]),
+            .says(&["403", "GET /?key=***&board="]),
         plays_cleanly(&address(free_port()), "--trace").run().expect(3),
         plays_cleanly(&address(1).replace("http", "htp"), "").run().expect(2),
         referee(&format!("check {}", address(bot.port))).run().expect(1),

@@ -89,13 +89,12 @@ fn a_bad_move_is_asked_for_again_and_shows_in_the_record() {
 }
 
 #[test]
-fn retries_run_out_and_a_gate_allows_none() {
+fn retries_run_out() {
     assert_eq!(
         faults(&play_as_x(&["a\n", "b\n", "0,-1\n", "1,1\n"], "").0),
         ["bot out-of-range 1"]
     );
     assert_eq!(faults(&play_as_x(&["a\n", "1,1\n"], "--retries 0").0), ["bot malformed 1"]);
-    assert_eq!(faults(&play_as_x(&["a\n", "1,1\n"], "--max-forfeits 1").0), ["bot malformed 1"]);
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn two_referees_cannot_write_one_record() {
         }
         play_first(board)
     });
-    let run = format!("--x {} --o builtin:first --seed 1 --timeout 2m --resume", bot.url());
+    let run =
+        format!("--x {} --o builtin:first --seed 1 --timeout 2m --wait 0s --resume", bot.url());
     let first = recording(&folder, "r", &run).spawn();
     meeting.wait();
     recording(&folder, "r", &run).expect_refusal(&["is being written by another referee"]);

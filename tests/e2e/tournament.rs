@@ -90,7 +90,7 @@ fn each_bot_is_asked_as_much_at_once_as_its_limit_allows_and_no_more() {
     });
     let mut entries = bots.clone().map(|(entry, _)| entry).to_vec();
     entries.extend(["a", "b"].map(|name| entry(name, "builtin:random", "")));
-    let options = "--games 6 --concurrency 16 --timeout 2m";
+    let options = "--games 6 --concurrency 16 --timeout 2m --wait 0s";
     let summary = tournament(&Folder::new(), &entries, options).json();
     assert_eq!((&summary["games"], &summary["faults"]), (&json!(72), &json!([])));
     assert_eq!(bots.map(|(_, peak)| peak.load(SeqCst)), [1, 3]);
@@ -108,7 +108,7 @@ fn the_other_pairs_finish_while_a_slow_bot_thinks() {
     entries.extend(["a", "b", "c"].map(|name| entry(name, "builtin:random", "")));
     let folder = Folder::new();
     folder.write("record", "");
-    let running = tournament(&folder, &entries, "--games 20 --concurrency 4").spawn();
+    let running = tournament(&folder, &entries, "--games 20 --concurrency 4 --wait 0s").spawn();
     eventually("the 120 games of the quick bots", || folder.read("record").lines().count() == 121);
     may_answer.store(true, SeqCst);
     running.finish().expect(0);

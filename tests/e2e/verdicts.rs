@@ -171,7 +171,7 @@ fn a_late_reply_is_never_taken_for_the_next_move() {
         std::thread::sleep(std::time::Duration::from_millis(2500));
         "|XXXXXXXXX|".into()
     });
-    assert_eq!(faults(&as_o(&bot, "--games 5 --timeout 2s")), ["bot timeout 1"]);
+    assert_eq!(faults(&as_o(&bot, "--games 5 --timeout 2s --wait 0s")), ["bot timeout 1"]);
 }
 
 #[test]

@@ -3,8 +3,9 @@
 mod greeting;
 mod session;
 
-use super::link::{Connection, Link};
+use super::link::{Connection, FailedLoad, Link};
 use super::{Abilities, Bot, Game, Session};
+use crate::console;
 use crate::game::{Dice, Mark, Rules};
 use crate::protocol::stream::{LineEnd, LineOptions, Lines, Reuse, Seat};
 use crate::protocol::{Failure, Protocol};
@@ -13,7 +14,7 @@ use async_trait::async_trait;
 use futures_util::future::join_all;
 use greeting::greet;
 use session::LineSession;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub struct LineBot {
@@ -28,8 +29,11 @@ pub struct LineBot {
     /// It has moved after a stray line, so such lines are not its answers.
     prints_stray_lines: Cell<bool>,
     line_end: Cell<LineEnd>,
-    /// Some brains choke on a CR, so one that has yet to move gets a try without.
+    /// Some engines choke on a CR, so one that fails its first warm-up gets another without.
     may_try_lf: Cell<bool>,
+    has_ever_answered: Cell<bool>,
+    /// A program that cannot load is launched once, and not for every game.
+    failed_load: OnceCell<FailedLoad>,
 }
 
 impl LineBot {
@@ -57,6 +61,8 @@ impl LineBot {
             idle: RefCell::default(),
             is_reusable,
             prints_stray_lines: Cell::new(false),
+            has_ever_answered: Cell::new(false),
+            failed_load: OnceCell::new(),
         }
     }
 
@@ -82,6 +88,9 @@ impl Bot for LineBot {
     }
 
     async fn start(&self) -> Result<(), Failure> {
+        if self.lines.reuse == Reuse::Ended && self.link.has_its_files() {
+            return Ok(());
+        }
         self.link.start().await?;
         if self.protocol.is_loaded_at_start {
             let seat = Seat {
@@ -95,9 +104,35 @@ impl Bot for LineBot {
             let greeting = async |wire: &mut Wire, watch: &Stopwatch| {
                 greet(&*conversation, wire, watch, false).await
             };
-            self.link.load_first(greeting).await?;
+            if let Err(failed) = self.link.load_first(greeting).await {
+                return Err(self.failed_load.get_or_init(|| *failed).explained.clone());
+            }
         }
         Ok(())
+    }
+
+    fn is_cold(&self) -> bool {
+        let is_new = match self.link.is_exec() {
+            true => self.is_reusable.get() && self.idle.borrow().is_empty(),
+            false => self.lines.reuse == Reuse::Stateless && self.link.is_cold(),
+        };
+        is_new && self.failed_load.get().is_none()
+    }
+
+    async fn change_format(self: Rc<Self>, _rules: Rules) -> Result<bool, Failure> {
+        if !self.may_try_lf.get() || self.failed_load.get().is_some() {
+            return Ok(false);
+        }
+        let is_first_failure = self.line_end.get() == LineEnd::CrLf;
+        self.line_end.set(if is_first_failure { LineEnd::Lf } else { LineEnd::CrLf });
+        Ok(is_first_failure)
+    }
+
+    fn end_warm_up(&self) {
+        if self.may_try_lf.replace(false) && self.line_end.get() == LineEnd::Lf {
+            let name = &self.link.tracer.name;
+            console::note(&format!("{name} failed on lines that end in CRLF, so it is sent LF"));
+        }
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, mark: Mark) -> Box<dyn Session> {

@@ -2,16 +2,14 @@
 
 use super::LineBot;
 use super::greeting::greet;
-use crate::bot::link::{Connection, Purpose, out_of_turn, wire_of};
+use crate::bot::link::{Connection, out_of_turn, wire_of};
 use crate::bot::{Ending, Evidence, Game, Session, Turn};
-use crate::console;
 use crate::game::{Dice, Mark, Position};
 use crate::protocol::stream::{Conversation, Line, LineEnd, Reuse, Seat};
 use crate::protocol::{Answer, Failure};
 use crate::record::{FaultKind, FaultReason};
 use crate::transport::{Counted, Stopwatch, Wire};
 use async_trait::async_trait;
-use futures_util::FutureExt;
 use std::rc::Rc;
 
 const MAX_MESSAGE: usize = 300;
@@ -19,9 +17,6 @@ const MAX_MESSAGE: usize = 300;
 pub struct LineSession {
     bot: Rc<LineBot>,
     game: Rc<Game>,
-    mark: Mark,
-    /// What its lines have ended in.
-    line_end: LineEnd,
     conversation: Box<dyn Conversation>,
     connection: Option<Connection>,
     /// What the conversation has written and is yet to be sent.
@@ -36,45 +31,9 @@ pub struct LineSession {
 
 impl LineSession {
     pub fn new(bot: Rc<LineBot>, game: Rc<Game>, mark: Mark) -> LineSession {
-        let (conversation, line_end) = (converse(&bot, &game, mark), bot.line_end.get());
+        let conversation = converse(&bot, &game, mark);
         let (connection, out, has_answered, answered, stray) = Default::default();
-        LineSession {
-            bot,
-            game,
-            mark,
-            line_end,
-            conversation,
-            connection,
-            out,
-            has_answered,
-            answered,
-            stray,
-        }
-    }
-
-    /// After a failure, changes to LF if that has yet to be tried, and back if it was no help.
-    async fn change_to_lf(&mut self) -> bool {
-        let bot = self.bot.clone();
-        if self.line_end == LineEnd::Lf {
-            if bot.may_try_lf.replace(false) {
-                bot.line_end.set(LineEnd::CrLf);
-            }
-            return false;
-        }
-        if bot.may_try_lf.get() {
-            bot.line_end.set(LineEnd::Lf);
-        }
-        if bot.line_end.get() == LineEnd::CrLf {
-            return false;
-        }
-        let failed = self.connection.take();
-        (self.line_end, self.conversation) = (LineEnd::Lf, converse(&bot, &self.game, self.mark));
-        if self.connect().await.is_err() {
-            // The first failure stands, with its evidence.
-            self.connection = failed;
-            return Box::pin(self.change_to_lf()).await;
-        }
-        true
+        LineSession { bot, game, conversation, connection, out, has_answered, answered, stray }
     }
 
     /// Takes a connection from an earlier game, if one is still of use.
@@ -100,14 +59,36 @@ impl LineSession {
 
     async fn connect(&mut self) -> Result<(), Failure> {
         let greeting = async |wire: &mut Wire, watch: &Stopwatch| {
-            wire.line_end = self.line_end;
+            wire.line_end = self.bot.line_end.get();
             wire.cr_ends_line = self.bot.lines.line_end == LineEnd::CrLf;
             greet(&*self.conversation, wire, watch, false).await
         };
         self.answered = None;
-        self.bot.link.open(&mut self.connection, self.game.number, greeting).await?;
+        if let Err(failure) =
+            self.bot.link.open(&mut self.connection, self.game.number, greeting).await
+        {
+            return Err(Box::pin(self.note_failure(failure)).await);
+        }
         self.has_answered = wire_of(&mut self.connection)?.has_sent();
         Ok(())
+    }
+
+    /// Remembers a program that could not be loaded, and says whose doing that is.
+    async fn note_failure(&self, failure: Failure) -> Failure {
+        let (Some(connection), false) = (&self.connection, self.bot.has_ever_answered.get()) else {
+            return failure;
+        };
+        match self.bot.link.failed_load(connection, &failure).await {
+            Some(failed) => self.bot.failed_load.get_or_init(|| failed).failure.clone(),
+            None => failure,
+        }
+    }
+
+    /// Whether its protocol greets it, which is then where a broken program shows.
+    fn is_greeted(&self) -> bool {
+        let mut greeting = Vec::new();
+        self.conversation.greet(&mut greeting, false);
+        !greeting.is_empty()
     }
 
     /// A hang-up or a bad line waits for the bot's own turn: by then the game may be over, and the
@@ -164,7 +145,8 @@ impl LineSession {
         wire.send(out).await;
         wire.await_pickup(turn.watch).await;
         if !self.has_answered {
-            Box::pin(turn.watch.uncharged(self.bot.link.await_first_read(wire))).await;
+            let allowance = self.bot.protocol.default_limits.map(|limits| limits.first);
+            Box::pin(turn.watch.uncharged(self.bot.link.await_first_read(wire, allowance))).await;
         }
         loop {
             let line = match wire.line().await {
@@ -175,6 +157,7 @@ impl LineSession {
                 Err(failure) => return Err(failure),
             };
             self.has_answered = true;
+            self.bot.has_ever_answered.set(true);
             match line {
                 Line::Ignored => wire.acknowledge(),
                 Line::Stray(failure) => {
@@ -185,15 +168,6 @@ impl LineSession {
                 }
                 Line::Bad(failure) => return Err(failure),
                 Line::Answer(answer) => {
-                    if self.bot.may_try_lf.replace(false) {
-                        self.bot.line_end.set(self.line_end);
-                        if self.line_end == LineEnd::Lf {
-                            console::note(&format!(
-                                "{} answers only lines that end in LF, and is sent those",
-                                self.game.names[self.mark]
-                            ));
-                        }
-                    }
                     if self.stray.is_some() {
                         self.bot.prints_stray_lines.set(true);
                     }
@@ -223,18 +197,14 @@ fn converse(bot: &LineBot, game: &Game, mark: Mark) -> Box<dyn Conversation> {
 #[async_trait(?Send)]
 impl Session for LineSession {
     async fn begin(&mut self) -> Result<(), Failure> {
+        if let Some(failed) = self.bot.failed_load.get() {
+            return if self.is_greeted() { Err(failed.failure.clone()) } else { Ok(()) };
+        }
         self.connection = self.reuse().await;
         self.has_answered = self.connection.is_some();
-        if self.connection.is_some() {
-            return Ok(());
-        }
-        let connected = self.connect().await;
-        let is_greeting_refused = connected.is_err() && self.connection.is_some();
-        if is_greeting_refused && Box::pin(self.change_to_lf()).await { Ok(()) } else { connected }
-    }
-
-    async fn try_another_way(&mut self, _position: &Position) -> bool {
-        self.change_to_lf().await
+        // Its start-up counts against its first move, so it gets no head start on its opponent's.
+        let is_launched_when_asked = self.bot.lines.reuse == Reuse::Ended;
+        if self.has_answered || is_launched_when_asked { Ok(()) } else { self.connect().await }
     }
 
     async fn observe(&mut self, position: &Position) -> Failure {
@@ -252,28 +222,24 @@ impl Session for LineSession {
 
     /// Its future is copied for each move, so every rare wait in it is boxed.
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        if self.bot.lines.reuse != Reuse::Stateless {
-            return self.exchange(turn).await;
-        }
         if self.connection.is_none() {
+            if let Some(failed) = self.bot.failed_load.get() {
+                return Err(failed.failure.clone());
+            }
             Box::pin(turn.watch.uncharged(self.connect())).await?;
         }
-        let process = self.connection.as_ref().and_then(|connection| connection.process.clone());
-        let limit = self.bot.link.startup.for_first_answer(process.as_deref());
-        // A child that is started again for each move is never any warmer.
-        let (Some(limit), false) = (limit, self.has_answered) else {
-            return self.ask_stateless(turn).await;
+        let answer = match self.bot.lines.reuse {
+            Reuse::Stateless => self.ask_stateless(turn).await,
+            _ => self.exchange(turn).await,
         };
-        let startup = self.bot.link.startup.clone();
-        let ask = async |turn: &Turn<'_>, purpose| {
-            if purpose == Purpose::Scored
-                && let Some(failure) = self.listen(turn.position).now_or_never()
-            {
-                return Err(failure);
-            }
-            self.ask_stateless(turn).await
-        };
-        Box::pin(startup.ask_twice(limit, process.as_deref(), turn, ask)).await
+        let process = self.connection.as_ref().and_then(|it| it.process.as_deref());
+        if self.has_answered {
+            self.bot.link.startup.note_warm(process);
+        }
+        match answer {
+            Err(failure) => Err(Box::pin(turn.watch.uncharged(self.note_failure(failure))).await),
+            answer => answer,
+        }
     }
 
     fn take_message(&mut self) -> Option<String> {
@@ -290,7 +256,10 @@ impl Session for LineSession {
     }
 
     async fn evidence(&mut self) -> Evidence {
-        self.bot.link.evidence(self.connection.as_ref()).await
+        match (&self.connection, self.bot.failed_load.get()) {
+            (None, Some(failed)) => failed.evidence.clone(),
+            (connection, _) => self.bot.link.evidence(connection.as_ref()).await,
+        }
     }
 
     async fn finish(&mut self, ending: &Ending<'_>) {
@@ -300,7 +269,11 @@ impl Session for LineSession {
         connection.wire.send_now(&self.out);
         let is_sound =
             !ending.is_at_fault || (self.bot.protocol.outlives_faults && !ending.is_stuck);
-        if self.bot.is_reusable.get() && self.has_answered && is_sound {
+        // A peer that dials in may do so once a game, so its warm-up leaves it the connection.
+        let is_warmed_peer = self.game.number == 0
+            && self.bot.link.occupancy().is_none()
+            && self.bot.lines.reuse == Reuse::Stateless;
+        if (self.bot.is_reusable.get() || is_warmed_peer) && self.has_answered && is_sound {
             self.bot.idle.borrow_mut().push((self.game.rules, connection));
         } else {
             self.bot.dismiss(connection, ending.is_stuck).await;

@@ -8,7 +8,7 @@ use crate::text::duration;
 use crate::transport::process::Process;
 use crate::transport::tcp::Remote;
 use crate::transport::{Occupancy, ReservedPort};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use tokio::net::TcpStream;
 use tokio::sync::Mutex;
@@ -22,6 +22,8 @@ pub struct Dialer {
     launcher: Option<Launcher>,
     has_fixed_port: bool,
     reserved: Cell<Option<ReservedPort>>,
+    /// A program that could not be started is not launched again.
+    failed_start: OnceCell<Failure>,
     /// Held through a launch, so that games in flight share one.
     launching: Mutex<()>,
 }
@@ -41,6 +43,7 @@ impl Dialer {
             launcher,
             has_fixed_port: endpoint.port.is_some(),
             reserved: Cell::new(None),
+            failed_start: OnceCell::new(),
             launching: Mutex::new(()),
         }
     }
@@ -51,21 +54,41 @@ impl Dialer {
 
     /// Brings the bot up for its first game, and returns the connection that showed it to be up.
     pub async fn start(&self) -> Result<TcpStream, Failure> {
-        match self.revive().await? {
-            Some(stream) => Ok(stream),
-            None => self.remote.dial_until_up(self.startup.wait, self.startup.timeout).await,
+        let StartupLimit { wait_to_connect, timeout, .. } = *self.startup;
+        match self.revive().await {
+            Ok(Some(stream)) => Ok(stream),
+            Ok(None) => self.remote.dial_until_up(wait_to_connect, timeout).await,
+            Err(failure) => Err(self.failed_start.get_or_init(|| failure).clone()),
         }
+    }
+
+    /// Whether the next request would be the first to its server.
+    pub fn is_cold(&self) -> bool {
+        let is_new = self.needs_launch() || !self.startup.is_warm(self.process().as_deref());
+        is_new && self.failed_start.get().is_none()
+    }
+
+    /// A stuck process keeps a fixed port for as long as other games use it.
+    fn needs_launch(&self) -> bool {
+        let is_kept = |process: Rc<Process>| {
+            process.exit().is_none()
+                && (!process.is_retired() || (process.is_in_use() && self.has_fixed_port))
+        };
+        self.launcher.is_some() && !self.process().is_some_and(is_kept)
     }
 
     /// Launches the bot unless it is running and sound, or is not the referee's to launch.
     pub async fn revive(&self) -> Result<Option<TcpStream>, Failure> {
         let Some(launcher) = &self.launcher else { return Ok(None) };
         let _launching = self.launching.lock().await;
-        match launcher.process().filter(|process| process.exit().is_none()) {
-            Some(process) if !process.is_retired() => return Ok(None),
-            Some(process) if process.is_in_use() && self.has_fixed_port => return Ok(None),
-            Some(process) if process.is_in_use() => {}
-            _ => launcher.end().await,
+        if let Some(failure) = self.failed_start.get() {
+            return Err(failure.clone());
+        }
+        if !self.needs_launch() {
+            return Ok(None);
+        }
+        if !self.process().is_some_and(|process| process.exit().is_none() && process.is_in_use()) {
+            launcher.end().await;
         }
         self.choose_port().await?;
         let process = launcher.launch(self.remote.port.get())?;

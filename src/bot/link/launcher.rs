@@ -2,6 +2,7 @@
 
 use crate::bot::Evidence;
 use crate::protocol::Failure;
+use crate::protocol::error_output::last_error_start;
 use crate::record::{FaultKind, FaultReason};
 use crate::spec::Program;
 use crate::text::printable;
@@ -54,13 +55,22 @@ impl Launcher {
     }
 }
 
-/// Says that a bot `problem`, with its last words, which most often say why.
+/// Says that a bot `problem`, with the error that it printed, or else with its last words.
 pub async fn unreachable(process: &Process, problem: &str, tracer: &Tracer) -> FaultReason {
     let tail = process.tail(tracer).await.unwrap_or_default();
     let lines: Vec<&str> = tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    FaultKind::Unreachable.because(match lines[lines.len().saturating_sub(3)..].join(" / ") {
+    let error = last_error_start(tail.as_bytes()).and_then(|start| tail[start..].lines().next());
+    let mut words =
+        error.map_or_else(|| lines[lines.len().saturating_sub(3)..].to_vec(), |it| vec![it]);
+    // Python names the place on the lines before its error.
+    let place = lines.iter().rev().find(|line| line.starts_with("File \""));
+    words.extend(place.filter(|_| error.is_some()));
+    let note = process.denial_note(&tail).filter(|_| error.is_some()).map(|it| format!(" {it}"));
+    FaultKind::Unreachable.because(match words.join(" / ") {
         words if words.is_empty() => problem.into(),
-        words => format!("{problem}; its last output was \"{}\"", printable(&words)),
+        words => {
+            format!("{problem}; it said \"{}\"{}", printable(&words), note.unwrap_or_default())
+        }
     })
 }
 

@@ -41,7 +41,7 @@ impl Listener {
     }
 
     pub async fn start(&self) -> Result<TcpStream, Failure> {
-        self.accept_within(self.startup.wait).await
+        self.accept_within(self.startup.wait_to_connect).await
     }
 
     pub async fn accept(&self) -> Result<TcpStream, Failure> {

@@ -8,16 +8,19 @@ mod startup;
 pub use dialer::Dialer;
 pub use launcher::{Launcher, add_process_evidence};
 pub use listener::Listener;
-pub use startup::{Purpose, StartupLimit};
+pub use startup::StartupLimit;
 
 use super::Evidence;
+use super::tools::missing_tool_in;
 use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text::duration;
 use crate::transport::process::{InUse, Process};
+use crate::transport::system::Exit;
 use crate::transport::{Occupancy, Stopwatch, Stream, Tracer, Wire, hung_up};
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 use tokio::time::timeout;
@@ -36,9 +39,18 @@ pub enum Route {
 pub struct Link {
     route: Route,
     pub startup: Rc<StartupLimit>,
-    tracer: Tracer,
+    pub tracer: Tracer,
     /// The connection that showed the bot to be up. It plays the first game: some bots serve only one.
     first: RefCell<Option<Connection>>,
+}
+
+/// What every launch of a child would come to.
+pub struct FailedLoad {
+    /// As a game would find it.
+    pub failure: Failure,
+    pub evidence: Evidence,
+    /// The same as a sentence that needs no evidence beside it.
+    pub explained: Failure,
 }
 
 pub struct Connection {
@@ -53,7 +65,7 @@ impl Link {
     }
 
     pub fn connected(wire: Wire) -> Link {
-        let startup = StartupLimit::new(Duration::ZERO, super::DEFAULT_TIMEOUT);
+        let startup = StartupLimit::new(Duration::ZERO, Duration::ZERO, super::DEFAULT_TIMEOUT);
         let link = Link::new(Route::Connected, startup.into(), wire.received.tracer.clone());
         link.first.replace(Some(Connection { wire, process: None }));
         link
@@ -67,6 +79,15 @@ impl Link {
     /// For a bot that the referee dials.
     pub fn occupancy(&self) -> Option<&Occupancy> {
         if let Route::Dial(dialer) = &self.route { Some(&dialer.occupancy) } else { None }
+    }
+
+    /// Whether its next connection would be the first to a server, or from a peer.
+    pub fn is_cold(&self) -> bool {
+        match &self.route {
+            Route::Dial(dialer) => dialer.is_cold(),
+            Route::Listen(_) => self.first.borrow().is_some(),
+            Route::Exec(_) | Route::Connected => false,
+        }
     }
 
     /// One launched process that dials in is one game at a time.
@@ -85,22 +106,61 @@ impl Link {
         Ok(())
     }
 
-    /// Greets a child before any game, and says in its own words why it could not be loaded.
+    /// Greets a child before any game. If it could not be loaded, it says why in its own words.
     pub async fn load_first(
         &self,
         greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Box<FailedLoad>> {
         let mut slot = None;
-        match (self.open(&mut slot, 0, greet).await, &slot) {
-            (Err(Failure::Bot(..)), Some(Connection { process: Some(process), .. })) => {
+        let Err(failure) = self.open(&mut slot, 0, greet).await else {
+            self.first.replace(slot);
+            return Ok(());
+        };
+        let evidence = self.evidence(slot.as_ref()).await;
+        let explained = match (&failure, slot.as_ref().and_then(|it| it.process.as_ref())) {
+            (Failure::Bot(..), Some(process)) => {
                 let problem = match process.exit_soon().await {
                     Some(_) => "could not be loaded",
                     None => "was not loaded in time (--wait)",
                 };
-                Err(launcher::unreachable(process, problem, &self.tracer).await.into())
+                launcher::unreachable(process, problem, &self.tracer).await.into()
             }
-            (opened, _) => opened.map(|()| drop(self.first.replace(slot))),
-        }
+            _ => failure.clone(),
+        };
+        Err(Box::new(FailedLoad { failure, evidence, explained }))
+    }
+
+    /// For a child that ended with an error before it read anything.
+    pub async fn failed_load(
+        &self,
+        connection: &Connection,
+        failure: &Failure,
+    ) -> Option<FailedLoad> {
+        let (Route::Exec(program), Connection { wire, process }) = (&self.route, connection) else {
+            return None;
+        };
+        let is_unread = wire.has_ended() && (wire.was_reset() || wire.is_undelivered());
+        process
+            .as_ref()
+            .filter(|_| is_unread)?
+            .exit_soon()
+            .await
+            .filter(|&it| it != Exit::Status(0))?;
+        let evidence = self.evidence(Some(connection)).await;
+        let missing = missing_tool_in(evidence.stderr.as_deref().unwrap_or_default(), program);
+        let failure = missing.unwrap_or_else(|| failure.clone());
+        Some(FailedLoad { explained: failure.clone(), failure, evidence })
+    }
+
+    /// Whether its program and its script are there, so that it need not be launched to see.
+    pub fn has_its_files(&self) -> bool {
+        let Route::Exec(program) = &self.route else { return false };
+        let is_there = |file: &Path| program.dir.clone().unwrap_or_default().join(file).exists();
+        let is_built = program.build.as_ref().is_none_or(|it| it.problem.get() == Some(&None));
+        let command = Path::new(&program.words[0]);
+        is_built
+            && (command.components().count() == 1 || is_there(command))
+            && program.script().is_none_or(is_there)
     }
 
     /// A connection for one game. Every wait in it is bounded.
@@ -160,19 +220,13 @@ impl Link {
         greet: &impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let Connection { wire, process } = slot.insert(self.connect(game).await?);
-        let startup = &self.startup;
+        let (startup, process) = (&self.startup, process.as_deref());
         // A child is still starting once it is connected, and so may a server be that has yet to answer.
-        let first_answer = startup.for_first_answer(process.as_deref());
-        let limit =
-            if self.is_exec() { startup.limit() } else { first_answer.unwrap_or(startup.timeout) };
-        let watch = Stopwatch::start();
+        let (limit, watch) = (startup.for_request(process), Stopwatch::start());
         let greeted = watch.within(Some(limit), greet(wire, &watch)).await;
         // A protocol without a greeting has learnt nothing yet.
-        if wire.has_sent() && self.is_exec() {
-            startup.note(greeted.is_some());
-        } else if wire.has_sent() && first_answer.is_some() {
-            startup
-                .note_first_answer(process.as_deref(), greeted.is_some().then(|| watch.elapsed()));
+        if wire.has_sent() {
+            startup.note_request(process, greeted.is_some());
         }
         let late = || {
             FaultKind::Timeout
@@ -182,8 +236,9 @@ impl Link {
     }
 
     /// A child that is not greeted has started once it reads what it was sent.
-    pub async fn await_first_read(&self, wire: &mut Wire) {
-        let (started, limit) = (Instant::now(), self.startup.start_up());
+    /// `allowance` is the start-up that its protocol leaves uncharged, if that has a limit.
+    pub async fn await_first_read(&self, wire: &mut Wire, allowance: Option<Duration>) {
+        let (started, limit) = (Instant::now(), allowance.unwrap_or(self.startup.start_up()));
         while wire.is_undelivered() && wire.unread().is_empty() && !wire.has_ended() {
             if started.elapsed() >= limit {
                 return self.startup.note(false);

@@ -52,9 +52,10 @@ impl WebSession {
         requests: &Requests,
         position: &Position,
     ) -> Result<Vec<u8>, Failure> {
-        let (watch, limit) = (Stopwatch::start(), self.unscored_limit());
+        let startup = self.bot.dialer.startup.clone();
+        let (watch, limit) = (Stopwatch::start(), startup.for_request(self.process.as_deref()));
         let body = watch.within(Some(limit), self.request(requests, position, &watch)).await;
-        self.note_unscored_answer(body.is_some().then(|| watch.elapsed()));
+        startup.note_request(self.process.as_deref(), body.is_some());
         let late = || format!("did not begin a new game within {}", duration(limit));
         body.ok_or_else(|| FaultKind::Timeout.because(late()))?
     }

@@ -4,6 +4,7 @@ mod format_search;
 mod kept_game;
 mod model;
 mod session;
+mod waiting;
 
 pub use format_search::Discovery;
 
@@ -13,6 +14,7 @@ use crate::game::{Mark, Position, Rules};
 use crate::protocol::dialect::{Dialect, Preset, Question, Requests, Selector, Slot};
 use crate::protocol::{Coordinates, Failure};
 use crate::spec::{BotSpec, WebAddress};
+use crate::supervise::Supervisor;
 use crate::transport::Tracer;
 use crate::transport::http::{Client, Origin};
 use async_trait::async_trait;
@@ -20,7 +22,6 @@ use format_search::FormatSearch;
 use session::WebSession;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::time::Duration;
 
 pub struct WebBot {
     name: String,
@@ -33,8 +34,9 @@ pub struct WebBot {
     dialer: Dialer,
     client: Client,
     tracer: Tracer,
-    grace: Duration,
-    has_answered: Cell<bool>,
+    supervisor: Rc<Supervisor>,
+    /// It has answered with some other status than 404.
+    has_other_status: Cell<bool>,
     /// Makes this bot's `{uuid}`s its own, so that a server never meets one twice.
     nonce: u64,
 }
@@ -65,8 +67,8 @@ impl WebBot {
         spec: &BotSpec,
         web: &WebAddress,
         dialer: Dialer,
+        supervisor: Rc<Supervisor>,
         options: &BotOptions,
-        tracer: Tracer,
     ) -> WebBot {
         let (remote, occupancy) = (dialer.remote.clone(), dialer.occupancy.clone());
         let origin =
@@ -75,16 +77,27 @@ impl WebBot {
             name: spec.name.clone(),
             web: web.clone(),
             format: Format::new(web, web.dialect.clone(), spec.coordinates).into(),
-            search: FormatSearch::new(spec.is_bare, options.discovery.clone()),
+            search: FormatSearch::new(spec, options.discovery.clone()),
             has_own_limit: spec.concurrency.is_some(),
             dialer,
             client: Client::new(origin),
-            tracer,
-            grace: options.grace,
-            // A model's endpoint may well be busy before it has answered once.
-            has_answered: Cell::new(web.model.is_some()),
+            tracer: options.tracer(spec),
+            supervisor,
+            has_other_status: Cell::new(false),
             nonce: getrandom::u64().unwrap_or_default(),
         }
+    }
+
+    async fn connect(&self) -> Result<(), Failure> {
+        if self.client.home.dials_itself() {
+            let stream = self.dialer.start().await?;
+            // Each request to a server that keeps the game has a connection of its own.
+            if self.web.dialect.keeps_the_game() && !self.web.is_https {
+                return Ok(());
+            }
+            self.client.home.adopt(stream, &self.tracer);
+        }
+        self.probe().await
     }
 
     async fn probe(&self) -> Result<(), Failure> {
@@ -105,7 +118,6 @@ impl Bot for WebBot {
             games_at_once: has_one_game.then_some(1),
             retries: self.web.model.is_some(),
             variants: Some(self.web.preset.variants()),
-            is_dialled: true,
             is_stateless: !dialect.keeps_the_game(),
             ..Abilities::default()
         }
@@ -140,15 +152,26 @@ impl Bot for WebBot {
     }
 
     async fn start(&self) -> Result<(), Failure> {
-        if self.client.home.dials_itself() {
-            let stream = self.dialer.start().await?;
-            // Each request to a server that keeps the game has a connection of its own.
-            if self.web.dialect.keeps_the_game() && !self.web.is_https {
-                return Ok(());
+        match self.connect().await {
+            Err(Failure::Bot(reason, _)) if self.web.model.is_some() => {
+                Err(Failure::Unplayed(format!("has a provider that {}", reason.message)))
             }
-            self.client.home.adopt(stream, &self.tracer);
+            connected => connected,
         }
-        self.probe().await
+    }
+
+    /// A model's moves cost money, and a server that keeps the game would be left with half of one.
+    fn is_cold(&self) -> bool {
+        let takes_warm_up = self.web.model.is_none() && !self.web.dialect.keeps_the_game();
+        takes_warm_up && self.dialer.is_cold()
+    }
+
+    async fn change_format(self: Rc<Self>, rules: Rules) -> Result<bool, Failure> {
+        self.find_format(rules).await
+    }
+
+    fn end_warm_up(&self) {
+        self.search.is_open.set(false);
     }
 
     fn keep_format(&self, keys: Option<&str>) -> Result<(), String> {

@@ -5,7 +5,6 @@ use crate::bot::Turn;
 use crate::protocol::dialect::Question;
 use crate::protocol::http::Request;
 use crate::protocol::{Answer, Failure, chat};
-use crate::record::Tokens;
 use crate::transport::Tracer;
 
 /// Of each reply the end is kept, since the answer stands there.
@@ -16,7 +15,6 @@ pub struct Dialogue {
     /// About the present move: the prompt, and then each reply with what was wrong with it.
     said: Vec<String>,
     reply: Option<String>,
-    pub tokens: Option<Tokens>,
 }
 
 impl Dialogue {
@@ -48,8 +46,9 @@ impl WebSession {
         }
         let request =
             Request { body: Some(model.body(&dialogue.said)), ..requests.request(&question) };
-        let completion = chat::read(self.send(request, turn.watch).await?)?;
-        *self.dialogue.tokens.get_or_insert_default() += completion.tokens;
+        let completion = chat::read(self.send(request, turn.watch).await?)
+            .ok_or_else(|| Failure::Referee("a checked completion could not be read".into()))?;
+        *self.usage.tokens.get_or_insert_default() += completion.tokens;
         let answer = model.answer(&completion, position);
         self.dialogue.reply = Some(completion.text);
         answer

@@ -19,6 +19,10 @@ pub fn document(summary: &Summary) -> Document {
     if let Some(shortfall) = shortfall(summary) {
         document.toned(Tone::Warning, shortfall);
     }
+    for unplayed in summary.unplayed.iter().take(MAX_LISTED) {
+        let games = count(unplayed.count, "game");
+        document.toned(Tone::Warning, format!("{games} unplayed: {}", unplayed.cause));
+    }
     if let Some(found) = &summary.conflicts {
         document.toned(Tone::Warning, conflicts(found));
     }

@@ -25,8 +25,12 @@ pub struct Exam {
 
 impl Exam {
     pub fn new(rules: Rules, seed: u64) -> Exam {
-        let sample = has_too_many_positions(rules).then(|| sample(rules, seed));
+        let sample = (count_positions(rules) > MAX_POSITIONS).then(|| sample(rules, seed));
         Exam { rules, seed, sample }
+    }
+
+    pub fn positions(&self) -> usize {
+        self.sample.as_ref().map_or_else(|| count_positions(self.rules), Vec::len)
     }
 
     pub fn is_sample(&self) -> bool {
@@ -83,7 +87,8 @@ impl Exam {
     }
 }
 
-fn has_too_many_positions(rules: Rules) -> bool {
+/// Stops once it is past `MAX_POSITIONS`.
+fn count_positions(rules: Rules) -> usize {
     let (mut seen, mut open) = (HashSet::new(), vec![Position::new(rules)]);
     while let Some(position) = open.pop()
         && seen.len() <= MAX_POSITIONS
@@ -92,7 +97,7 @@ fn has_too_many_positions(rules: Rules) -> bool {
             position.for_each_next(|next| open.push(next.clone()));
         }
     }
-    seen.len() > MAX_POSITIONS
+    seen.len()
 }
 
 /// The positions of random games, earliest move first.

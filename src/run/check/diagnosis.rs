@@ -31,7 +31,7 @@ pub fn of_fault(
         FaultKind::Timeout if is_on_stream => {
             "Its output may never be flushed. Flush after each line: print(…, flush=True) in Python, fflush(stdout) in C."
         }
-        FaultKind::Malformed if contestant.tokens().is_some() => {
+        FaultKind::Malformed if contestant.usage().tokens.is_some() => {
             "In a roster entry, give the model another `prompt`, or more room with options = { max_tokens = 2000 }."
         }
         FaultKind::Malformed | FaultKind::HttpStatus if !is_on_stream && fault.ply == 1 => {

@@ -8,6 +8,7 @@ mod whole_games;
 pub use script::find_format;
 
 use super::Lineup;
+use super::prepare::FailedStart;
 use crate::arbiter::{Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::error::Result;
@@ -24,8 +25,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let player = &*lineup.players[0];
     let mut trial =
         Trial { address: player.address.clone(), steps: Vec::new(), advice: Vec::new() };
-    lineup.build(0..1).await?;
-    if let Some((problem, cause)) = lineup.start_one(0).await? {
+    if let Some(FailedStart { problem, cause }) = lineup.prepare(0, rules, Mark::X).await? {
         if cause == Some(Cause::ConnectionRefused) {
             trial
                 .advice

@@ -5,7 +5,7 @@ mod greeter;
 mod names;
 mod waiting;
 
-use crate::arbiter::{self, Events, Health, Played, Player, Terms};
+use crate::arbiter::{self, Events, Played, Player, Readiness, Terms};
 use crate::bot::{self, Abilities, Game};
 use crate::console;
 use crate::error::{Error, Result};
@@ -167,7 +167,8 @@ impl Lobby<'_> {
             first_timeout: Some(self.settings.timeout),
             clock: None,
             sandbox: None,
-            health: Health::default(),
+            supervisor: Rc::default(),
+            readiness: Readiness::default(),
         })
     }
 }

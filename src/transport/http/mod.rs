@@ -1,4 +1,4 @@
-//! The HTTP client. Waiting, redirects, compression and what is sent again are decided here and in
+//! The HTTP client. Redirects, compression and what is sent again are decided here and in
 //! `origin.rs`. Below them, plain HTTP goes straight down a socket, and HTTPS and proxies go
 //! through reqwest.
 
@@ -6,16 +6,14 @@ mod direct;
 mod origin;
 mod pool;
 mod redirects;
-mod throttle;
 mod trust;
 mod with_reqwest;
 
 pub use origin::Origin;
 pub use pool::Pool;
-pub use throttle::MaxWait;
-pub use trust::Trust;
 #[cfg(fuzzing)]
-pub use {redirects::Redirects, throttle::Throttle};
+pub use redirects::Redirects;
+pub use trust::Trust;
 
 use super::{Stopwatch, Tracer, Wire};
 use crate::protocol::Failure;
@@ -31,8 +29,6 @@ pub struct Exchange {
     pub response: Response,
     /// The server took the request, whatever it did next.
     pub was_delivered: bool,
-    /// How often the server had the request wait.
-    pub waits: u32,
     /// Redirects and repeats included.
     pub times_sent: usize,
     /// The redirect that was not followed, and why.
@@ -50,7 +46,6 @@ impl Exchange {
             request,
             response,
             was_delivered: false,
-            waits: 0,
             times_sent: 0,
             unfollowed: None,
             was_reused: false,
@@ -75,32 +70,27 @@ pub enum Unfollowed {
 pub struct Client {
     pub home: Rc<Origin>,
     redirects: redirects::Redirects,
-    throttle: throttle::Throttle,
 }
 
 impl Client {
     pub fn new(home: Origin) -> Client {
-        Client { home: home.into(), redirects: Default::default(), throttle: Default::default() }
+        Client { home: home.into(), redirects: Default::default() }
     }
 
-    /// Has no deadline. Connecting is taken off `watch`, and so is waiting for a busy server, which
-    /// may take `max_wait`. A status other than 2xx is left for the caller to judge.
+    /// Has no deadline. Connecting is taken off `watch`. The status is left for the caller to judge.
     pub async fn call(
         &self,
         exchange: &mut Exchange,
         cookies: &mut Cookies,
-        max_wait: MaxWait,
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
         let mut origin = self.redirects.recall(&self.home, &mut exchange.request, tracer);
-        let (mut attempts, mut redirects) = (self.throttle.attempts(max_wait), 0);
+        let mut redirects = 0;
         let request = &exchange.request;
         let has_own_cookies = request.has_own_headers
             && request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
         loop {
-            attempts.await_turn(watch).await;
-            let charged = watch.elapsed();
             // Cookies are for the origin that was given, and no other.
             let is_home = Rc::ptr_eq(&origin, &self.home);
             if is_home && !has_own_cookies {
@@ -110,11 +100,6 @@ impl Client {
             origin.call(exchange, watch, tracer).await?;
             if is_home {
                 cookies.take_from(&exchange.response);
-            }
-            let is_to_repeat = attempts.note_response(exchange);
-            if is_to_repeat {
-                watch.rewind_to(charged);
-                continue;
             }
             match self.redirects.follow(&origin, exchange, redirects < MAX_REDIRECTS, tracer) {
                 Some(next) => (origin, redirects) = (next, redirects + 1),

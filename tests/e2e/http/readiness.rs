@@ -68,7 +68,7 @@ fn each_new_process_gets_an_unscored_question() {
 }
 
 #[test]
-fn a_bot_that_is_always_slow_is_given_the_wait_once() {
+fn a_bot_that_is_always_slow_gets_one_unscored_move_for_each_process() {
     let folder = Folder::new();
     let roster = folder.write("r.toml", mock_entry("m", "board+exec", "sleep=600"));
     let output = referee(&format!(
@@ -76,7 +76,7 @@ fn a_bot_that_is_always_slow_is_given_the_wait_once() {
     ))
     .run();
     assert_eq!(faults(&output.json()), ["m timeout 4"]);
-    assert_eq!(output.stderr.matches("m <- ").count(), 5, "{}", output.stderr);
+    assert_eq!(output.stderr.matches("m <- ").count(), 4 + 4, "{}", output.stderr);
 }
 
 #[test]
@@ -135,8 +135,10 @@ fn grace_runs_out_and_a_bot_that_never_answered_gets_none() {
     for (answers, grace) in [(4, "300ms"), (0, "1h")] {
         let asked = AtomicUsize::new(0);
         let bot = server("http", move || asked.fetch_add(1, Relaxed) < answers);
-        let summary =
-            referee(&format!("--x bot={bot} --o builtin:first --games 30 --grace {grace}")).json();
+        let summary = referee(&format!(
+            "--x bot={bot} --o builtin:first --games 30 --grace {grace} --wait 0s"
+        ))
+        .json();
         assert_eq!(
             faults(&summary),
             ["bot disconnected 10".into(), format!("bot withdrawn {}", 20 - answers / 4)]

@@ -178,11 +178,12 @@ fn a_server_that_is_starting_is_waited_for_only_within_the_wait() {
         };
         on_both_clients(bot, |route| {
             let (summary, waits) = play_counting_waits(route, "--wait 1m");
-            assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 6));
+            assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 0), "none is in a game");
         });
         // It has never answered, so it gets no grace.
-        on_both_clients(bot, |route| {
-            assert_eq!(faults(&play(route, "--grace 1h")), ["bot http-status 6"])
+        let never_up = move || numbered(move |_, _| http_reply(status, ""));
+        on_both_clients(never_up, |route| {
+            assert_eq!(faults(&play(route, "--grace 1h --wait 100ms")), ["bot http-status 6"])
         });
     }
 }
@@ -199,7 +200,7 @@ fn every_wait_for_a_busy_server_is_bounded() {
         assert_eq!((faults(&summary), waits), (vec!["bot http-status 6".into()], 0));
         assert!(message(&summary).contains("a wait of 3600s"), "{summary}");
     });
-    // It makes its first move in every game and no other. Unhalved, that would be 100 waits.
+    // It makes its first move in every game and no other, so each game has an outage.
     let never_ready = || {
         numbered(|request, _| match request.board().trim() {
             "" => reply_to(request),
@@ -208,11 +209,11 @@ fn every_wait_for_a_busy_server_is_bounded() {
     };
     on_both_clients(never_ready, |route| {
         let (summary, waits) = summary_and_waits(referee(&format!(
-            "--x bot={} --o builtin:first --games 10 --grace 1s {}",
+            "--x bot={} --o builtin:first --games 10 --grace 300ms {}",
             route.url, route.options
         )));
         assert_eq!(faults(&summary), ["bot http-status 10"]);
-        assert!((1..20).contains(&waits), "{summary}");
+        assert!((10..=30).contains(&waits), "{summary}");
     });
 }
 
@@ -346,6 +347,6 @@ fn a_rate_limit_on_the_very_first_request_is_waited_for() {
         0 => reply_with(429, "Retry-After: 1", b""),
         _ => reply_to(request),
     });
-    let (summary, waits) = play_counting_waits(&Route::plain(&bot), "");
+    let (summary, waits) = play_counting_waits(&Route::plain(&bot), "--wait 0s");
     assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 1));
 }

@@ -13,9 +13,9 @@ const HOLD: Duration = Duration::from_millis(250);
 
 /// Later games queue behind a held one, so that the order stays the same.
 #[derive(Default)]
-pub struct Unsettled(VecDeque<(Option<Instant>, Played)>);
+pub struct HeldGames(VecDeque<(Option<Instant>, Played)>);
 
-impl Unsettled {
+impl HeldGames {
     pub fn push(&mut self, played: Played) {
         let mut kinds = played.record.faults.iter().map(|fault| fault.kind);
         let has_vanished =

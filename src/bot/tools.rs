@@ -1,0 +1,95 @@
+//! Tells what this machine lacks, such as a compiler or an interpreter, from a bot that is broken.
+
+use crate::protocol::Failure;
+use crate::spec::{BotSpec, Program};
+use crate::text::{pattern, quoted};
+use regex::Regex;
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// A bot writes its own output, so that can excuse it only for one of these.
+const COMMON_TOOLS: [&str; 28] = [
+    "bash", "bun", "c++", "cargo", "cc", "clang", "clang++", "cmake", "deno", "dotnet", "g++",
+    "gcc", "ghc", "go", "java", "javac", "kotlinc", "lua", "make", "node", "npm", "perl", "php",
+    "python", "python3", "ruby", "rustc", "tsc",
+];
+
+/// As a shell, `env` and `make` put it.
+static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"([\w+]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)")
+});
+
+/// Refuses a command that needs a program which this machine lacks.
+pub fn check_installed(program: &Program) -> Result<(), Failure> {
+    let command = &program.words[0];
+    let file = program.dir.clone().unwrap_or_default().join(command);
+    let needed = match Path::new(command).components().count() {
+        1 => Some(command.clone()),
+        // A submission's command is the teacher's, and only its own folder is the student's.
+        _ if program.submission.is_some() && Path::new(command).is_absolute() => {
+            Some(command.clone())
+        }
+        _ => interpreter_of(&file).filter(|it| is_common(it)),
+    };
+    needed.filter(|tool| !is_installed(tool, program)).map_or(Ok(()), |tool| Err(missing(&tool)))
+}
+
+/// The failure, if `output` says truly that a common tool is not installed.
+pub fn missing_tool_in(output: &str, program: &Program) -> Option<Failure> {
+    let mut named = NOT_FOUND.captures_iter(output).map(|found| found[1].to_string());
+    named.find(|tool| is_common(tool) && !is_installed(tool, program)).map(|tool| missing(&tool))
+}
+
+/// Takes the blame for a failed start off a bot whose script could not find its interpreter.
+pub fn blame_missing_tool(spec: &BotSpec, started: Result<(), Failure>) -> Result<(), Failure> {
+    match (&started, spec.program()) {
+        (Err(Failure::Bot(reason, _)), Some(program)) => {
+            missing_tool_in(&reason.message, program).map_or(started, Err)
+        }
+        _ => started,
+    }
+}
+
+/// Refuses to blame a build for a disk that is really full.
+pub fn check_disk(output: &str, program: &Program) -> Result<(), Failure> {
+    const ENOUGH_BYTES: u64 = 16 << 20;
+    let is_full = |folder: &Path| {
+        rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail * disk.f_frsize < ENOUGH_BYTES)
+    };
+    let folders = [program.dir.clone().unwrap_or(".".into()), std::env::temp_dir()];
+    match output.contains("No space left on device") && folders.iter().any(|it| is_full(it)) {
+        true => {
+            Err(Failure::Unplayed("could not be built, because the disk is full; make room".into()))
+        }
+        false => Ok(()),
+    }
+}
+
+fn missing(tool: &str) -> Failure {
+    let tool = quoted(tool);
+    Failure::Unplayed(format!(
+        "needs {tool}, which is not installed; install it, or put it on the PATH"
+    ))
+}
+
+fn is_common(tool: &str) -> bool {
+    COMMON_TOOLS.contains(&tool.rsplit('/').next().unwrap_or_default())
+}
+
+fn is_installed(tool: &str, program: &Program) -> bool {
+    let own_path = program.env.iter().rev().find(|(name, _)| name == "PATH");
+    let path = own_path.map(|(_, path)| OsString::from(path)).or(std::env::var_os("PATH"));
+    which::which_in(tool, path, program.dir.as_deref().unwrap_or(Path::new("."))).is_ok()
+}
+
+/// From a script's first line: `#!/bin/bash`, or `#!/usr/bin/env node`.
+fn interpreter_of(script: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    let file = script.is_file().then(|| std::fs::File::open(script).ok())??;
+    file.take(200).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    let mut words = start.strip_prefix("#!")?.lines().next()?.split_whitespace();
+    words.find(|word| !word.ends_with("/env") && !word.starts_with('-')).map(String::from)
+}
