@@ -1,6 +1,6 @@
 //! Baselines of bots that play at random: luck must pass, and a worse bot must fail.
 //!
-//! `CALIBRATION_RUNS=100 cargo test --test e2e random_baselines -- --nocapture` measures the rates.
+//! `CALIBRATION_RUNS=10 cargo test --test e2e random_baselines -- --nocapture` measures the rates.
 
 use crate::support::*;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -103,4 +103,16 @@ fn a_bot_that_loses_the_better_of_its_moves_fails() {
         |board, roll| if board == "    X    " { vec![1] } else { tidy(board, roll) };
     let output = audit(always, 2, &format!("--baseline {path}"));
     output.expect(1).says(&["....X.... O now blunders here in 21 of 21 answers"]);
+}
+
+/// A release that asked three times in each position wrote it, without counts.
+#[test]
+fn a_baseline_of_an_earlier_release_passes_its_own_bot_and_fails_a_worse_one() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/baseline-of-random-bot.json");
+    for seed in 2..7 {
+        for (bot, code) in [("greedy", 0), ("random", 1)] {
+            let audit = format!("audit builtin:{bot} --size 1x7 --k 3 --seed {seed} --baseline");
+            referee(&audit).arg(path).run().expect(code).says(&["a new one catches more"]);
+        }
+    }
 }

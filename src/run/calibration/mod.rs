@@ -1,6 +1,6 @@
 //! Holds the comparison and the sequential test to their error rates, on bots of known strength.
 //!
-//! `CALIBRATION_RUNS=100 cargo test --lib calibration -- --nocapture` prints the manual's table.
+//! `CALIBRATION_RUNS=25 cargo test --lib calibration -- --nocapture` prints the manual's table.
 
 mod model;
 mod short_runs;
