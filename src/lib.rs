@@ -12,6 +12,7 @@ mod error;
 pub mod fuzz;
 mod game;
 mod live;
+mod os;
 mod protocol;
 mod record;
 mod report;

@@ -302,7 +302,7 @@ impl<'a> Contestant<'a> {
     }
 
     fn lateness(&mut self) -> FaultReason {
-        let miss = self.timing.describe_miss(&self.player.name);
+        let miss = self.timing.describe_miss();
         match self.session.give_up() {
             Some(reason) => reason.kind.because(format!("{}, and no move {miss}", reason.message)),
             None => FaultKind::Timeout.because(format!("did not answer {miss}")),

@@ -4,13 +4,11 @@ use super::Player;
 use crate::bot::SeatState;
 use crate::protocol::stream::Limits;
 use crate::record::Clock;
-use crate::text::{count, duration};
-use crate::transport::load;
+use crate::text::duration;
 use std::time::Duration;
 
 const MIN_DEFAULT_MARGIN: Duration = Duration::from_millis(50);
 const MAX_DEFAULT_MARGIN: Duration = Duration::from_secs(1);
-const MAX_BUSY_BOTS_NAMED: usize = 3;
 
 pub struct Timing {
     pub(super) limits: Limits,
@@ -78,8 +76,8 @@ impl Timing {
         }
     }
 
-    /// "within 5s", and whatever else bears on the lateness of `bot`.
-    pub(super) fn describe_miss(&self, bot: &str) -> String {
+    /// "within 5s", with the margin if there is one.
+    pub(super) fn describe_miss(&self) -> String {
         let limit = self.limits.for_this_move();
         let shown = duration(limit.unwrap_or_default());
         let mut text = match limit == self.limits.per_move {
@@ -88,17 +86,6 @@ impl Timing {
         };
         if !self.margin.is_zero() {
             text += &format!(" and a margin of {}", duration(self.margin));
-        }
-        if let Some((cores, bots)) = load::filled_by_others(bot) {
-            let named = bots.iter().take(MAX_BUSY_BOTS_NAMED);
-            let named: Vec<_> = named
-                .map(|(name, threads)| format!("{name} with {}", count(*threads, "thread")))
-                .collect();
-            text += &format!(
-                ", while other bots filled this machine's {}: {}",
-                count(cores, "core"),
-                named.join(", ")
-            );
         }
         text
     }

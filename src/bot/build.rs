@@ -1,19 +1,20 @@
 //! Runs a roster entry's `build`.
 
 use super::tools;
+use crate::os::sandbox;
+use crate::os::{self, Exit};
 use crate::protocol::Failure;
 use crate::spec::{BotSpec, Build, Program, Sandbox};
 use crate::text::{duration, printable, shorten};
+use crate::transport::Tracer;
 use crate::transport::process::Process;
-use crate::transport::system::{self, Exit};
-use crate::transport::{Tracer, sandbox};
 use std::sync::{Arc, LazyLock};
 use tokio::sync::Semaphore;
 
 const MAX_WORDS: usize = 800;
 
 /// One build a core, so that a build's time limit is not spent on the others.
-static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(system::cores()));
+static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(os::cores()));
 
 /// Builds the bot unless that has been done. If that fails by the bot's own doing, so does every
 /// launch. The error is for what this machine lacks.

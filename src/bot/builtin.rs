@@ -10,8 +10,7 @@ use std::sync::LazyLock;
 use tokio::sync::Semaphore;
 
 /// One thinker a core: more would only slow each other, and the thread that times bots.
-static CORES: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(crate::transport::system::cores()));
+static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(crate::os::cores()));
 
 pub struct Builtin(pub Strategy);
 

@@ -1,5 +1,6 @@
 //! Tells what this machine lacks, such as a compiler or an interpreter, from a bot that is broken.
 
+use crate::os;
 use crate::protocol::Failure;
 use crate::spec::{BotSpec, Program};
 use crate::text::{pattern, quoted};
@@ -55,9 +56,7 @@ pub fn blame_missing_tool(spec: &BotSpec, started: Result<(), Failure>) -> Resul
 /// Refuses to blame a build for a disk that is really full.
 pub fn check_disk(output: &str, program: &Program) -> Result<(), Failure> {
     const ENOUGH_BYTES: u64 = 16 << 20;
-    let is_full = |folder: &Path| {
-        rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail * disk.f_frsize < ENOUGH_BYTES)
-    };
+    let is_full = |folder: &Path| os::free_bytes(folder).is_some_and(|free| free < ENOUGH_BYTES);
     let folders = [program.dir.clone().unwrap_or(".".into()), std::env::temp_dir()];
     match output.contains("No space left on device") && folders.iter().any(|it| is_full(it)) {
         true => {

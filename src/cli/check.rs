@@ -8,6 +8,7 @@ use crate::console;
 use crate::discovery::Finding;
 use crate::error::{Error, Result};
 use crate::game::Rules;
+use crate::os::sandbox;
 use crate::protocol::dialect::Preset;
 use crate::protocol::{PROTOCOLS, board};
 use crate::report::Format;
@@ -15,7 +16,6 @@ use crate::report::check::{Check, Trial};
 use crate::run::{Lineup, check, interruptible};
 use crate::score::summary::Verdict;
 use crate::spec::{self, Address, BotSpec, Roster, Transport};
-use crate::transport::sandbox;
 use clap::Args;
 use std::path::PathBuf;
 

@@ -6,6 +6,7 @@ use super::output_file::OutputFile;
 use crate::console::{self, Progress};
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
+use crate::os;
 use crate::record::{Seats, format_for};
 use crate::report;
 use crate::run::audit::Exam;
@@ -18,7 +19,6 @@ use crate::spec::Roster;
 use crate::strategy::solver;
 use crate::text::count;
 use crate::text::reason;
-use crate::transport::system;
 use clap::{Args, value_parser};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use std::path::{Path, PathBuf};
@@ -56,7 +56,7 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
     let page = |name| args.feedback.as_deref().map(|dir| open_page(dir, name)).transpose();
     let pages = names(&lineup).into_iter().map(page).collect::<Result<Vec<_>>>()?;
 
-    let at_once = lineup.concurrency(args.concurrency.map_or_else(system::cores, usize::from));
+    let at_once = lineup.concurrency(args.concurrency.map_or_else(os::cores, usize::from));
     let progress = Progress::new("bots", 0, Some(pages.len() as u64));
     let mut unplayed = Vec::new();
     let graded = interruptible(async {

@@ -4,6 +4,7 @@ use super::options::{BoardArgs, BotArgs, RetryArgs};
 use super::output::{OutputArgs, conclude};
 use super::watch::WatchArgs;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Header, MAX_GAMES, RunKind, Seats};
 use crate::run::{Conditions, Lineup, Outputs, interruptible};
@@ -11,7 +12,6 @@ use crate::score::Gates;
 use crate::score::summary::Verdict;
 use crate::serve::lobby::{self, Settings};
 use crate::spec::{Address, BotSpec, Roster, Transport, values};
-use crate::transport::system;
 use clap::{Args, value_parser};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -89,7 +89,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         margin: args.bots.margin,
         hello_timeout: args.hello_timeout,
         // Half of the descriptors are left for the house and the record.
-        max_connections: usize::from(args.max_connections).min(system::descriptor_limit() / 2),
+        max_connections: usize::from(args.max_connections).min(os::descriptor_limit() / 2),
         coordinates: args.coordinates,
         house: house.players.first().cloned(),
         house_after: args.house_after,

@@ -1,10 +1,11 @@
 //! A file of results, which is replaced whole or not at all.
 
 use crate::error::{Error, Result};
+use crate::os;
 use crate::text::reason;
+use same_file::is_same_file;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// Tried before the work, so that a wrong path costs no games, and left as it was until written.
@@ -23,7 +24,7 @@ impl OutputFile {
             .create(true)
             .open(path)
             .map_err(|error| refusal(path, &format!("cannot be written: {}", reason(&error))))?;
-        let is_stream = !path.is_file() || is_descriptor(path);
+        let is_stream = !path.is_file() || os::is_descriptor(path);
         let target = if is_stream { None } else { path.canonicalize().ok() };
         let is_distinct = check_distinct(path, others);
         match &target {
@@ -59,12 +60,8 @@ impl OutputFile {
 
 /// Refuses an output that is one of `others`, under any name or link.
 pub fn check_distinct(output: &Path, others: &[impl AsRef<Path>]) -> Result<()> {
-    let identity = |path: &Path| {
-        let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
-        Some((file.dev(), file.ino()))
-    };
-    let own = identity(output);
-    if own.is_some() && others.iter().any(|other| identity(other.as_ref()) == own) {
+    let is_output = |other: &Path| other.is_file() && is_same_file(output, other).unwrap_or(false);
+    if output.is_file() && others.iter().any(|other| is_output(other.as_ref())) {
         return Err(refusal(output, "is given for two purposes"));
     }
     Ok(())
@@ -74,15 +71,9 @@ fn refusal(path: &Path, problem: &str) -> Error {
     Error::Usage(format!("{} {problem}; choose another file", path.display()))
 }
 
-/// Such a path may lead to a file that the shell has opened, and goes on writing to.
-fn is_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
-}
-
 fn replace(target: &Path, text: &str) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
-    let ordinary = fs::Permissions::from_mode(0o666);
-    let mut draft = tempfile::Builder::new().permissions(ordinary).tempfile_in(folder)?;
+    let mut draft = os::ordinary_files().tempfile_in(folder)?;
     if let Ok(old) = target.metadata() {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -4,13 +4,13 @@ use super::options::GateArgs;
 use super::output::{FileArgs, print, print_summary, written};
 use crate::console;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::record::{GameRecord, Gates, Merge, Shard};
 use crate::report::{self, Format};
 use crate::run::Outputs;
 use crate::score::sprt;
 use crate::score::summary::{Missing, Verdict};
 use crate::text::count;
-use crate::transport::system;
 use clap::{Args, ValueEnum};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -65,7 +65,7 @@ impl ReportFormat {
 }
 
 pub fn report(args: ReportArgs) -> Result<Verdict> {
-    system::raise_descriptor_limit();
+    os::raise_descriptor_limit();
     let mut merge = Merge::open(&args.records)?;
     let header = merge.header.clone();
     if let Some(test) = &header.sprt {

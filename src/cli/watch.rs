@@ -3,10 +3,10 @@
 use crate::console;
 use crate::error::Result;
 use crate::live::{self, LivePage};
+use crate::os;
 use crate::record::Header;
 use crate::run::{Lineup, Outputs, interruptible};
 use crate::spec::{Endpoint, values};
-use crate::transport::system;
 use clap::Args;
 use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::time::Duration;
@@ -40,7 +40,7 @@ impl WatchArgs {
 /// For someone at a terminal the page stays up, so that latecomers can open it. A script goes on.
 pub async fn close(page: LivePage, has_finished: bool) {
     let is_at_terminal = stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal();
-    if has_finished && is_at_terminal && system::is_own_job() {
+    if has_finished && is_at_terminal && os::is_own_job() {
         console::note(&format!("The result stays on {} until you press Ctrl-C.", page.url));
         let _ = interruptible(std::future::pending::<Result<()>>()).await;
     } else {

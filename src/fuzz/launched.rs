@@ -2,10 +2,10 @@
 
 use super::{assert_fits, bots_of, early_position, on_some_board};
 use crate::game::{Dice, Rules};
+use crate::os::Status;
 use crate::protocol::stream::{Limits, Line, LineOptions, Seat};
 use crate::protocol::{self, Answer, Protocol};
 use crate::spec::BotSpec;
-use crate::transport::system::Status;
 use std::sync::LazyLock;
 
 /// What `line` means as the reply to a question. It always fits the board.

@@ -2,11 +2,12 @@
 
 use super::follower::Snapshot;
 use super::view::Run;
+use crate::os;
 use crate::report::html::live_page;
 use crate::transport::server::{
     self, PLAIN_TEXT, Request, Response, StatusCode, query_value, respond,
 };
-use crate::transport::{spawn, system, tcp};
+use crate::transport::{spawn, tcp};
 use hyper::body::Bytes;
 use hyper::header::{CACHE_CONTROL, HeaderValue};
 use std::cell::Cell;
@@ -96,7 +97,7 @@ async fn serve(
 /// Spectators get a small share of the descriptors. Past that the oldest connection is closed, and
 /// a page that was using it dials again.
 async fn accept(listener: TcpListener, site: Rc<Site>) {
-    let max = MAX_CONNECTIONS.min(system::descriptor_limit() / 8);
+    let max = MAX_CONNECTIONS.min(os::descriptor_limit() / 8);
     let handler = Rc::new(async move |request: Request| site.answer(&request).await);
     let mut open: VecDeque<JoinHandle<()>> = VecDeque::new();
     loop {

@@ -5,9 +5,9 @@
 
 use crate::error::{Error, Result};
 use crate::text::reason;
+use same_file::Handle;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -76,8 +76,7 @@ impl RecordFile {
     fn keep_in_place(&mut self) -> Result<()> {
         self.checked_at = Instant::now();
         let Some(ours) = self.file.metadata().ok().filter(|it| it.is_file()) else { return Ok(()) };
-        let is_ours = |it: std::fs::Metadata| (it.dev(), it.ino()) == (ours.dev(), ours.ino());
-        if !self.path.metadata().is_ok_and(is_ours) {
+        if !self.path.is_file() || self.is_replaced().unwrap_or(false) {
             return self.put_back();
         }
         if ours.len() == self.length {
@@ -88,6 +87,11 @@ impl RecordFile {
              add --resume to play them",
             self.path.display()
         )))
+    }
+
+    /// Fails if no descriptor is free, which says nothing about the file.
+    fn is_replaced(&self) -> io::Result<bool> {
+        Ok(Handle::from_file(self.file.try_clone()?)? != Handle::from_path(&self.path)?)
     }
 
     /// A file in its place that holds anything else is not ours to overwrite.

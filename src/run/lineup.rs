@@ -5,12 +5,12 @@ use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT};
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
+use crate::os::{self, sandbox};
 use crate::protocol::Coordinates;
 use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Sandbox, Transport, name_distinctly};
 use crate::supervise::{Policy, Supervisor};
-use crate::transport::{sandbox, system};
 use futures_util::future::join_all;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -194,8 +194,8 @@ impl Lineup {
         };
         let for_a_game = 2 * self.specs.iter().map(descriptors).max().unwrap_or(0);
         // A quarter is left for idle connections.
-        let spare = (system::descriptor_limit() / 4 * 3)
-            .saturating_sub(FOR_THE_REFEREE + 8 * self.specs.len());
+        let spare =
+            (os::descriptor_limit() / 4 * 3).saturating_sub(FOR_THE_REFEREE + 8 * self.specs.len());
         let max = spare.checked_div(for_a_game).map_or(wanted, |max| max.max(1));
         if max < wanted {
             console::warn(&format!(

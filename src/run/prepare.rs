@@ -9,8 +9,8 @@ use crate::bot;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
+use crate::os;
 use crate::protocol::{Cause, Failure};
-use crate::transport::system;
 use futures_util::future::{join_all, try_join_all};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -106,7 +106,7 @@ impl Lineup {
 
 /// Waits until a bot has finished starting, or until those that are starting leave a core idle.
 async fn free_core() -> Option<SemaphorePermit<'static>> {
-    static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(system::cores()));
+    static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(os::cores()));
     static QUEUE: Mutex<()> = Mutex::const_new(());
     let _first_in_line = QUEUE.lock().await;
     loop {
@@ -114,7 +114,7 @@ async fn free_core() -> Option<SemaphorePermit<'static>> {
             return permit.ok();
         }
         // The referee is itself running while it looks.
-        if (1..=system::cores()).contains(&system::threads().running) {
+        if (1..=os::cores()).contains(&os::threads().running) {
             return None;
         }
     }

@@ -1,8 +1,9 @@
 //! The one thread on which bots are timed, and how a signal ends its work.
 
 use crate::error::{Error, Result};
+use crate::os;
 use crate::text::reason;
-use crate::transport::{heartbeat, poll_after_quick_replies, process, spawn, system};
+use crate::transport::{heartbeat, poll_after_quick_replies, process, spawn};
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
@@ -16,13 +17,13 @@ thread_local! {
 
 /// Runs `work`, then ends every process that it started, even if it panics.
 pub fn block_on<T: 'static>(work: LocalBoxFuture<'static, Result<T>>) -> Result<T> {
-    system::raise_descriptor_limit();
+    os::raise_descriptor_limit();
     let runtime = Builder::new_current_thread()
         .enable_all()
         .build_local(LocalOptions::default())
         .map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
-        system::survive_file_size_limit().map_err(cannot_start)?;
+        os::survive_file_size_limit().map_err(cannot_start)?;
         spawn(heartbeat());
         spawn(poll_after_quick_replies());
         // As a task of its own, waking it costs no system call.
@@ -40,7 +41,7 @@ pub async fn interruptible<T>(work: impl Future<Output = Result<T>>) -> Result<T
     let interruption = match INTERRUPTION.with(|known| known.get().cloned()) {
         Some(interruption) => interruption,
         None => {
-            let interruption = system::interruption().map_err(cannot_start)?.boxed_local().shared();
+            let interruption = os::interruption().map_err(cannot_start)?.boxed_local().shared();
             INTERRUPTION.with(|known| known.get_or_init(|| interruption).clone())
         }
     };

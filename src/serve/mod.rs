@@ -9,10 +9,11 @@ pub use host::Host;
 
 use crate::console;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::protocol::{Failure, Protocol};
 use crate::spec::{Address, Endpoint, Transport};
+use crate::transport::Stream;
 use crate::transport::tcp::{self, Remote};
-use crate::transport::{Stream, system};
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::TcpListener;
@@ -83,7 +84,7 @@ async fn join(
             Err(failure) => return Err(failure.into_error("the server")),
         };
         // A server that closes just as it is called can lose the call without saying so.
-        system::probe_when_silent(&stream);
+        os::probe_when_silent(&stream);
         if !streams::talk(host, protocol, Stream::Tcp(stream), true).await {
             return if played > 0 {
                 Ok(())

@@ -1,8 +1,8 @@
 //! From a `Program` to a running child: its command, variables, folder and sandbox.
 
 use super::Tracer;
-use super::sandbox::{Confinement, SetupError};
-use super::system::{self, Spawned};
+use crate::os::sandbox::{Confinement, SetupError};
+use crate::os::{self, Spawned};
 use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Program;
@@ -21,7 +21,7 @@ pub fn launch(
     let confine = |sandbox| Confinement::new(program, sandbox, port);
     let mut confinement = program.sandbox.as_ref().map(confine).transpose().map_err(unconfined)?;
     let command = command(program, port, confinement.as_mut()).map_err(unconfined)?;
-    let spawned = system::spawn(command).map_err(|error| not_started(program, &error, tracer))?;
+    let spawned = os::spawn(command).map_err(|error| not_started(program, &error, tracer))?;
     if let Some(Err(error)) = confinement.as_mut().map(|it| it.watch(spawned.group)) {
         spawned.group.kill();
         return Err(unconfined(error));
@@ -62,7 +62,7 @@ fn command(
 
 fn unconfined(error: impl Into<SetupError>) -> Failure {
     match error.into() {
-        SetupError::System(error) => system::own_failure(&error).unwrap_or_else(|| {
+        SetupError::System(error) => os::own_failure(&error).unwrap_or_else(|| {
             Failure::Referee(format!("the sandbox cannot be made: {}", text::reason(&error)))
         }),
         problem => {
@@ -72,7 +72,7 @@ fn unconfined(error: impl Into<SetupError>) -> Failure {
 }
 
 pub fn not_started(program: &Program, error: &io::Error, tracer: &Tracer) -> Failure {
-    system::own_failure(error).unwrap_or_else(|| {
+    os::own_failure(error).unwrap_or_else(|| {
         let name = match &program.dir {
             Some(dir) if !dir.is_dir() => format!("its folder {}", dir.display()),
             _ => text::quoted(&tracer.hide(&program.words[0])),

@@ -2,20 +2,15 @@
 
 pub mod http;
 mod launch;
-pub mod load;
 mod occupancy;
 mod port;
 pub mod process;
-#[cfg_attr(not(target_os = "linux"), path = "no_sandbox.rs")]
-pub mod sandbox;
 pub mod server;
 mod stopwatch;
-pub mod system;
 mod task;
 pub mod tcp;
 mod tracer;
 mod wire;
-mod wrong_port;
 
 pub use occupancy::{Counted, Occupancy};
 pub use port::ReservedPort;

@@ -4,7 +4,7 @@
 //! bind it. It takes an odd one that the system does not hand out by itself, and holds the even one
 //! below, which keeps other bots and other referees away.
 
-use super::system;
+use crate::os;
 use crate::protocol::Failure;
 use crate::text::reason;
 use std::io::{self, ErrorKind};
@@ -36,7 +36,7 @@ impl ReservedPort {
             }
         }
         let none = || Failure::Referee(format!("cannot find a free port: {}", reason(&last)));
-        Err(system::own_failure(&last).unwrap_or_else(none))
+        Err(os::own_failure(&last).unwrap_or_else(none))
     }
 
     fn claim(number: u16) -> io::Result<ReservedPort> {

@@ -1,8 +1,8 @@
 //! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
 
-use super::sandbox::{Confinement, MAX_FILE_BYTES};
-use super::system::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned, Tether};
 use super::{TracedStream, Tracer, launch};
+use crate::os::sandbox::{Confinement, MAX_FILE_BYTES};
+use crate::os::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned, Tether};
 use crate::protocol::{Failure, error_output};
 use crate::record::FaultKind;
 use crate::spec::Program;
@@ -51,8 +51,6 @@ thread_local! {
 
 #[derive(Debug, Default)]
 struct GroupState {
-    /// The name of its bot.
-    owner: Rc<str>,
     exit: Cell<Option<Exit>>,
     is_gone: Cell<bool>,
     changed: Notify,
@@ -118,12 +116,7 @@ impl Process {
         start_reaper().map_err(|error| launch::not_started(program, &error, tracer))?;
         let (Spawned { group, tether, stdin, stdout, stderr }, confinement) =
             launch::launch(program, port, tracer)?;
-        let state = Rc::new(GroupState {
-            owner: tracer.name.clone(),
-            confinement,
-            _tether: tether,
-            ..GroupState::default()
-        });
+        let state = Rc::new(GroupState { confinement, _tether: tether, ..GroupState::default() });
         GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
         let mut process = Process {
             group,
@@ -155,21 +148,16 @@ impl Process {
         self.state.exit.get()
     }
 
-    /// Waits until it has settled on another port than `own`, and returns that.
-    pub async fn wrong_port(&self, own: u16) -> u16 {
-        super::wrong_port::wrong_port(self.group, own).await
-    }
-
     /// `exit`, with the sandbox's cap if that was the cause.
     pub fn describe(&self, exit: Exit) -> String {
         let Some(confinement) = &self.state.confinement else { return exit.to_string() };
-        match (confinement.passed_cap(), exit) {
-            (Some(cap), _) => format!("{exit} from the sandbox, because it {cap}"),
-            (_, Exit::Signal(libc::SIGXFSZ)) => format!(
+        match confinement.passed_cap() {
+            Some(cap) => format!("{exit} from the sandbox, because it {cap}"),
+            None if exit.is_for_file_size() => format!(
                 "{exit} from the sandbox, because it wrote a file of more than {} MB",
                 MAX_FILE_BYTES / 1_000_000
             ),
-            _ => exit.to_string(),
+            None => exit.to_string(),
         }
     }
 
@@ -346,7 +334,7 @@ fn start_reaper() -> io::Result<()> {
         return Ok(());
     }
     let mut events = ChildEvents::listen()?;
-    let _ = INHERITED.with(|inherited| inherited.set(system::children()));
+    let _ = INHERITED.with(|inherited| inherited.set(os::children()));
     super::spawn(async move {
         loop {
             let _ = timeout(TICK, events.next()).await;
@@ -358,7 +346,7 @@ fn start_reaper() -> io::Result<()> {
 
 fn reap() {
     GROUPS.with_borrow_mut(|groups| {
-        while let Some((group, exit)) = system::reap() {
+        while let Some((group, exit)) = os::reap() {
             if let Some(state) = groups.get(&group) {
                 state.exit.set(Some(exit));
                 // What a program leaves behind could hold its pipes or its port.
@@ -368,11 +356,6 @@ fn reap() {
         }
         groups.retain(|&group, state| state.enforce(group));
     });
-}
-
-/// The bot that a process group was launched for.
-pub(super) fn owner_of(group: Group) -> Option<Rc<str>> {
-    GROUPS.with_borrow(|groups| Some(groups.get(&group)?.owner.clone()))
 }
 
 /// Ends every process that the referee started, and on Linux those that left their group.
@@ -388,12 +371,12 @@ pub async fn end_all() {
     while started.elapsed() < MAX_WAIT {
         reap();
         if GROUPS.with_borrow(HashMap::is_empty) {
-            let mut strays = system::children();
+            let mut strays = os::children();
             strays.retain(|child| !inherited.contains(child));
             if strays.is_empty() {
                 return;
             }
-            strays.into_iter().for_each(system::kill);
+            strays.into_iter().for_each(os::kill);
         }
         sleep(Duration::from_millis(1)).await;
     }

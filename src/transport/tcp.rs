@@ -1,6 +1,7 @@
 //! Dialling and listening, and telling the referee's own failures from a bot's.
 
-use super::{Stopwatch, system};
+use super::Stopwatch;
+use crate::os as system;
 use crate::protocol::{Cause, Failure};
 use crate::record::FaultKind;
 use crate::text;

@@ -2,8 +2,8 @@
 //!
 //! Every wait here is safe to cancel. The caller sets its deadline, except in `await_pickup`.
 
-use super::system::{self, PipeReader, PipeWriter};
 use super::{Stopwatch, TracedStream, Tracer, tcp};
+use crate::os::{self, PipeReader, PipeWriter};
 use crate::protocol::stream::LineEnd;
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::record::FaultKind;
@@ -159,7 +159,7 @@ impl Wire {
     /// Call it when what has been read is not the whole reply.
     pub fn acknowledge(&self) {
         if let Stream::Tcp(socket) = &self.stream {
-            system::acknowledge(socket);
+            os::acknowledge(socket);
         }
     }
 
@@ -171,7 +171,7 @@ impl Wire {
     /// Whether the other end of a socket has hung up, leaving nothing to read.
     pub fn is_closed(&self) -> bool {
         self.unread().is_empty()
-            && matches!(&self.stream, Stream::Tcp(socket) if system::has_hung_up(socket))
+            && matches!(&self.stream, Stream::Tcp(socket) if os::has_hung_up(socket))
     }
 
     pub fn has_sent(&self) -> bool {
@@ -190,7 +190,7 @@ impl Wire {
 
     /// Whether a child has yet to read what it was sent.
     pub fn is_undelivered(&self) -> bool {
-        matches!(&self.stream, Stream::Pipes(stdin, _) if system::has_unread(stdin))
+        matches!(&self.stream, Stream::Pipes(stdin, _) if os::has_unread(stdin))
     }
 
     /// The next line without its end, left unread. The end of the stream completes a line.
@@ -261,7 +261,7 @@ impl Stream {
     async fn read(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         match self {
             Stream::Tcp(stream) => stream.read_buf(buffer).await,
-            Stream::Pipes(_, stdout) => system::read_pipe(stdout, buffer).await,
+            Stream::Pipes(_, stdout) => os::read_pipe(stdout, buffer).await,
             Stream::Stdio(stdio) => stdio.1.read_buf(buffer).await,
         }
     }

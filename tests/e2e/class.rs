@@ -78,8 +78,7 @@ fn a_change_beside_the_matched_file_is_a_new_submission() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_server_on_another_port_is_told_so_without_the_whole_wait() {
+fn a_server_on_another_port_is_told_how_to_find_its_own() {
     let (folder, port) = (Folder::new(), free_port());
     let start = format!(
         "{} serve builtin:first --on http://127.0.0.1:{port}",
@@ -89,8 +88,8 @@ fn a_server_on_another_port_is_told_so_without_the_whole_wait() {
         "r.toml",
         format!("[[bot]]\nname = 'a'\naddress = 'http://127.0.0.1:{{port}}'\nstart = '{start}'"),
     );
-    let output = referee("--x a --o builtin:first --wait 1h --roster").arg(&roster).run();
-    output.expect(3).says(&[&format!("listens on port {port}"), "PORT"]);
+    let output = referee("--x a --o builtin:first --wait 1s --roster").arg(&roster).run();
+    output.expect(3).says(&["did not listen on", "PORT"]);
 }
 
 #[test]

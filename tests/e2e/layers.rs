@@ -37,3 +37,30 @@ fn a_module_imports_only_from_rows_above_it() {
         }
     }
 }
+
+#[test]
+fn only_the_os_module_names_a_systems_own_interfaces() {
+    let names = [
+        "std::os::",
+        "::unix",
+        "::windows",
+        "libc::",
+        "rustix",
+        "landlock::",
+        "seccompiler",
+        "cfg(unix",
+        "target_os",
+        "\"/proc",
+        "\"/dev",
+    ];
+    let named_in = |file: &PathBuf| {
+        let text = std::fs::read_to_string(file).unwrap();
+        names.into_iter().filter(move |name| text.contains(name))
+    };
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        sources(Path::new("src")).into_iter().partition(|file| file.starts_with("src/os"));
+    assert!(inside.iter().flat_map(named_in).any(|name| name == "rustix"));
+    for file in outside.iter().filter(|file| !file.ends_with("src/lib.rs")) {
+        assert_eq!(named_in(file).next(), None, "in {}", file.display());
+    }
+}

@@ -241,24 +241,13 @@ fn a_server_that_stops_listening_but_is_slow_to_exit_is_started_again() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_timeout_names_the_bots_that_filled_the_machine() {
-    for (opponent, is_named) in [("quirk=spin", true), ("", false)] {
+fn only_a_timeout_gets_the_hint_on_a_busy_machine() {
+    for (second_answer, is_late) in [("sleep 9", true), ("echo nonsense", false)] {
         let folder = Folder::new();
-        let entries = mock_entry("hog", "quiz+exec", opponent)
-            + &mock_entry("m", "quiz+exec", "quirk=silent")
-            + "timeout = '200ms'";
-        let summary = referee(&format!(
-            "--roster {} --x hog --o m --timeout 1m",
-            folder.write("r.toml", entries)
-        ))
-        .json();
-        let message = summary["faults"][0]["example"]["message"].as_str().unwrap();
-        assert!(message.starts_with("m did not answer within 200ms"), "{message}");
-        assert_eq!(
-            message.contains("other bots filled this machine") && message.contains("hog with"),
-            is_named,
-            "{message}"
-        );
+        let script = format!("read a; read b; echo 0 0; read a; {second_answer}; sleep 9");
+        let bot = format!("m=codingame+exec:sh {}", folder.write("bot.sh", script));
+        let output = referee("--o builtin:first --timeout 500ms --x").arg(&bot).run().expect(0);
+        assert_eq!(output.stdout.contains("m did not answer within 500ms"), is_late);
+        assert_eq!(output.stdout.contains("lower `--concurrency`"), is_late, "{}", output.stdout);
     }
 }

@@ -95,11 +95,6 @@ impl Dialer {
         let limit = self.startup.limit();
         let dialled = tokio::select! {
             dialled = self.remote.dial_until_up(limit, self.startup.timeout) => dialled,
-            port = process.wrong_port(self.remote.port.get()), if !self.has_fixed_port => {
-                let problem = format!("listens on port {port}, and not on {}{NOT_ITS_PORT}", self.remote);
-                self.startup.note(false);
-                return Err(launcher.unreachable(&process, &problem).await.into());
-            }
             exit = process.exited() => {
                 let hint = if launcher.is_confined() { " on its port, the only one that the sandbox allows ({port}, PORT)" } else { "" };
                 return Err(launcher.exited_early(&process, exit, &format!("listened{hint}")).await.into());

@@ -1,6 +1,7 @@
 //! Runs a roster entry's `start` command.
 
 use crate::bot::Evidence;
+use crate::os::Exit;
 use crate::protocol::Failure;
 use crate::protocol::error_output::last_error_start;
 use crate::record::{FaultKind, FaultReason};
@@ -8,7 +9,6 @@ use crate::spec::Program;
 use crate::text::printable;
 use crate::transport::Tracer;
 use crate::transport::process::Process;
-use crate::transport::system::Exit;
 use std::cell::RefCell;
 use std::rc::Rc;
 

@@ -12,12 +12,12 @@ pub use startup::StartupLimit;
 
 use super::Evidence;
 use super::tools::missing_tool_in;
+use crate::os::Exit;
 use crate::protocol::Failure;
 use crate::record::FaultKind;
 use crate::spec::Program;
 use crate::text::duration;
 use crate::transport::process::{InUse, Process};
-use crate::transport::system::Exit;
 use crate::transport::{Occupancy, Stopwatch, Stream, Tracer, Wire, hung_up};
 use std::cell::RefCell;
 use std::path::Path;

@@ -12,6 +12,8 @@ use crate::text::count;
 const MAX_EXAMPLES: usize = 40;
 const FLUSH_HINT: &str =
     "If a silent bot prints its moves, they may never be flushed; flush after each line.";
+const LOAD_HINT: &str =
+    "Bots that share a machine can make each other late; if so, lower `--concurrency`.";
 pub const CHECK_HINT: &str = "To find out what is wrong with a bot, run `referee check BOT`.";
 
 pub fn document(summary: &Summary) -> Document {
@@ -44,6 +46,8 @@ pub fn document(summary: &Summary) -> Document {
     };
     if summary.faults.iter().any(is_silent) {
         document.hint(FLUSH_HINT);
+    } else if summary.faults.iter().any(|faults| faults.kind == FaultKind::Timeout) {
+        document.hint(LOAD_HINT);
     }
     document.hint(CHECK_HINT);
     document

@@ -3,7 +3,8 @@
 
 use super::Trust;
 use super::origin::{ClientKind, Connection, Origin};
-use crate::transport::{Counted, system};
+use crate::os as system;
+use crate::transport::Counted;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;

@@ -1,11 +1,12 @@
 //! HTTPS and proxied HTTP, through reqwest, with its defaults that would skew a verdict turned off.
 
 use super::{Exchange, Origin};
+use crate::os as system;
+use crate::os::ForeignSocket;
 use crate::protocol::http::{Response, keeps_alive, not_http};
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::text;
-use crate::transport::system::ForeignSocket;
-use crate::transport::{Stopwatch, TracedStream, Tracer, hung_up, system, tcp};
+use crate::transport::{Stopwatch, TracedStream, Tracer, hung_up, tcp};
 use futures_util::future::{Either, select};
 use hyper::http::Extensions;
 use hyper_util::client::legacy::connect::{self, HttpInfo};

@@ -1,6 +1,6 @@
 //! In place of `sandbox` on any system but Linux, where no bot can be confined.
 
-use super::system::Group;
+use crate::os::Group;
 use crate::spec::{Program, Sandbox};
 use std::io;
 use std::path::Path;

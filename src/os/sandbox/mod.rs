@@ -16,7 +16,7 @@ mod watcher;
 pub use kernel::check_kernel;
 pub use watcher::{Awake, wake};
 
-use super::system::Group;
+use crate::os::Group;
 use crate::spec::{Program, Sandbox};
 use calls::Filters;
 use kernel::Kernel;
@@ -115,7 +115,7 @@ impl Confinement {
         let mut child = Child {
             kernel: self.kernel,
             mount: self.folder.is_none().then(|| Mount::new(self.sandbox.memory)).transpose()?,
-            max_tasks: super::system::threads().total as u64 + SPARE_TASKS,
+            max_tasks: crate::os::threads().total as u64 + SPARE_TASKS,
             rules: Some(self.rules(program).map_err(io::Error::other)?),
             filters: calls::filters(self.kernel, self.port.is_some(), self.sandbox.is_for_build)
                 .map_err(io::Error::other)?,

@@ -1,7 +1,7 @@
 //! How much memory a confined group holds, in its processes and beside them.
 
 use super::scratch::MOUNT_POINT;
-use crate::transport::system::Group;
+use crate::os::Group;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};

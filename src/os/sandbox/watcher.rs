@@ -1,8 +1,8 @@
 //! A thread that ends a confined group which passes a cap, and pauses one that works off its turn.
 
 use super::memory::{self, SharedMappings};
+use crate::os::{self, Group, Status};
 use crate::spec::Sandbox;
-use crate::transport::system::{self, Group, Status};
 use bytesize::ByteSize;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
@@ -84,9 +84,9 @@ fn run() {
     loop {
         std::thread::sleep(TICK);
         // Reading every process is slow, and needed only if one has been started.
-        let now = Some((system::threads().newest, lock(&WATCHED).len()));
+        let now = Some((os::threads().newest, lock(&WATCHED).len()));
         if std::mem::replace(&mut newest, now) != now {
-            members = system::processes().collect();
+            members = os::processes().collect();
         }
         let mut uses: Vec<_> =
             members.iter().filter_map(|&pid| Some((pid, Status::of(pid)?))).collect();

@@ -7,7 +7,7 @@ use super::caller::Caller;
 use super::calls::{RENAMEAT, SIGNALLING};
 use super::memory::SharedMappings;
 use super::scratch::MOUNT_POINT;
-use crate::transport::system::{Group, Status};
+use crate::os::{Group, Status};
 use landlock::ABI;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, RenameFlags};

@@ -1,0 +1,46 @@
+//! What the machine has, and what it can run short of.
+
+use crate::protocol::Failure;
+use crate::text::reason;
+use rustix::io::Errno;
+use rustix::process::{self as os, Resource, Rlimit};
+use std::io;
+
+/// Whether the machine, not a bot, has run out of something.
+pub fn is_shortage(error: &io::Error) -> bool {
+    use Errno as E;
+    let shortages = [E::MFILE, E::NFILE, E::NOMEM, E::NOBUFS, E::NOSPC, E::AGAIN, E::ADDRNOTAVAIL];
+    Errno::from_io_error(error).is_some_and(|errno| shortages.contains(&errno))
+}
+
+pub fn own_failure(error: &io::Error) -> Option<Failure> {
+    is_shortage(error).then(|| {
+        Failure::Referee(format!(
+            "this machine ran short ({}); lower --concurrency, or raise the limit (ulimit)",
+            reason(error)
+        ))
+    })
+}
+
+/// Takes as many descriptors as the system allows.
+pub fn raise_descriptor_limit() {
+    let Rlimit { current, maximum } = os::getrlimit(Resource::Nofile);
+    // Children inherit the limit, and some close every descriptor below it as they start.
+    let enough = |most: u64| Some(maximum.map_or(most, |maximum| maximum.min(most)));
+    // macOS refuses more than 10,240 whatever it reports.
+    for wanted in [enough(65_536), enough(10_240)] {
+        let is_enough = current.is_none() || current >= wanted;
+        if is_enough || os::setrlimit(Resource::Nofile, Rlimit { current: wanted, maximum }).is_ok()
+        {
+            return;
+        }
+    }
+}
+
+pub fn descriptor_limit() -> usize {
+    os::getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
