@@ -133,6 +133,7 @@ impl CheckArgs {
         let (mut board, protocol) = (self.board.clone(), spec.address.protocol());
         if let Some(protocol) = protocol
             && board.variant().is_plain()
+            && board.size().is_none()
         {
             board.size.get_or_insert(protocol.default_size.parse().map_err(Error::bug)?);
         }

@@ -1,5 +1,6 @@
 //! `--resume` and `--extend`: the record that a run continues, and what it takes from that record.
 
+use super::board_options::RulesName;
 use super::play_options::RunArgs;
 use crate::bot::DEFAULT_TIMEOUT;
 use crate::error::{Error, Result};
@@ -27,14 +28,14 @@ impl RunArgs {
         // In format 2 a gate changed this default.
         self.retries.retries.get_or_insert(begun.retries);
         let (Rules { size, k, exact, variant }, board) = (begun.rules, &mut self.board);
-        if board.size == Some(size) || (self.extend && board.size.is_none()) {
+        if board.size() == Some(size) || (self.extend && board.size().is_none()) {
             board.k.get_or_insert(k);
         }
         if !self.extend {
             return Ok(());
         }
-        board.variant.get_or_insert(variant);
-        board.size.get_or_insert(size);
+        board.size = board.size().or(Some(size));
+        board.name.get_or_insert(RulesName::Own(variant));
         board.exact |= exact;
         self.clock = self.clock.or(begun.clock);
         self.withdraw_after.get_or_insert(begun.withdraw_after);

@@ -77,10 +77,11 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
             "SGF holds flat boards of up to 52x52, not {size}; try --html FILE"
         )));
     }
-    if args.format == ReportFormat::Psq && !(size.is_flat() && header.rules.variant.places_freely())
+    if args.format == ReportFormat::Psq
+        && !(size.is_flat() && header.rules.variant.is_race_to_a_row())
     {
         return Err(Error::Usage(format!(
-            "Piskvork plays on flat boards where any cell may be picked, not {}; try --html FILE",
+            "Piskvork plays on flat boards where any cell may be picked and a row wins, not {}; try --html FILE",
             header.rules
         )));
     }

@@ -55,7 +55,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let rules = args.board.plain_rules_for(&lineup, assumes_k)?;
     check_address(&on, &player, rules).map_err(Error::Usage)?;
     // Where the other side names the board, the default one says nothing about what will be played.
-    if args.board.size.is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
+    if args.board.size().is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
         lineup.check_rules(rules)?;
     }
     let terms = Terms { retries: args.retries.in_games(), ..Terms::default() };

@@ -69,7 +69,8 @@ fn play_without_winning(rules: Rules, mut dice: Dice) -> Position {
 }
 
 pub fn ends_the_game(position: &Position, cell: Cell) -> bool {
-    position.wins_at(cell, position.turn()) || position.moves().len() + 1 == position.cells().len()
+    position.makes_row(cell, position.turn())
+        || position.moves().len() + 1 == position.cells().len()
 }
 
 fn winning_cells(position: &Position, mark: Mark) -> Vec<Cell> {

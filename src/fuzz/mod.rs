@@ -22,7 +22,7 @@ use crate::spec::{Address, BotSpec, Roster, WebAddress};
 use crate::text::is_unsafe;
 use std::path::PathBuf;
 
-const BOARDS: [(&str, Variant); 12] = [
+const BOARDS: [(&str, Variant); 13] = [
     ("3x3", Variant::Plain),
     ("2x3", Variant::Plain),
     ("15x15", Variant::Plain),
@@ -35,6 +35,7 @@ const BOARDS: [(&str, Variant); 12] = [
     ("15x15", Variant::Caro),
     ("3x3", Variant::Gravity),
     ("4x4", Variant::Plain),
+    ("3x3", Variant::Misere),
 ];
 
 /// The first byte picks the board, so that `0` is 3x3; the parser gets the rest.

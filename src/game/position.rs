@@ -58,9 +58,8 @@ impl Position {
         }
         let moves = (0..xs + os).map(|ply| held[Mark::after(ply)][ply / 2]).collect();
         let mut position = Position { rules, cells: cells.to_vec(), moves, outcome: None };
-        let has_won = |&mark: &Mark| held[mark].iter().any(|&cell| position.wins_at(cell, mark));
-        let winner = Mark::BOTH.into_iter().find(has_won);
-        position.outcome = position.outcome_given(winner);
+        let has_row = |&mark: &Mark| held[mark].iter().any(|&cell| position.makes_row(cell, mark));
+        position.outcome = position.outcome_given(Mark::BOTH.into_iter().find(has_row));
         Ok(position)
     }
 
@@ -139,10 +138,9 @@ impl Position {
         self.rule_set().small_boards(self)
     }
 
-    /// A sentence on why the game is over, if that is neither a row nor a full board.
+    /// A sentence on the result, if the board does not make it plain.
     pub fn end_explanation(&self) -> Option<String> {
-        let has_no_row = self.outcome.is_some() && self.winning_line().is_empty();
-        if has_no_row { self.rule_set().explain_end(self) } else { None }
+        self.outcome.and_then(|_| self.rule_set().explain_end(self))
     }
 
     pub fn play(&mut self, cell: Cell) -> Result<(), IllegalMove> {
@@ -150,8 +148,8 @@ impl Position {
         let mark = self.turn();
         self.cells[cell] = Some(mark);
         self.moves.push(cell);
-        let has_won = self.moves.len().div_ceil(2) >= self.rules.k && self.wins_at(cell, mark);
-        self.outcome = self.outcome_given(has_won.then_some(mark));
+        let has_row = self.moves.len().div_ceil(2) >= self.rules.k && self.makes_row(cell, mark);
+        self.outcome = self.outcome_given(has_row.then_some(mark));
         Ok(())
     }
 
@@ -189,15 +187,25 @@ impl Position {
         }
     }
 
-    /// Whether `mark` on `cell` makes a winning row, whether or not it may be played there.
-    pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
-        self.rule_set().wins_at(self, cell, mark)
+    /// Whether `mark` on `cell` ends the game with a row, whether or not it may be played there.
+    pub fn makes_row(&self, cell: Cell, mark: Mark) -> bool {
+        self.rule_set().makes_row(self, cell, mark)
     }
 
-    /// The row that the last move won with, in cell order; empty if it did not win.
-    pub fn winning_line(&self) -> Vec<Cell> {
+    /// Whether it makes a row, and that wins.
+    pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
+        self.rule_set().winner_by_row(mark) == mark && self.makes_row(cell, mark)
+    }
+
+    /// Whether it makes a row, and that loses.
+    pub fn loses_at(&self, cell: Cell, mark: Mark) -> bool {
+        self.rule_set().winner_by_row(mark) != mark && self.makes_row(cell, mark)
+    }
+
+    /// The row with which the last move ended the game, in cell order; empty if it made none.
+    pub fn final_row(&self) -> Vec<Cell> {
         let Some(&last) = self.moves.last() else { return Vec::new() };
-        let mut line = self.rule_set().winning_line(self, last, self.turn().other());
+        let mut line = self.rule_set().final_row(self, last, self.turn().other());
         line.sort_unstable();
         line
     }
@@ -206,9 +214,11 @@ impl Position {
         self.rules.variant.rule_set()
     }
 
-    /// `winner` has made a winning row.
-    fn outcome_given(&self, winner: Option<Mark>) -> Option<Outcome> {
-        winner.map(Outcome::Won).or_else(|| self.rule_set().outcome_without_a_row(self))
+    fn outcome_given(&self, maker_of_row: Option<Mark>) -> Option<Outcome> {
+        match maker_of_row {
+            Some(maker) => Some(Outcome::Won(self.rule_set().winner_by_row(maker))),
+            None => self.rule_set().outcome_without_a_row(self),
+        }
     }
 
     /// The unbroken marks on both sides of `from` along one line.
@@ -280,7 +290,7 @@ mod tests {
         let rules = Rules::new("3x3x3".parse().unwrap(), None, false).unwrap();
         let position = Position::from_moves(rules, &[2, 0, 24, 1, 13]).unwrap();
         assert_eq!(position.outcome(), Some(Outcome::Won(Mark::X)));
-        assert_eq!(position.winning_line(), [2, 13, 24]);
+        assert_eq!(position.final_row(), [2, 13, 24]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The shape of a board and what wins on it.
 
-use super::Variant;
+use super::{Mark, Variant};
 use crate::text::quoted;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -41,6 +41,7 @@ pub struct Size {
 
 impl Size {
     pub const CLASSIC: Size = Size::flat(3, 3);
+    pub const GOMOKU: Size = Size::flat(15, 15);
 
     pub(super) const fn flat(rows: usize, cols: usize) -> Size {
         Size { layers: 1, rows, cols }
@@ -150,9 +151,9 @@ impl From<Size> for String {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Rules {
     pub size: Size,
-    /// Marks in a row that win.
+    /// Marks in a row that end the game.
     pub k: usize,
-    /// A row longer than `k` does not win.
+    /// A row longer than `k` does not count.
     pub exact: bool,
     #[serde(rename = "rules", default, skip_serializing_if = "Variant::is_plain")]
     pub variant: Variant,
@@ -195,16 +196,18 @@ impl Rules {
 
     /// For a player that knows nothing of the game.
     pub fn explanation(self) -> String {
+        let rule_set = self.variant.rule_set();
+        let fate = if rule_set.winner_by_row(Mark::X) == Mark::X { "wins" } else { "loses" };
         format!(
-            "X and O take turns, X first, on a board of {}. Whoever first has {}, straight or diagonal, wins. {}",
+            "X and O take turns, X first, on a board of {}. Whoever first has {}, straight or diagonal, {fate}. {}",
             self.size,
             self.row_text(),
-            self.variant.rule_set().explain()
+            rule_set.explain()
         )
     }
 
-    /// Whether an unbroken row of `length` marks wins.
-    pub fn wins_with(self, length: usize) -> bool {
+    /// Whether an unbroken row of `length` marks ends the game.
+    pub fn is_row(self, length: usize) -> bool {
         length == self.k || (length > self.k && !self.exact)
     }
 

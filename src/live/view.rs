@@ -127,7 +127,7 @@ impl Run {
             "names": BySeat::from_fn(|seat| self.name(&game.names[seat])),
             "moves": game.moves,
             "overlay": position.as_ref().map(Overlay::of),
-            "line": position.as_ref().map(Position::winning_line),
+            "line": position.as_ref().map(Position::final_row),
             "outcome": outcome,
         })
     }

@@ -1,7 +1,7 @@
 //! The first line of a record: everything that defines a run, and no secrets.
 
 use super::{Fingerprint, Gates, Schedule, WrittenFile};
-use crate::game::{Cell, Mark, Rules};
+use crate::game::{Cell, Mark, Rules, Variant};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -9,13 +9,17 @@ use std::fmt;
 
 /// The version of the record and of the JSON summary, unless a run needs a later one.
 pub const FORMAT: u32 = 1;
-pub const LATEST_FORMAT: u32 = 2;
+pub const LATEST_FORMAT: u32 = 3;
 pub const MAX_BOTS: usize = 1000;
 pub const MAX_GAMES: u64 = 1_000_000_000;
 
 /// The earliest version whose readers would not misread a game under these rules.
 pub fn format_for(rules: Rules) -> u32 {
-    if rules.variant.is_plain() { FORMAT } else { 2 }
+    match rules.variant {
+        Variant::Plain => FORMAT,
+        Variant::Ultimate | Variant::Gravity | Variant::Renju | Variant::Caro => 2,
+        Variant::Misere => 3,
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,7 +59,7 @@ pub enum RunKind {
 impl RunKind {
     /// The earliest version whose readers would not misread such a run.
     pub fn format(self, rules: Rules) -> u32 {
-        if self == RunKind::Knockout { 2 } else { format_for(rules) }
+        format_for(rules).max(if self == RunKind::Knockout { 2 } else { FORMAT })
     }
 }
 

@@ -35,12 +35,12 @@ struct Highlights<'a> {
     legal: &'a [Cell],
 }
 
-/// A position, with its last move in `[ ]` and the rest of a winning line in `( )`.
+/// A position, with its last move in `[ ]` and the rest of a completed row in `( )`.
 pub fn draw(position: &Position) -> String {
     let (rules, last) = (position.rules(), position.moves().last().copied());
     let highlights = Highlights {
         marked: last.as_slice(),
-        line: &position.winning_line(),
+        line: &position.final_row(),
         forbidden: &position.forbidden_points(),
         legal: &if rules.variant.places_freely() { Vec::new() } else { position.legal_moves() },
     };
@@ -164,7 +164,7 @@ mod tests {
     }
 
     #[test]
-    fn the_last_move_and_the_winning_line_show_without_colour() {
+    fn the_last_move_and_the_row_show_without_colour() {
         let expected = ["   0  1  2  3", "0 (X) O  .  .", "1  . [X] .  O", "2  .  . (X) ."];
         assert_eq!(drawn("3x4", &[0, 1, 10, 7, 5]), expected.join("\n"));
     }

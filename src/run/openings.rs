@@ -109,12 +109,12 @@ fn random(rules: Rules, plies: usize, mut dice: Dice, tries: usize) -> Option<Po
     (0..tries).find_map(|_| attempt())
 }
 
-/// A sound move that does not win. Only the moves that are drawn are checked, which is the slow part.
+/// A sound move that makes no row. Only the moves that are drawn are checked, which is the slow part.
 fn quiet_move(position: &Position, dice: &mut Dice) -> Option<Cell> {
     let mut choices = solver::sound_moves(position);
     loop {
         let cell = dice.pick(&choices)?;
-        if !position.wins_at(cell, position.turn()) {
+        if !position.makes_row(cell, position.turn()) {
             return Some(cell);
         }
         choices.retain(|&other| other != cell);

@@ -17,7 +17,7 @@ pub enum Strategy {
     First,
     /// Any legal move, uniformly.
     Random,
-    /// Wins if it can, else blocks, else plays at random.
+    /// Wins if it can, else blocks, else plays at random, but not a move that loses at once.
     Greedy,
     /// Any move that keeps the position's value, uniformly.
     Perfect,
@@ -60,16 +60,18 @@ impl Strategy {
 
     /// The move in an unfinished position, on a board that the strategy supports.
     pub fn choose(self, position: &Position, dice: &mut Dice) -> Cell {
-        let places_freely = position.rules().variant.places_freely();
+        let variant = position.rules().variant;
         let choices = match self {
             Self::First => position.first_legal_move().into_iter().collect(),
-            Self::Random if places_freely && position.cells().len() > MAX_CELLS_TO_LIST => {
+            Self::Random
+                if variant.places_freely() && position.cells().len() > MAX_CELLS_TO_LIST =>
+            {
                 return guess_move(position, dice);
             }
             Self::Random => position.legal_moves(),
             Self::Greedy => greedy_moves(position),
             Self::Perfect => solver::best_moves(position),
-            Self::Search if places_freely => return search::choose(position, dice),
+            Self::Search if variant.is_race_to_a_row() => return search::choose(position, dice),
             Self::Search => return playouts::choose(position, dice),
         };
         dice.pick(&choices).expect("an unfinished position on a supported board has a move")
@@ -94,12 +96,15 @@ fn greedy_moves(position: &Position) -> Vec<Cell> {
             return wins;
         }
     }
-    legal
+    let (losing, safe): (Vec<_>, Vec<_>) =
+        legal.into_iter().partition(|&cell| position.loses_at(cell, position.turn()));
+    if safe.is_empty() { losing } else { safe }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::Variant;
     use std::collections::BTreeSet;
 
     fn moves_seen(strategy: Strategy, moves: &[Cell]) -> Vec<Cell> {
@@ -134,6 +139,21 @@ mod tests {
         assert_eq!(moves_seen(Strategy::Greedy, &[0, 3, 1, 4]), [2]);
         assert_eq!(moves_seen(Strategy::Greedy, &[0, 3, 8, 4]), [5]);
         assert_eq!(moves_seen(Strategy::Greedy, &[4]).len(), 8);
+    }
+
+    #[test]
+    fn under_misere_a_row_is_made_only_when_nothing_else_is_left() {
+        let seen = |strategy: Strategy, size: &str, moves: &[Cell]| {
+            let rules = Rules::of(Variant::Misere, size.parse().ok(), Some(3), false).unwrap();
+            let position = Position::from_moves(rules, moves).unwrap();
+            let chosen = (0..100).map(|seed| strategy.choose(&position, &mut Dice::new(seed, &[])));
+            Vec::from_iter(BTreeSet::from_iter(chosen))
+        };
+        assert_eq!(seen(Strategy::Greedy, "3x3", &[0, 3, 1, 4]), [5, 6, 7, 8]);
+        assert_eq!(seen(Strategy::Greedy, "1x5", &[0, 3, 1, 4]), [2]);
+        // X holds a tie only by starting in the centre.
+        assert_eq!(seen(Strategy::Perfect, "3x3", &[]), [4]);
+        assert_eq!(seen(Strategy::Search, "3x3", &[]), [4]);
     }
 
     #[test]

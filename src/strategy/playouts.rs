@@ -1,4 +1,4 @@
-//! An opponent for games with few legal moves: Monte Carlo tree search, which needs nothing but
+//! An opponent for games that are no race to a row: Monte Carlo tree search, which needs nothing but
 //! the rules. It counts work and not time, so a seed repeats it.
 
 use super::solver;
@@ -28,7 +28,7 @@ pub fn choose(position: &Position, dice: &mut Dice) -> Cell {
     moves.iter().max_by_key(|node| node.visits).expect("the position is unfinished").cell
 }
 
-/// A win, or else the sound moves that do not let the opponent win at once, if there are any.
+/// A win, or else the sound moves that neither lose nor let the opponent win at once, if there are any.
 fn candidates(position: &Position) -> Vec<Cell> {
     let (sound, mut safe) = (solver::sound_moves(position), Vec::new());
     for &cell in &sound {
@@ -36,7 +36,8 @@ fn candidates(position: &Position) -> Vec<Cell> {
         if next.outcome() == Some(Outcome::Won(position.turn())) {
             return vec![cell];
         }
-        if !next.legal_moves().into_iter().any(|reply| next.wins_at(reply, next.turn())) {
+        let allows_win = next.legal_moves().into_iter().any(|it| next.wins_at(it, next.turn()));
+        if !allows_win && !position.loses_at(cell, position.turn()) {
             safe.push(cell);
         }
     }

@@ -1,4 +1,7 @@
-//! Perfect play on small boards: alpha-beta search over bit sets, with a cache shared by threads.
+//! Perfect play on small boards: alpha-beta search, with a cache shared by threads.
+//!
+//! The plain game is searched on bit sets, and cut short by what its rows allow. Any other rule
+//! set is asked for its moves and outcomes, so a new one is solved rightly, if more slowly.
 
 use super::rows::rows;
 use crate::game::{Cell, Mark, Outcome, Position, Rules};
@@ -278,13 +281,22 @@ mod tests {
     }
 
     #[test]
-    fn every_position_of_small_boards_agrees_with_minimax() {
+    fn every_position_of_small_boards_agrees_with_minimax_under_every_rule_set() {
         let boards = [("3x3", 3), ("3x3", 2), ("2x2x2", 2), ("1x9", 3), ("1x7", 2), ("1x2", 1)];
-        for (size, k) in boards {
-            for exact in [false, true] {
-                minimax(&mut Position::new(rules(size, k, exact)), &mut HashMap::new());
+        let mut solved = Vec::new();
+        for &variant in Variant::ALL {
+            for (size, k) in boards {
+                for exact in [false, true] {
+                    if let Ok(rules) = Rules::of(variant, size.parse().ok(), Some(k), exact) {
+                        minimax(&mut Position::new(rules), &mut HashMap::new());
+                        solved.push(variant);
+                    }
+                }
             }
         }
+        solved.dedup();
+        // The others have no board that is small enough.
+        assert_eq!(solved, [Variant::Plain, Variant::Gravity, Variant::Misere]);
     }
 
     #[test]
@@ -301,8 +313,9 @@ mod tests {
     fn endings_of_the_largest_boards_agree_with_minimax() {
         let boards = [("4x4", 4, false), ("4x4", 3, true), ("2x8", 3, true), ("2x2x4", 3, false)];
         for (size, k, exact) in boards {
-            for seed in 0..8 {
-                let mut position = Position::new(rules(size, k, exact));
+            for seed in 0..12 {
+                let variant = if seed < 8 { Variant::Plain } else { Variant::Misere };
+                let mut position = Position::new(Rules { variant, ..rules(size, k, exact) });
                 let mut dice = Dice::new(seed, &[]);
                 while position.moves().len() < 8 && position.outcome().is_none() {
                     position.play(dice.pick(&position.legal_moves()).unwrap()).unwrap();

@@ -37,6 +37,7 @@ mod knockout;
 mod layers;
 mod lobby;
 mod misbehaviour;
+mod misere;
 mod openings;
 mod output_files;
 mod packaging;

@@ -248,6 +248,6 @@ fn only_a_timeout_gets_the_hint_on_a_busy_machine() {
         let bot = format!("m=codingame+exec:sh {}", folder.write("bot.sh", script));
         let output = referee("--o builtin:first --timeout 500ms --x").arg(&bot).run().expect(0);
         assert_eq!(output.stdout.contains("m did not answer within 500ms"), is_late);
-        assert_eq!(output.stdout.contains("lower `--concurrency`"), is_late, "{}", output.stdout);
+        assert_eq!(output.stdout.contains("make each other late"), is_late, "{}", output.stdout);
     }
 }

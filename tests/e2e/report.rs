@@ -59,7 +59,7 @@ fn a_record_reads_and_resumes_however_an_editor_saved_it() {
 #[test]
 fn an_edited_record_is_refused_at_its_line() {
     let edits = [
-        (1, r#""format":1"#, r#""format":3"#, "upgrade referee"),
+        (1, r#""format":1"#, r#""format":4"#, "upgrade referee"),
         (1, r#""format":1"#, r#""format":0"#, "`format` has been changed"),
         (1, r#""k":3"#, r#""k":4"#, "nobody can get 4 in a row"),
         (1, r#""name":"echo""#, r#""name":"first""#, "`bots` has been changed"),

@@ -238,3 +238,14 @@ fn search_takes_nine_tenths_of_the_points_from_greedy() {
             .expect(0);
     }
 }
+
+#[test]
+fn a_well_known_name_plays_the_same_game_as_the_options_that_it_stands_for() {
+    let game = |options: &str| {
+        let summary = referee(&format!("{FIRST} {options}")).json();
+        ["/rules", "/size", "/k", "/only_game/moves"].map(|path| summary.pointer(path).cloned())
+    };
+    assert_eq!(game("--rules connect4"), game("--rules gravity"));
+    assert_eq!(game("--rules Gomoku"), game("--size 15x15 --k 5"));
+    assert_eq!(game("--rules gomoku --size 9x9"), game("--size 9x9"));
+}

@@ -67,15 +67,6 @@ impl Conduct {
             let lines: String = pids.iter().map(|pid| format!("{pid}\n")).collect();
             File::options().append(true).create(true).open(path)?.write_all(lines.as_bytes())?;
         }
-        if self.has("spin") {
-            for _ in 0..2 * std::thread::available_parallelism()?.get() {
-                std::thread::spawn(|| {
-                    loop {
-                        std::thread::yield_now()
-                    }
-                });
-            }
-        }
         if self.has("crash-at-start") {
             eprintln!("cannot find my model");
             exit(7);

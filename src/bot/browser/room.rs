@@ -202,7 +202,7 @@ impl Sitting {
             "moves": self.position.moves(),
             "legal": self.position.legal_moves(),
             "overlay": Overlay::of(&self.position),
-            "line": self.position.winning_line(),
+            "line": self.position.final_row(),
             "result": outcome.map(|outcome| &outcome.result),
             "outcome": outcome.map(|outcome| &outcome.in_full),
             "chat": chat.is_carried().then(|| chat.lines()),

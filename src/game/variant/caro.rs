@@ -12,7 +12,7 @@ impl RuleSet for Caro {
     }
 
     fn default_size(&self) -> Size {
-        Size::flat(15, 15)
+        Size::GOMOKU
     }
 
     fn check_board(&self, rules: Rules) -> Result<(), String> {
@@ -23,7 +23,11 @@ impl RuleSet for Caro {
         format!("caro, {}", rules.row_text())
     }
 
-    fn wins_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
+    fn is_race_to_a_row(&self) -> bool {
+        true
+    }
+
+    fn makes_row_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
         let (rules, length) = (position.rules(), 1 + position.run(from, step, mark).count());
         // The edge of the board does not block.
         let is_blocked = |step: Point| {
@@ -31,6 +35,6 @@ impl RuleSet for Caro {
             marks.find(|&held| held != Some(mark)) == Some(Some(mark.other()))
         };
         let is_shut_in = || is_blocked(step) && is_blocked(step.map(|n| -n));
-        rules.wins_with(length) && (length > rules.k || !is_shut_in())
+        rules.is_row(length) && (length > rules.k || !is_shut_in())
     }
 }

@@ -2,6 +2,7 @@
 
 mod caro;
 mod gravity;
+mod misere;
 #[cfg(test)]
 mod reference_tests;
 mod renju;
@@ -29,11 +30,19 @@ pub enum Variant {
     Renju,
     /// Five in a row on 15x15, unless the opponent holds both ends
     Caro,
+    /// Any free cell, and k in a row loses
+    Misere,
 }
 
 impl Variant {
-    pub const ALL: &[Variant] =
-        &[Variant::Plain, Variant::Ultimate, Variant::Gravity, Variant::Renju, Variant::Caro];
+    pub const ALL: &[Variant] = &[
+        Variant::Plain,
+        Variant::Ultimate,
+        Variant::Gravity,
+        Variant::Renju,
+        Variant::Caro,
+        Variant::Misere,
+    ];
 
     pub(super) fn rule_set(self) -> &'static dyn RuleSet {
         match self {
@@ -42,6 +51,7 @@ impl Variant {
             Variant::Gravity => &gravity::Gravity,
             Variant::Renju => &renju::Renju,
             Variant::Caro => &caro::Caro,
+            Variant::Misere => &misere::Misere,
         }
     }
 
@@ -53,9 +63,15 @@ impl Variant {
         self.rule_set().look()
     }
 
-    /// Whether nearly any free cell may be played, and a row of marks on the whole board wins.
+    /// Whether nearly any free cell may be played.
     pub fn places_freely(self) -> bool {
         self.rule_set().places_freely()
+    }
+
+    /// Whether the game is a race to a row on the whole board, with marks placed freely. Only then
+    /// may a player judge a position by its open rows and threats.
+    pub fn is_race_to_a_row(self) -> bool {
+        self.rule_set().is_race_to_a_row()
     }
 }
 
@@ -75,7 +91,7 @@ pub enum Look {
     Stones,
 }
 
-/// Each method's default is the plain rule.
+/// Each method's default is the plain rule, but for shortcuts, which a rule set must ask for.
 pub(super) trait RuleSet {
     fn default_size(&self) -> Size {
         Size::CLASSIC
@@ -95,7 +111,7 @@ pub(super) trait RuleSet {
         rules.row_text()
     }
 
-    /// What a player needs to be told beyond how a row wins.
+    /// What a player needs to be told beyond what a row does.
     fn explain(&self) -> &'static str {
         "A mark may go on any free cell."
     }
@@ -106,6 +122,10 @@ pub(super) trait RuleSet {
 
     fn places_freely(&self) -> bool {
         true
+    }
+
+    fn is_race_to_a_row(&self) -> bool {
+        false
     }
 
     /// Why the side to move may not play `cell`, other than that it is taken. It follows a "but".
@@ -123,31 +143,36 @@ pub(super) trait RuleSet {
         None
     }
 
-    /// Whether `mark` on `from` makes a row in the direction of `step` that wins.
-    fn wins_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
-        position.rules().wins_with(1 + position.run(from, step, mark).count())
+    /// Whether `mark` on `from` makes a row in the direction of `step` that ends the game.
+    fn makes_row_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
+        position.rules().is_row(1 + position.run(from, step, mark).count())
     }
 
-    fn wins_at(&self, position: &Position, cell: Cell, mark: Mark) -> bool {
+    fn makes_row(&self, position: &Position, cell: Cell, mark: Mark) -> bool {
         let (size, from) = (position.size(), position.size().point(cell));
-        size.directions().iter().any(|&step| self.wins_along(position, from, step, mark))
+        size.directions().iter().any(|&step| self.makes_row_along(position, from, step, mark))
     }
 
-    /// The cells with which `mark` has won by playing `last`; empty if it has not.
-    fn winning_line(&self, position: &Position, last: Cell, mark: Mark) -> Vec<Cell> {
+    /// The row that `mark` has made by playing `last`; empty if it has made none.
+    fn final_row(&self, position: &Position, last: Cell, mark: Mark) -> Vec<Cell> {
         let (size, from) = (position.size(), position.size().point(last));
         (size.directions().iter())
-            .find(|&&step| self.wins_along(position, from, step, mark))
+            .find(|&&step| self.makes_row_along(position, from, step, mark))
             .map(|&step| position.run(from, step, mark).chain([last]).collect())
             .unwrap_or_default()
     }
 
-    /// How the game ends in a position that no row has won, if it does.
+    /// Who has won once `maker` has made a row.
+    fn winner_by_row(&self, maker: Mark) -> Mark {
+        maker
+    }
+
+    /// How the game ends in a position without a row, if it does.
     fn outcome_without_a_row(&self, position: &Position) -> Option<Outcome> {
         (position.moves().len() == position.cells().len()).then_some(Outcome::Tie)
     }
 
-    /// A sentence on such an end, where the board does not make it plain.
+    /// A sentence on why a finished game went as it did, where the board does not make it plain.
     fn explain_end(&self, _position: &Position) -> Option<String> {
         None
     }
@@ -161,6 +186,10 @@ pub(super) trait RuleSet {
 struct Plain;
 
 impl RuleSet for Plain {
+    fn is_race_to_a_row(&self) -> bool {
+        true
+    }
+
     fn legal_moves(&self, position: &Position) -> Vec<Cell> {
         let mut moves = Vec::with_capacity(position.cells().len());
         moves.extend(position.free_cells());

@@ -91,12 +91,30 @@ fn ultimate_games_end_as_on_codingame() {
         }
         assert_eq!(game["result_codingame"], result(&position));
         let has_line = list(&game["scores"]).contains(&json!(10));
-        assert_eq!(position.winning_line().len(), if has_line { 9 } else { 0 });
+        assert_eq!(position.final_row().len(), if has_line { 9 } else { 0 });
         assert_eq!(position.end_explanation().is_some(), !has_line);
         for (mark, score) in Mark::BOTH.into_iter().zip(list(&game["scores"])) {
             let won = position.small_boards().into_iter().filter(|&it| it == SmallBoard::Won(mark));
             assert!(*score == 10 || *score == won.count(), "{game}");
         }
+    }
+}
+
+#[test]
+fn misere_has_the_counts_and_results_of_openspiel() {
+    let (reference, rules) = (reference("misere-3x3"), rules(Variant::Misere));
+    let mut level = Level(vec![(Position::new(rules), 1)]);
+    for row in &list(&reference["perft"])[1..] {
+        level.deepen();
+        let expected = ["sequences", "first", "second", "draw"].map(|key| &row[key]);
+        assert_eq!(json!(expected), json!(level.counts()));
+        assert_eq!(row["positions"], level.0.len());
+    }
+    assert_eq!(level.0[0].0.moves().len(), 9);
+    for game in list(&reference["games"]) {
+        let end = Position::from_moves(rules, &moves(game)).unwrap();
+        assert_eq!(game["result"], result(&end));
+        assert_eq!(game["result"], result(&Position::from_cells(rules, end.cells()).unwrap()));
     }
 }
 
@@ -148,7 +166,7 @@ fn five_in_a_row_ends_as_gomocups_judge_says() {
                         [result(&end), "line"],
                         "{game}"
                     );
-                    assert!(end.winning_line().len() >= 5);
+                    assert!(end.final_row().len() >= 5);
                 }
                 Err(IllegalMove::Forbidden(cell, _)) => {
                     assert_eq!((Some(&cell), &game["reason"]), (moves.last(), &json!("forbidden")));

@@ -17,7 +17,7 @@ impl RuleSet for Renju {
     }
 
     fn default_size(&self) -> Size {
-        Size::flat(15, 15)
+        Size::GOMOKU
     }
 
     fn check_board(&self, rules: Rules) -> Result<(), String> {
@@ -52,7 +52,11 @@ impl RuleSet for Renju {
         Some(format!("it makes {shape}, which renju bans for X"))
     }
 
-    fn wins_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
+    fn is_race_to_a_row(&self) -> bool {
+        true
+    }
+
+    fn makes_row_along(&self, position: &Position, from: Point, step: Point, mark: Mark) -> bool {
         let length = 1 + position.run(from, step, mark).count();
         length == 5 || (length > 5 && mark == Mark::O)
     }

@@ -101,13 +101,13 @@ impl RuleSet for Ultimate {
         due_board(position).map(|board| board as u16)
     }
 
-    fn wins_at(&self, position: &Position, cell: Cell, mark: Mark) -> bool {
+    fn makes_row(&self, position: &Position, cell: Cell, mark: Mark) -> bool {
         let board = board_of(cell);
         line_in(marks(position, board)[mark] | 1 << place_of(cell)).is_some()
             && line_in(boards_won(position, mark) | 1 << board).is_some()
     }
 
-    fn winning_line(&self, position: &Position, _last: Cell, mark: Mark) -> Vec<Cell> {
+    fn final_row(&self, position: &Position, _last: Cell, mark: Mark) -> Vec<Cell> {
         let mut cells = Vec::new();
         for board in each(line_in(boards_won(position, mark))) {
             let line = line_in(marks(position, board)[mark]);
@@ -130,7 +130,8 @@ impl RuleSet for Ultimate {
 
     fn explain_end(&self, position: &Position) -> Option<String> {
         let [x, o] = Mark::BOTH.map(|mark| boards_won(position, mark).count_ones());
-        Some(format!("With no line, the small boards decide: X has {x} and O has {o}."))
+        (position.final_row().is_empty())
+            .then(|| format!("With no line, the small boards decide: X has {x} and O has {o}."))
     }
 
     fn small_boards(&self, position: &Position) -> Vec<SmallBoard> {

@@ -131,7 +131,7 @@ pub fn game(record: &GameRecord, rules: Rules) -> Replay {
         retried: seats(&record.retries),
         moves: record.moves.clone(),
         notes: notes.collect(),
-        line: position.as_ref().map(Position::winning_line).unwrap_or_default(),
+        line: position.as_ref().map(Position::final_row).unwrap_or_default(),
         overlays: Overlay::of_game(rules, &record.moves),
         remark: position.and_then(|end| losing_move(end, record.forced)),
         faults: faults.collect(),

@@ -54,7 +54,7 @@ fn fill(rules: Rules, mut cells: Vec<Cell>, mut dice: Dice) -> Option<Position> 
         let start = dice.below(cells.len());
         let quiet = (start..cells.len())
             .chain(0..start)
-            .find(|&index| !position.wins_at(cells[index], position.turn()))?;
+            .find(|&index| !position.makes_row(cells[index], position.turn()))?;
         position.play(cells.swap_remove(quiet)).ok()?;
     }
     Some(position)

@@ -15,7 +15,7 @@ import { svg } from "referee/dom.js";
  * @typedef {object} Scene
  * @property {string} marks `X`, `O` or a space for each cell.
  * @property {number} [last] The latest move.
- * @property {number[]} [line] The winning line, from one end to the other.
+ * @property {number[]} [line] The row that ended the game, from one end to the other.
  * @property {number[]} [wrong] Cells that a bot should not have played.
  * @property {number[]} [better] Cells that it should have played.
  * @property {number[]} [former] Cells that it played in its baseline.
@@ -83,7 +83,7 @@ export function drawCell(size, scene, cell, ...ground) {
   const mark = scene.marks[cell].trim();
   const states = [
     { name: "last", words: "last move", holds: cell === scene.last },
-    { name: "winning", words: "winning line", holds: scene.line?.includes(cell) },
+    { name: "winning", words: "completed row", holds: scene.line?.includes(cell) },
     { name: "wrong", words: "wrong", holds: scene.wrong?.includes(cell) },
     { name: "better", words: "a better move", holds: scene.better?.includes(cell) },
     { name: "former", words: "the old move", holds: scene.former?.includes(cell) },
