@@ -17,6 +17,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn usage(problem: impl std::fmt::Display) -> Error {
+        Error::Usage(problem.to_string())
+    }
+
     /// For what cannot happen unless the referee's own code is wrong.
     pub fn bug(cause: impl std::fmt::Display) -> Error {
         Error::Run(format!("this is a bug in referee: {cause}"))

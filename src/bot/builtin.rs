@@ -2,6 +2,7 @@
 
 use super::{Abilities, Bot, Game, Session, Turn};
 use crate::game::{Cell, Dice, Mark, Rules};
+use crate::protocol::Unsupported;
 use crate::protocol::{Answer, Failure};
 use crate::strategy::Strategy;
 use async_trait::async_trait;
@@ -20,8 +21,8 @@ impl Bot for Builtin {
         Abilities { is_timed: false, variants: None, ..Abilities::default() }
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
-        self.0.supports(rules)
+    fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
+        Ok(self.0.supports(rules)?)
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
@@ -65,11 +66,9 @@ impl Bot for Script {
         Abilities { is_timed: false, variants: None, ..Abilities::default() }
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
+    fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         let outside = self.0.iter().find(|&&cell| cell >= rules.size.cells());
-        outside.map_or(Ok(()), |cell| {
-            Err(format!("names cell {cell}, which is off the {} board", rules.size))
-        })
+        outside.map_or(Ok(()), |&cell| Err(Unsupported::ScriptedCell(cell, rules.size)))
     }
 
     fn session(self: Rc<Self>, _game: Rc<Game>, _seat: Mark) -> Box<dyn Session> {

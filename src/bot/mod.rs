@@ -24,6 +24,7 @@ pub use game::{Game, SeatState};
 pub use tools::blame_missing_tool;
 
 use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
+use crate::protocol::Unsupported;
 use crate::protocol::stream::{Limits, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{FaultReason, GameRecord, GameResult, Seats, Tokens};
@@ -74,17 +75,13 @@ impl Default for Abilities {
 
 impl Abilities {
     /// Says why it cannot be told this rule set, as the end of a sentence that starts with its name.
-    pub fn check_variant(&self, variant: Variant) -> Result<(), String> {
-        let advice = match self.variants {
-            Some(variants) if !variants.contains(&variant) => match variants {
-                [Variant::Plain] => "the plain rules, so leave out --rules".into(),
-                _ => variants.iter().map(Variant::to_string).collect::<Vec<_>>().join(", "),
-            },
-            _ => return Ok(()),
-        };
-        Err(format!(
-            "speaks a protocol that cannot carry --rules {variant}; it plays only {advice}"
-        ))
+    pub fn check_variant(&self, variant: Variant) -> Result<(), Unsupported> {
+        match self.variants {
+            Some(variants) if !variants.contains(&variant) => {
+                Err(Unsupported::Variant(variant, variants))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn of(protocol: &Protocol, link: &link::Link) -> Abilities {
@@ -156,7 +153,7 @@ pub trait Bot {
     fn abilities(&self) -> Abilities;
 
     /// Says why it cannot play on this board, as the end of a sentence that starts with its name.
-    fn supports(&self, _rules: Rules) -> Result<(), String> {
+    fn supports(&self, _rules: Rules) -> Result<(), Unsupported> {
         Ok(())
     }
 

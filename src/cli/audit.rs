@@ -224,7 +224,7 @@ fn sets_openings(roster: &Roster) -> bool {
 fn read_baseline(path: &Path, rules: Rules, player: &Player) -> Result<Baseline> {
     let text = text_file::read(path, "the baseline", MAX_BASELINE_MIB)?;
     let refuse = |problem| Error::Usage(format!("the baseline {} {problem}", path.display()));
-    let baseline = Baseline::parse(&text, rules).map_err(refuse)?;
+    let baseline = Baseline::parse(&text, rules).map_err(|problem| refuse(problem.to_string()))?;
     if let Some(keys) = &baseline.found_format {
         (player.bot.keep_format(Some(keys)))
             .map_err(|problem| refuse(format!("has a wrong `found_format`: {problem}")))?;

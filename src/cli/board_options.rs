@@ -73,10 +73,10 @@ impl BoardArgs {
             return self.plain_rules_for(lineup, false);
         }
         let rules =
-            Rules::of(self.variant(), self.size(), self.k, self.exact).map_err(Error::Usage)?;
+            Rules::of(self.variant(), self.size(), self.k, self.exact).map_err(Error::usage)?;
         for (index, player) in lineup.players.iter().enumerate() {
             let checked = player.abilities.check_variant(self.variant());
-            checked.map_err(|problem| Error::Usage(lineup.describe(index, &problem)))?;
+            checked.map_err(|problem| Error::Usage(lineup.describe(index, problem)))?;
         }
         Ok(rules)
     }
@@ -95,7 +95,7 @@ impl BoardArgs {
             return Err(Error::Usage(format!("{problem}; {PLAIN_ONLY}")));
         }
         let rules = Rules::new(self.size().unwrap_or(Size::CLASSIC), self.k, self.exact)
-            .map_err(Error::Usage)?;
+            .map_err(Error::usage)?;
         if assumes_k && self.k.is_none() && rules.k != ASSUMED_K {
             return Err(Error::Usage(format!(
                 "the quiz protocol does not carry k, and its bots assume {ASSUMED_K}, but on {} it would be {}; give --k",

@@ -40,7 +40,7 @@ impl RunArgs {
         self.clock = self.clock.or(begun.clock);
         self.withdraw_after.get_or_insert(begun.withdraw_after);
 
-        name_distinctly(specs).map_err(Error::Usage)?;
+        name_distinctly(specs).map_err(Error::usage)?;
         for spec in specs {
             if self.bots.timeout.is_none() && spec.timeout.is_none() {
                 let recorded = recorded_limit(begun, &spec.name, |bot| bot.timeout_us);

@@ -32,7 +32,7 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup, begun: Option<&Header>) -> Re
             (true, false) if swap => format!("can play only {seat}; leave out --swap"),
             (true, _) => continue,
         };
-        return Err(Error::Usage(lineup.describe(index, &problem)));
+        return Err(Error::Usage(lineup.describe(index, problem)));
     }
     // A test that an earlier release began from one seat is played out so, and gives no verdict.
     header.swap = swap || (is_test && begun.is_none_or(|begun| begun.swap));
@@ -48,7 +48,7 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup, begun: Option<&Header>) -> Re
         model: args.test.sprt_model,
     });
     if let Some(test) = &header.sprt {
-        sprt::check(test).map_err(Error::Usage)?;
+        sprt::check(test).map_err(Error::usage)?;
     }
     let one_pass = rounds_in_a_pass(&header) * Schedule::new(&header).round_length();
     let games = args.games.or(extended.and_then(|begun| begun.games));
@@ -84,7 +84,7 @@ pub fn of_tournament(
     for (index, player) in lineup.players.iter().enumerate() {
         if let Err(problem) = player.bot.supports(header.rules) {
             header.bots[index].seats = Seats::None;
-            left_out.push(lineup.describe(index, &problem));
+            left_out.push(lineup.describe(index, problem));
         }
     }
     let pairings = Schedule::new(&header).round_length();

@@ -69,7 +69,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     let mut merge = Merge::open(&args.records)?;
     let header = merge.header.clone();
     if let Some(test) = &header.sprt {
-        sprt::check(test).map_err(Error::Usage)?;
+        sprt::check(test).map_err(Error::usage)?;
     }
     let size = header.rules.size;
     if args.format == ReportFormat::Sgf && !(size.is_flat() && size.rows().max(size.cols()) <= 52) {

@@ -14,6 +14,20 @@ use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+#[derive(Debug, thiserror::Error)]
+enum OptionError {
+    #[error("this key belongs to a bot; put a line [[bot]] above it")]
+    OfABot,
+    #[error("unknown key; {0}")]
+    Unknown(String),
+    #[error(transparent)]
+    Flag(#[from] values::ValueError),
+    #[error("{0}")]
+    Refused(String),
+    #[error("--{0} cannot be used with --{1}; leave out one of them")]
+    Conflict(String, String),
+}
+
 pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
     let mut command = Cli::command();
     put_command_first(&mut words, &mut command);
@@ -31,7 +45,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
 
     let mut flags = Vec::new();
     for option in &roster.options {
-        let refuse = |problem: String| {
+        let refuse = |problem: OptionError| {
             Error::Usage(format!("{}: `{}`: {problem}", option.place, option.name))
         };
         flags.extend(flag_for(option, &roster, &command, active, given).map_err(refuse)?);
@@ -63,7 +77,7 @@ fn flag_for(
     root: &Command,
     active: &Command,
     given: &ArgMatches,
-) -> Result<Option<OsString>, String> {
+) -> Result<Option<OsString>, OptionError> {
     let long = option.name.replace('_', "-");
     if long == "sandbox" && !values::flag(&option.value)? {
         let (name, value, place) = ("no_sandbox".into(), "true".into(), option.place.clone());
@@ -76,12 +90,12 @@ fn flag_for(
         known.sort_unstable();
         known.dedup();
         if ["name", "address", "start"].contains(&option.name.as_str()) {
-            return Err("this key belongs to a bot; put a line [[bot]] above it".into());
+            return Err(OptionError::OfABot);
         }
-        return Err(format!(
-            "unknown key; {}",
-            suggestion(&option.name, &known.iter().map(String::as_str).collect::<Vec<_>>())
-        ));
+        return Err(OptionError::Unknown(suggestion(
+            &option.name,
+            &known.iter().map(String::as_str).collect::<Vec<_>>(),
+        )));
     };
     let mut flag = OsString::from(format!("--{long}"));
     // `watch = true` stands for the flag without its value.
@@ -97,7 +111,7 @@ fn flag_for(
         } else {
             (&option.value).into()
         });
-        check_value(arg, &flag)?;
+        check_value(arg, &flag).map_err(OptionError::Refused)?;
     } else if !values::flag(&option.value)? {
         return Ok(None);
     }
@@ -111,9 +125,7 @@ fn flag_for(
     let excludes = |one: &Arg, other: &Arg| active.get_arg_conflicts_with(one).contains(&other);
     let mut typed = settable(active).filter(|arg| is_given(arg, given));
     match typed.find(|arg| excludes(own, arg) || excludes(arg, own)).and_then(Arg::get_long) {
-        Some(other) => {
-            Err(format!("--{long} cannot be used with --{other}; leave out one of them"))
-        }
+        Some(other) => Err(OptionError::Conflict(long, other.into())),
         None => Ok(Some(flag)),
     }
 }

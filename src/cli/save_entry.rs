@@ -75,7 +75,7 @@ impl RosterFile {
             return Ok(entry.into());
         }
         let (path, before) = (self.path.display(), text_file::read(&self.path, "the roster", 1)?);
-        let names = Roster::chosen_names(&path.to_string(), &before).map_err(Error::Usage)?;
+        let names = Roster::chosen_names(&path.to_string(), &before).map_err(Error::usage)?;
         if names.contains(&self.name) {
             let name = quoted(&self.name);
             return Err(refusal(format!(

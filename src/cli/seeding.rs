@@ -38,7 +38,7 @@ pub fn best_of(record: &Path, top: Option<u16>, mut given: Vec<BotSpec>) -> Resu
             table[top - 1].name
         ));
     }
-    name_distinctly(&mut given).map_err(Error::Usage)?;
+    name_distinctly(&mut given).map_err(Error::usage)?;
     let spec = |Standing { name, .. }: &&Standing| {
         let known = given.iter().find(|spec| spec.name == *name).cloned();
         let recorded =

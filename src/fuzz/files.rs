@@ -37,7 +37,7 @@ pub fn psq(input: &[u8]) {
 pub fn baseline(input: &[u8]) {
     let (rules, text) = on_some_board(input);
     let Ok(baseline) = Baseline::parse(&String::from_utf8_lossy(text), rules) else { return };
-    assert_eq!(Baseline::parse(&baseline.to_string(), rules), Ok(baseline));
+    assert_eq!(Baseline::parse(&baseline.to_string(), rules).unwrap(), baseline);
 }
 
 /// A record that reads can be written again, cut short anywhere, scored and shown.

@@ -1,6 +1,7 @@
 //! The game itself: rules, positions, notation and dice. No I/O.
 
 mod dice;
+mod error;
 mod mark;
 pub mod notation;
 mod position;
@@ -8,6 +9,7 @@ mod rules;
 mod variant;
 
 pub use dice::Dice;
+pub use error::{BoardError, RulesError};
 pub use mark::{BySeat, Mark};
 pub use position::{IllegalMove, Outcome, Position};
 pub use rules::{Cell, Point, Rules, Size};

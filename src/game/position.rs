@@ -1,7 +1,7 @@
 //! A position that legal play has reached. No other kind can be built.
 
 use super::variant::RuleSet;
-use super::{BySeat, Cell, Mark, Point, Rules, Size, SmallBoard};
+use super::{BoardError, BySeat, Cell, Mark, Point, Rules, Size, SmallBoard};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Outcome {
@@ -45,16 +45,16 @@ impl Position {
 
     /// The position with these marks, finished or not. The order of its moves is made up, so
     /// a game in which the last move matters needs `from_moves`.
-    pub fn from_cells(rules: Rules, cells: &[Option<Mark>]) -> Result<Position, String> {
+    pub fn from_cells(rules: Rules, cells: &[Option<Mark>]) -> Result<Position, BoardError> {
         if cells.len() != rules.size.cells() {
-            return Err(format!("{} cells do not fill a {} board", cells.len(), rules.size));
+            return Err(BoardError::WrongLength(cells.len(), rules.size));
         }
         let held = BySeat::from_fn(|mark| -> Vec<Cell> {
             (0..cells.len()).filter(|&cell| cells[cell] == Some(mark)).collect()
         });
         let (xs, os) = (held.x.len(), held.o.len());
         if xs != os && xs != os + 1 {
-            return Err(format!("no game has {xs} X and {os} O"));
+            return Err(BoardError::Unbalanced { xs, os });
         }
         let moves = (0..xs + os).map(|ply| held[Mark::after(ply)][ply / 2]).collect();
         let mut position = Position { rules, cells: cells.to_vec(), moves, outcome: None };
@@ -68,7 +68,7 @@ impl Position {
         rules: Rules,
         cells: &[Option<Mark>],
         mover: Mark,
-    ) -> Result<Position, String> {
+    ) -> Result<Position, BoardError> {
         let turn = Mark::after(cells.iter().flatten().count());
         let seat = |mark: Mark| if mark == mover { turn } else { turn.other() };
         Position::from_cells(rules, &cells.iter().map(|cell| cell.map(seat)).collect::<Vec<_>>())

@@ -1,7 +1,7 @@
 //! The shape of a board and what wins on it.
 
-use super::{Mark, Variant};
-use crate::text::quoted;
+use super::{Mark, RulesError, Variant};
+
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -47,11 +47,11 @@ impl Size {
         Size { layers: 1, rows, cols }
     }
 
-    pub fn new(layers: usize, rows: usize, cols: usize) -> Result<Size, String> {
+    pub fn new(layers: usize, rows: usize, cols: usize) -> Result<Size, RulesError> {
         match layers.saturating_mul(rows).saturating_mul(cols) {
-            0 => Err("every side of a board must be at least 1, as in 3x3".into()),
+            0 => Err(RulesError::NoCells),
             1..=MAX_CELLS => Ok(Size { layers, rows, cols }),
-            _ => Err("a board may have at most 1,024 cells, such as 32x32 or 10x10x10".into()),
+            _ => Err(RulesError::TooManyCells),
         }
     }
 
@@ -108,19 +108,16 @@ impl Size {
 }
 
 impl FromStr for Size {
-    type Err = String;
+    type Err = RulesError;
 
-    fn from_str(text: &str) -> Result<Size, String> {
+    fn from_str(text: &str) -> Result<Size, RulesError> {
         let sides: Result<Vec<usize>, _> =
             text.split(['x', 'X', '×']).map(|side| side.trim().parse()).collect();
         match sides.as_deref() {
             Ok(&[side]) => Size::new(1, side, side),
             Ok(&[rows, cols]) => Size::new(1, rows, cols),
             Ok(&[layers, rows, cols]) => Size::new(layers, rows, cols),
-            _ => Err(format!(
-                "{} is not a size; write ROWSxCOLUMNS or LAYERSxROWSxCOLUMNS, as in 3x3 or 4x4x4",
-                quoted(text)
-            )),
+            _ => Err(RulesError::NotASize(text.into())),
         }
     }
 }
@@ -135,9 +132,9 @@ impl fmt::Display for Size {
 }
 
 impl TryFrom<String> for Size {
-    type Error = String;
+    type Error = RulesError;
 
-    fn try_from(text: String) -> Result<Size, String> {
+    fn try_from(text: String) -> Result<Size, RulesError> {
         text.parse()
     }
 }
@@ -164,7 +161,7 @@ impl Rules {
         Rules { size: Size::CLASSIC, k: 3, exact: false, variant: Variant::Plain };
 
     /// The plain game.
-    pub fn new(size: Size, k: Option<usize>, exact: bool) -> Result<Rules, String> {
+    pub fn new(size: Size, k: Option<usize>, exact: bool) -> Result<Rules, RulesError> {
         Rules::of(Variant::Plain, Some(size), k, exact)
     }
 
@@ -174,7 +171,7 @@ impl Rules {
         size: Option<Size>,
         k: Option<usize>,
         exact: bool,
-    ) -> Result<Rules, String> {
+    ) -> Result<Rules, RulesError> {
         let rule_set = variant.rule_set();
         let size = size.unwrap_or(rule_set.default_size());
         let k = k.unwrap_or(rule_set.default_k(size));
@@ -182,9 +179,7 @@ impl Rules {
         rule_set.check_board(rules)?;
         let longest = size.layers.max(size.rows).max(size.cols);
         if !(1..=longest).contains(&k) {
-            return Err(format!(
-                "nobody can get {k} in a row on {size}; give --k from 1 to {longest}"
-            ));
+            return Err(RulesError::RowDoesNotFit { k, size, longest });
         }
         Ok(rules)
     }

@@ -3,6 +3,7 @@
 //! Two referees also exchange notices, which any other peer takes for chat.
 
 use super::Protocol;
+use super::Unsupported;
 use crate::game::{BySeat, Rules, Size};
 use crate::record::Clock;
 use crate::text;
@@ -24,12 +25,10 @@ pub const PROTOCOL: Protocol = Protocol {
     ..Protocol::BASE
 };
 
-fn supports(rules: Rules) -> Result<(), String> {
+fn supports(rules: Rules) -> Result<(), Unsupported> {
     match rules.size.cells() {
         ..=100 => Ok(()),
-        cells => Err(format!(
-            "speaks apl, whose two-digit moves reach 100 cells, not {cells}; try --size 4x4x4"
-        )),
+        cells => Err(Unsupported::Apl(cells)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! `board`: a board goes out, and comes back with one more mark.
 
+use super::ServeError;
 use super::dialect::{Dialect, Question, read_reply};
 use super::stream::{
     Conversation, Limits, Line, LineEnd, Lines, Reaction, Responder, Reuse, Seat, ServedBot,
@@ -150,13 +151,17 @@ impl Responder for Answerer {
 }
 
 /// A served bot's reply to a board, which may be one of the two error replies.
-pub async fn answer(rules: Rules, board: &[u8], bot: &mut dyn ServedBot) -> Result<String, String> {
+pub async fn answer(
+    rules: Rules,
+    board: &[u8],
+    bot: &mut dyn ServedBot,
+) -> Result<String, ServeError> {
     let Ok(Answer::Board(cells)) = read(board, rules.size) else { return Ok(BAD_INPUT.into()) };
     let Ok(mut position) = Position::from_cells(rules, &cells) else { return Ok(BAD_INPUT.into()) };
     if position.outcome().is_some() {
         return Ok(NO_MOVE.into());
     }
-    position.play(bot.choose(&position).await?).map_err(|error| error.to_string())?;
+    position.play(bot.choose(&position).await?)?;
     bot.finish(None).await;
     Ok(write(position.cells()))
 }

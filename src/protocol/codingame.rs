@@ -1,5 +1,6 @@
 //! `codingame`: CodinGame's tic-tac-toe. Each turn gives the opponent's move and the legal ones.
 
+use super::Unsupported;
 use super::stream::{Conversation, DefaultLimits, Limits, Line, LineEnd, Lines, Reuse, Seat};
 use super::{Answer, Protocol, malformed};
 use crate::game::notation::parse_integer;
@@ -36,11 +37,11 @@ static REPLY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s-u)^(0|-?[1-9]\d*)\s+(0|-?[1-9]\d*)(?:\s+(.+))?$").expect("it is valid")
 });
 
-fn supports(rules: Rules) -> Result<(), String> {
+fn supports(rules: Rules) -> Result<(), Unsupported> {
     if rules.variant == Variant::Ultimate || rules == Rules::CLASSIC {
         return Ok(());
     }
-    Err(format!("speaks codingame, which is plain 3x3 or --rules ultimate, not {rules}"))
+    Err(Unsupported::CodinGame(rules))
 }
 
 struct Turns {

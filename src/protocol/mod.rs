@@ -14,10 +14,14 @@ pub mod http;
 pub mod page;
 pub mod python;
 pub mod quiz;
+mod serve_error;
 pub mod stream;
+mod unsupported;
 
 pub use failure::{Cause, Failure};
+pub use serve_error::ServeError;
 pub use stream::Protocol;
+pub use unsupported::Unsupported;
 
 use crate::game::notation::parse_integer;
 use crate::game::{Cell, Look, Mark, Point, Position};

@@ -142,7 +142,7 @@ impl Responder for Player {
                     self.announced = Some(rules);
                     Reaction::Reply(format!("hello {INTRODUCTION}{}", printable(bot.name())))
                 }
-                Err(problem) => Reaction::GiveUp(Some(problem)),
+                Err(problem) => Reaction::GiveUp(Some(problem.to_string())),
             },
             (ServerLine::State(cells), _) => {
                 self.position = Position::from_cells(rules, &cells).ok();

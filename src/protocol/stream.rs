@@ -5,7 +5,8 @@
 
 use super::dialect::Dialect;
 use super::{Answer, Coordinates, Failure};
-use crate::game::{Cell, Dice, Mark, Position, Rules, Size, Variant};
+use super::{ServeError, Unsupported};
+use crate::game::{Cell, Dice, Mark, Position, Rules, RulesError, Size, Variant};
 use crate::record::GameResult;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -21,8 +22,8 @@ pub struct Protocol {
     /// The roster keys that it takes, beyond those of every bot.
     pub keys: &'static [&'static str],
     pub variants: &'static [Variant],
-    /// Says why it cannot carry these rules, as the end of a sentence that starts with a bot's name.
-    pub supports: fn(Rules) -> Result<(), String>,
+
+    pub supports: fn(Rules) -> Result<(), Unsupported>,
     /// The board that `check` tries.
     pub default_size: &'static str,
     /// The bot is told the size of the board.
@@ -47,6 +48,11 @@ pub struct Protocol {
     /// `None` for `apl`, whose messages are not lines and which has a session of its own.
     pub lines: Option<Lines>,
 }
+
+/// With the addresses that would do.
+#[derive(Debug, thiserror::Error)]
+#[error("runs over {} only", .0.join(" or "))]
+pub struct WrongTransport(Vec<String>);
 
 /// For a bot's first move in a game, and for each after it.
 #[derive(Debug, Clone, Copy)]
@@ -193,15 +199,15 @@ pub trait ServedBot {
     fn default_rules(&self) -> Rules;
 
     /// The same on another board, with `assumed_k` unless `--k` was given.
-    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, String>;
+    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, RulesError>;
 
-    fn supports(&self, rules: Rules) -> Result<(), String>;
+    fn supports(&self, rules: Rules) -> Result<(), ServeError>;
 
     /// In place of its own, from now on.
     fn set_limits(&mut self, limits: Limits);
 
     /// A legal move. What keeps the bot from making one is also shown as a warning.
-    async fn choose(&mut self, position: &Position) -> Result<Cell, String>;
+    async fn choose(&mut self, position: &Position) -> Result<Cell, ServeError>;
 
     /// Ends the game, at `last` if that follows from it.
     async fn finish(&mut self, last: Option<&Position>);
@@ -242,12 +248,12 @@ impl Protocol {
         self.lines.as_ref().is_none_or(|lines| lines.reuse != Reuse::Stateless)
     }
 
-    pub fn check_transport(&self, transport: &str) -> Result<(), String> {
+    pub fn check_transport(&self, transport: &str) -> Result<(), WrongTransport> {
         if self.transports.contains(&transport) {
             return Ok(());
         }
-        let addresses: Vec<_> =
-            self.transports.iter().map(|t| format!("{}+{t}", self.name)).collect();
-        Err(format!("runs over {} only", addresses.join(" or ")))
+        Err(WrongTransport(
+            self.transports.iter().map(|it| format!("{}+{it}", self.name)).collect(),
+        ))
     }
 }

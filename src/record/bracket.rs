@@ -1,5 +1,6 @@
 //! Who meets whom in a knockout, as it follows from the games so far.
 
+use super::damage::Damage;
 use super::schedule::check_draw;
 use super::{GameRecord, GameSet, Header, RunKind};
 use crate::game::{BySeat, Mark};
@@ -108,8 +109,8 @@ impl Bracket {
     }
 
     /// Says how a game differs from the one that is drawn under its number.
-    pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), String> {
-        let drawn = self.draw(game.game).ok_or("the games before it lead to no such game")?;
+    pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), Damage> {
+        let drawn = self.draw(game.game).ok_or(Damage::NotInBracket)?;
         check_draw(header, game, drawn)
     }
 

@@ -1,5 +1,6 @@
 //! One finished game.
 
+use super::damage::Damage;
 use super::{Fault, WrittenFile};
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules};
@@ -149,16 +150,16 @@ impl GameRecord {
     }
 
     /// Plays the game through the rules and returns its last position, or what is wrong with it.
-    pub fn replay(&self, rules: Rules) -> Result<Position, String> {
-        let position = Position::from_moves(rules, &self.moves).map_err(|e| e.to_string())?;
+    pub fn replay(&self, rules: Rules) -> Result<Position, Damage> {
+        let position = Position::from_moves(rules, &self.moves)?;
         if self.forced.saturating_add(self.times_us.len()) > self.moves.len() {
-            return Err("it has more forced or timed moves than moves".into());
+            return Err(Damage::TooFewMoves);
         }
         let fits = |fault: &Fault| {
             fault.bot == self.name(fault.seat) && (1..=self.moves.len() + 1).contains(&fault.ply)
         };
         if !self.faults.iter().chain(&self.retries).all(fits) {
-            return Err("a fault names a bot or a move that is not in the game".into());
+            return Err(Damage::StrayFault);
         }
         let shows_this_game = |fault: &Fault| {
             let before = Position::from_moves(rules, &self.moves[..fault.ply - 1]);
@@ -166,15 +167,13 @@ impl GameRecord {
                 && fault.cell.is_none_or(|cell| cell < rules.size.cells())
         };
         if !self.faults.iter().chain(&self.retries).all(shows_this_game) {
-            return Err("a fault shows a board that is not the game's".into());
+            return Err(Damage::StrayBoard);
         }
         match GameResult::of(&position, &self.faults) {
             Some(result) if result == self.result => Ok(position),
-            Some(result) => {
-                Err(format!("it says \"{}\", but its moves give \"{result}\"", self.result))
-            }
-            None if self.faults.is_empty() => Err("its moves stop before the game is over".into()),
-            None => Err("its faults do not fit its moves".into()),
+            Some(found) => Err(Damage::WrongResult { said: self.result, found }),
+            None if self.faults.is_empty() => Err(Damage::Unfinished),
+            None => Err(Damage::WrongFaults),
         }
     }
 }

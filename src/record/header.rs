@@ -1,5 +1,6 @@
 //! The first line of a record: everything that defines a run, and no secrets.
 
+use super::damage::Damage;
 use super::{Fingerprint, Gates, Schedule, WrittenFile};
 use crate::game::{Cell, Mark, Rules, Variant};
 use serde::{Deserialize, Serialize};
@@ -193,7 +194,7 @@ impl Header {
     }
 
     /// Refuses a header that no run could have written.
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(super) fn check(&self) -> Result<(), Damage> {
         let Rules { size, k, exact, variant } = self.rules;
         Rules::of(variant, Some(size), Some(k), exact)?;
         let names: HashSet<&String> = self.bots.iter().map(|bot| &bot.name).collect();
@@ -220,8 +221,8 @@ impl Header {
             ("sprt", self.sprt.as_ref().is_none_or(|sprt| names.contains(&sprt.subject))),
         ];
         match wrong.iter().find(|(_, is_right)| !is_right) {
-            Some((field, _)) => Err(format!("its `{field}` has been changed")),
-            None if !is_scheduled() => Err("it schedules no games".into()),
+            Some((field, _)) => Err(Damage::ChangedField(field)),
+            None if !is_scheduled() => Err(Damage::NoGames),
             None => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! What a run leaves behind: its header, its games, their faults, and the file that holds them.
 
 mod bracket;
+mod damage;
 mod extension;
 mod fault;
 mod fingerprint;

@@ -147,7 +147,7 @@ impl<R: BufRead> Reader<R> {
         let may_be_torn = self.text().starts_with(OPENING) || OPENING.starts_with(self.text());
         let header: Option<Header> = self.parse("a record's header", may_be_torn)?;
         if let Some(header) = &header {
-            header.check().map_err(|problem| self.damaged(&problem))?;
+            header.check().map_err(|problem| self.damaged(&problem.to_string()))?;
         }
         Ok(header)
     }

@@ -1,5 +1,6 @@
 //! Who plays whom, as a pure function of the game's number: all that resuming and sharding need.
 
+use super::damage::Damage;
 use super::{GameRecord, Header, MAX_GAMES, Openings, RunKind};
 use crate::game::{BySeat, Mark};
 
@@ -47,9 +48,9 @@ impl Schedule {
     }
 
     /// Says how a game differs from the one that is scheduled under its number.
-    pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), String> {
+    pub fn check(&self, header: &Header, game: &GameRecord) -> Result<(), Damage> {
         if !(1..=header.games.unwrap_or(MAX_GAMES)).contains(&game.game) {
-            return Err("the run has no game of that number".into());
+            return Err(Damage::NoSuchGame);
         }
         if header.kind == RunKind::Lobby {
             return Ok(());
@@ -63,17 +64,17 @@ pub(super) fn check_draw(
     header: &Header,
     game: &GameRecord,
     (bots, round): (BySeat<usize>, u64),
-) -> Result<(), String> {
+) -> Result<(), Damage> {
     let names = bots.map(|index| &header.bots[index].name);
     if *names.x != game.x || *names.o != game.o {
-        return Err(format!("the schedule has {} as X and {} as O", names.x, names.o));
+        return Err(Damage::WrongBots { x: names.x.clone(), o: names.o.clone() });
     }
     let is_as_scheduled = match &header.openings {
         None => game.forced == 0,
         Some(Openings::Random(plies)) => game.forced == *plies,
         Some(Openings::List(list)) => game.opening() == list[round as usize % list.len()],
     };
-    if is_as_scheduled { Ok(()) } else { Err("it does not start from its opening".into()) }
+    if is_as_scheduled { Ok(()) } else { Err(Damage::WrongOpening) }
 }
 
 /// A set of game numbers, at one bit a game.

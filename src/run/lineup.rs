@@ -13,6 +13,7 @@ use crate::spec::{Address, BotSpec, Sandbox, Transport, name_distinctly};
 use crate::supervise::{Policy, Supervisor};
 use futures_util::future::join_all;
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -81,7 +82,7 @@ impl Lineup {
         if specs.len() > MAX_BOTS {
             return Err(Error::Usage("a run may have at most 1,000 bots".into()));
         }
-        name_distinctly(&mut specs).map_err(Error::Usage)?;
+        name_distinctly(&mut specs).map_err(Error::usage)?;
         check_ports(&specs)?;
         specs.iter_mut().try_for_each(|spec| conditions.confine(spec))?;
         let has_person = specs.iter().any(is_person);
@@ -131,7 +132,7 @@ impl Lineup {
     }
 
     /// `ada (roster.toml line 3) speaks gomocup, which …`
-    pub fn describe(&self, index: usize, problem: &str) -> String {
+    pub fn describe(&self, index: usize, problem: impl Display) -> String {
         describe(&self.specs[index], problem)
     }
 
@@ -141,7 +142,7 @@ impl Lineup {
             player
                 .bot
                 .supports(rules)
-                .map_err(|problem| Error::Usage(self.describe(index, &problem)))
+                .map_err(|problem| Error::Usage(self.describe(index, problem)))
         })
     }
 
@@ -214,7 +215,7 @@ fn is_person(spec: &BotSpec) -> bool {
     matches!(spec.address, Address::Human | Address::Browser)
 }
 
-fn describe(spec: &BotSpec, problem: &str) -> String {
+fn describe(spec: &BotSpec, problem: impl Display) -> String {
     format!("{} ({}) {problem}", spec.name, spec.origin())
 }
 
@@ -237,7 +238,7 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     let policy = if is_remote_person { Policy::default() } else { options.policy(spec) };
     let supervisor = Rc::new(Supervisor::new(policy));
     let bot = bot::make(spec, timeout, supervisor.clone(), &options)
-        .map_err(|problem| Error::Usage(describe(spec, &problem)))?;
+        .map_err(|problem| Error::Usage(describe(spec, problem)))?;
     let mut abilities = bot.abilities();
     abilities.seats = abilities.seats.and(spec.seats);
     abilities.games_at_once = abilities.games_at_once.into_iter().chain(spec.concurrency).min();
@@ -273,7 +274,7 @@ fn check_ports(specs: &[BotSpec]) -> Result<()> {
                 "and {}",
                 describe(spec, &format!("both need port {port}; give each its own"))
             );
-            return Err(Error::Usage(describe(first, &problem)));
+            return Err(Error::Usage(describe(first, problem)));
         }
     }
     Ok(())

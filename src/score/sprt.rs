@@ -3,6 +3,19 @@
 use super::elo::{self, NORMALIZED_ELO_PER_DEVIATION};
 use crate::record::{SprtModel, SprtSettings};
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum SettingsError {
+    #[error("the {name} model takes --sprt bounds from -{most} to {most}, not {elo0},{elo1}")]
+    Range { name: &'static str, most: f64, elo0: f64, elo1: f64 },
+    #[error(
+        "--sprt {0},{1} needs the lower bound first: \
+         0,5 asks \"is it better\" and -5,0 \"is it no worse\""
+    )]
+    Order(f64, f64),
+    #[error("{0} is an error rate above 0 and below 0.5, such as 0.05")]
+    Rate(&'static str),
+}
+
 /// Stands in for a count of zero, so that every outcome stays possible.
 const RARE: f64 = 0.001;
 
@@ -11,26 +24,21 @@ const MAX_LOGISTIC_ELO: f64 = 1000.0;
 const MAX_NORMALIZED_ELO: f64 = 200.0;
 
 /// Refuses settings that cannot give a finite figure.
-pub fn check(settings: &SprtSettings) -> Result<(), String> {
+pub fn check(settings: &SprtSettings) -> Result<(), SettingsError> {
     let SprtSettings { elo0, elo1, alpha, beta, model, .. } = *settings;
     let (most, name) = match model {
         SprtModel::Logistic => (MAX_LOGISTIC_ELO, "logistic"),
         SprtModel::Normalized => (MAX_NORMALIZED_ELO, "normalized"),
     };
     if ![elo0, elo1].iter().all(|elo| elo.abs() <= most) {
-        return Err(format!(
-            "the {name} model takes --sprt bounds from -{most} to {most}, not {elo0},{elo1}"
-        ));
+        return Err(SettingsError::Range { name, most, elo0, elo1 });
     }
     if elo0 >= elo1 {
-        return Err(format!(
-            "--sprt {elo0},{elo1} needs the lower bound first: \
-             0,5 asks \"is it better\" and -5,0 \"is it no worse\""
-        ));
+        return Err(SettingsError::Order(elo0, elo1));
     }
     for (flag, rate) in [("--alpha", alpha), ("--beta", beta)] {
         if !(rate.is_normal() && (0.0..0.5).contains(&rate)) {
-            return Err(format!("{flag} is an error rate above 0 and below 0.5, such as 0.05"));
+            return Err(SettingsError::Rate(flag));
         }
     }
     Ok(())

@@ -3,7 +3,8 @@
 use crate::arbiter::{Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::console;
-use crate::game::{Cell, Position, Rules, Size};
+use crate::game::{Cell, Position, Rules, RulesError, Size};
+use crate::protocol::ServeError;
 use crate::protocol::stream::{Limits, ServedBot};
 use crate::transport::Tracer;
 use async_trait::async_trait;
@@ -64,24 +65,24 @@ impl ServedBot for HostedBot<'_> {
         self.host.rules
     }
 
-    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, String> {
+    fn rules_on(&self, size: Size, assumed_k: Option<usize>) -> Result<Rules, RulesError> {
         Rules::new(size, self.host.k.or(assumed_k), self.host.rules.exact)
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
+    fn supports(&self, rules: Rules) -> Result<(), ServeError> {
         let Player { abilities, bot, .. } = &*self.host.player;
         abilities
             .check_variant(rules.variant)
             .and_then(|()| bot.supports(rules))
-            .map_err(|problem| format!("{} {problem}", self.name()))
+            .map_err(|problem| ServeError::Unsupported(self.name().into(), problem))
     }
 
     fn set_limits(&mut self, limits: Limits) {
         self.limits = Some(limits);
     }
 
-    async fn choose(&mut self, position: &Position) -> Result<Cell, String> {
-        self.ask(position).await.inspect_err(|problem| console::warn(problem))
+    async fn choose(&mut self, position: &Position) -> Result<Cell, ServeError> {
+        self.ask(position).await.inspect_err(|problem| console::warn(&problem.to_string()))
     }
 
     async fn finish(&mut self, last: Option<&Position>) {
@@ -99,9 +100,9 @@ impl<'a> HostedBot<'a> {
         HostedBot { host, game: None, limits: None }
     }
 
-    async fn ask(&mut self, position: &Position) -> Result<Cell, String> {
+    async fn ask(&mut self, position: &Position) -> Result<Cell, ServeError> {
         if position.outcome().is_some() {
-            return Err("a move was asked for in a finished game".into());
+            return Err(ServeError::Finished);
         }
         let follows = self.game.as_mut().map(|game| game.advance_to(position));
         if follows == Some(false) {
@@ -115,23 +116,23 @@ impl<'a> HostedBot<'a> {
             game.solo.contestant.timing.impose(limits);
         }
         let chosen = game.solo.ask(&game.position).await.map_err(|stop| match stop {
-            Stop::Forfeit(fault) => fault.message,
-            Stop::Void(error) => error.to_string(),
+            Stop::Forfeit(fault) => ServeError::Forfeit(fault.message),
+            Stop::Void(error) => ServeError::Void(error),
         })?;
-        game.position.play(chosen.cell).map_err(|error| error.to_string())?;
+        game.position.play(chosen.cell)?;
         self.game = Some(game);
         Ok(chosen.cell)
     }
 
-    async fn new_game(&mut self, position: &Position) -> Result<HostedGame<'a>, String> {
+    async fn new_game(&mut self, position: &Position) -> Result<HostedGame<'a>, ServeError> {
         let Host { player, terms, seed, games, seats, .. } = self.host;
         let (name, seat) = (&player.name, position.turn());
         self.supports(position.rules())?;
         if !player.abilities.seats.allows(seat) {
-            return Err(format!("{name} cannot play {seat}"));
+            return Err(ServeError::Seat(name.to_string(), seat));
         }
         if !player.abilities.from_position && position.moves().len() > 1 {
-            return Err(format!("{name} cannot start from a position"));
+            return Err(ServeError::MidGame(name.to_string()));
         }
         games.set(games.get() + 1);
         let game =

@@ -3,6 +3,7 @@
 use super::host::{Host, HostedBot};
 use crate::game::notation::{board_text, parse_board, parse_integer};
 use crate::game::{Cell, Mark, Position, Rules, Size, Variant};
+use crate::protocol::ServeError;
 use crate::protocol::board;
 use crate::protocol::dialect::Preset;
 use crate::protocol::stream::ServedBot;
@@ -33,44 +34,40 @@ pub async fn answer(host: &Host, preset: Preset, request: &Request) -> Response 
     respond(status, PLAIN_TEXT, body)
 }
 
-fn failed(problem: String) -> Refusal {
-    (StatusCode::BAD_GATEWAY, problem)
+fn failed(problem: ServeError) -> Refusal {
+    (StatusCode::BAD_GATEWAY, problem.to_string())
 }
 
 /// What the request says, or else what `serve` was given.
-fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, String> {
-    let number =
-        |text: &str| text.parse::<usize>().map_err(|_| "k and size are numbers".to_string());
+fn rules(host: &Host, preset: Preset, request: &Request) -> Result<Rules, ServeError> {
+    let number = |text: &str| text.parse::<usize>().map_err(|_| ServeError::NotANumber);
     let size = match query_value(request, "size") {
         Some(side) if preset == Preset::Tttm => Size::new(1, number(&side)?, number(&side)?)?,
         Some(size) => size.parse()?,
         None => host.rules.size,
     };
     let k = query_value(request, "k").map(|k| number(&k)).transpose()?;
-    let variant = query_value(request, "rules").map(|name| Variant::from_str(&name, true));
+    let variant = query_value(request, "rules")
+        .map(|name| Variant::from_str(&name, true).map_err(|_| ServeError::RulesName(name)));
     let variant = variant.transpose()?.unwrap_or_default();
     if variant == Variant::Ultimate {
-        return Err("a board does not show which small board is due".into());
+        return Err(ServeError::NoHistory);
     }
-    Rules::of(
-        variant,
-        Some(size),
-        k.or(host.k).or(preset.own_k(size)),
-        query_value(request, "exact").map_or(host.rules.exact, |exact| exact == "1"),
-    )
+    let exact = query_value(request, "exact").map_or(host.rules.exact, |exact| exact == "1");
+    Ok(Rules::of(variant, Some(size), k.or(host.k).or(preset.own_k(size)), exact)?)
 }
 
 /// The bot is always `o`, whoever started.
 async fn plain(
     bot: &mut HostedBot<'_>,
-    rules: Result<Rules, String>,
+    rules: Result<Rules, ServeError>,
     request: &Request,
 ) -> Result<String, Refusal> {
     let invalid = |problem: String| (StatusCode::BAD_REQUEST, problem);
     let cells = query_value(request, "board").and_then(|text| parse_board(&text));
     let mut cells = cells.ok_or_else(|| invalid("give a board of x, o and spaces".into()))?;
-    let position =
-        rules.and_then(|rules| Position::from_sides(rules, &cells, Mark::O)).map_err(invalid)?;
+    let position = rules.and_then(|rules| Ok(Position::from_sides(rules, &cells, Mark::O)?));
+    let position = position.map_err(|problem| invalid(problem.to_string()))?;
     if position.outcome().is_some() {
         return Err(invalid("the game is over".into()));
     }
@@ -80,9 +77,9 @@ async fn plain(
 
 async fn tttm(
     bot: &mut HostedBot<'_>,
-    rules: Result<Rules, String>,
+    rules: Result<Rules, ServeError>,
     request: &Request,
-) -> Result<String, String> {
+) -> Result<String, ServeError> {
     let rules = rules?;
     let cell = |item: &str| -> Option<Cell> {
         let mut numbers = item.split('-').skip(1).map(parse_integer);
@@ -91,9 +88,7 @@ async fn tttm(
     let history = query_value(request, "moves").unwrap_or_default();
     let moves: Option<Vec<Cell>> =
         history.split('_').filter(|item| !item.is_empty()).map(cell).collect();
-    let position =
-        Position::from_moves(rules, &moves.ok_or("a move is not MARK-ROW-COLUMN on the board")?);
-    let position = position.map_err(|error| error.to_string())?;
+    let position = Position::from_moves(rules, &moves.ok_or(ServeError::NotAMove)?)?;
     let [_, row, col] = rules.size.point(bot.choose(&position).await?);
     let mark =
         query_value(request, "playing").and_then(|mark| Mark::from_letter(mark.chars().next()?));

@@ -1,6 +1,7 @@
 //! `[PROTOCOL+]TRANSPORT`: where a bot is and how to talk to it.
 
 use super::Program;
+use super::address_error::AddressError;
 use super::{WebAddress, values};
 use crate::game::Cell;
 use crate::protocol::dialect::Preset;
@@ -11,8 +12,6 @@ use crate::text::suggestion;
 
 const SCHEMES: [&str; 8] =
     ["http", "https", "tcp", "listen", "exec", "python", "builtin", "script"];
-const EXAMPLES: &str = "write one like http://localhost:8001/bot, tcp://localhost:4000, \
-    listen://:1276, python:bot.py, \"exec:python3 bot.py\" or builtin:perfect; a name needs its --roster";
 
 #[derive(Debug, Clone)]
 pub enum Address {
@@ -43,7 +42,7 @@ pub struct Endpoint {
 
 impl Address {
     /// Adds the credentials that it finds to `secrets`. Errors never quote the address.
-    pub fn parse(text: &str, secrets: &mut Secrets) -> Result<Address, String> {
+    pub fn parse(text: &str, secrets: &mut Secrets) -> Result<Address, AddressError> {
         let text = text.trim_start();
         let (head, rest) = text.split_once(':').unwrap_or((text.trim_end(), ""));
         let head = head.to_lowercase();
@@ -56,10 +55,10 @@ impl Address {
         if let Some(unknown) = protocol
             && !names.contains(&unknown)
         {
-            return Err(format!(
-                "there is no protocol `{unknown}`; {}",
-                suggestion(unknown, &names)
-            ));
+            return Err(AddressError::UnknownProtocol {
+                name: unknown.into(),
+                advice: suggestion(unknown, &names),
+            });
         }
         let web = |url: &str, secrets: &mut Secrets| {
             Ok(Address::Web(WebAddress::parse(url, preset_named(protocol)?, secrets)?.into()))
@@ -75,30 +74,29 @@ impl Address {
                 stream(Transport::Listen(Endpoint::parse(rest, Some(default_port))?))
             }
             ("http" | "https" | "tcp" | "listen", None) => {
-                Err(format!("write {scheme}://HOST:PORT"))
+                Err(AddressError::NoSlashes(scheme.into()))
             }
             ("exec", _) => stream(Transport::Exec(Program::parse(rest)?)),
             ("stdio", _) if rest.is_empty() => stream(Transport::Stdio),
             ("builtin" | "python" | "script" | "human" | "browser", _) if protocol.is_some() => {
-                Err(format!(
-                    "`{scheme}` takes no protocol; to offer it in one, use `referee serve`"
-                ))
+                Err(AddressError::TakesNoProtocol(scheme.into()))
             }
             ("python", _) => function(rest.trim()),
             ("builtin", _) => builtin(&rest.trim().to_lowercase()),
-            ("script", _) => values::cells(rest).map(Address::Script),
+            ("script", _) => Ok(Address::Script(values::cells(rest)?)),
             ("human", _) if rest.is_empty() => Ok(Address::Human),
             ("browser", _) if rest.is_empty() => Ok(Address::Browser),
-            (_, Some(_)) => {
-                Err(format!("there is no transport `{scheme}`; {}", suggestion(scheme, &SCHEMES)))
-            }
+            (_, Some(_)) => Err(AddressError::UnknownTransport {
+                name: scheme.into(),
+                advice: suggestion(scheme, &SCHEMES),
+            }),
             _ if starts_with_host(after_protocol) => {
                 web(&format!("http://{after_protocol}"), secrets)
             }
             _ if Strategy::from_name(scheme).is_some() => {
-                Err(format!("did you mean builtin:{scheme}?"))
+                Err(AddressError::BareBuiltin(scheme.into()))
             }
-            _ => Err(EXAMPLES.into()),
+            _ => Err(AddressError::Unrecognised),
         }
     }
 
@@ -131,7 +129,7 @@ impl Address {
 }
 
 /// `FILE[:FUNCTION]`.
-fn function(text: &str) -> Result<Address, String> {
+fn function(text: &str) -> Result<Address, AddressError> {
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     let (file, name) = match text.rsplit_once(':') {
@@ -139,15 +137,14 @@ fn function(text: &str) -> Result<Address, String> {
         _ => (text, None),
     };
     if file.is_empty() {
-        return Err("write python:FILE or python:FILE:FUNCTION".into());
+        return Err(AddressError::NoFile);
     }
     let program = Program::new(python::command(file, name));
     Ok(Address::Stream(&python::PROTOCOL, Transport::Exec(program)))
 }
 
-fn builtin(name: &str) -> Result<Address, String> {
-    let unknown =
-        || format!("there is no such built-in bot; {}", suggestion(name, &Strategy::NAMES));
+fn builtin(name: &str) -> Result<Address, AddressError> {
+    let unknown = || AddressError::UnknownBuiltin { advice: suggestion(name, &Strategy::NAMES) };
     Strategy::from_name(name).map(Address::Builtin).ok_or_else(unknown)
 }
 
@@ -165,16 +162,16 @@ fn starts_with_host(text: &str) -> bool {
     }
 }
 
-fn protocol_named(name: Option<&str>) -> Result<&'static Protocol, String> {
+fn protocol_named(name: Option<&str>) -> Result<&'static Protocol, AddressError> {
     let name = name.unwrap_or(quiz::PROTOCOL.name);
     (PROTOCOLS.into_iter().find(|protocol| protocol.name == name))
-        .ok_or_else(|| format!("`{name}` runs over HTTP only; write {name}+http://HOST:PORT"))
+        .ok_or_else(|| AddressError::HttpOnly(name.into()))
 }
 
-fn preset_named(name: Option<&str>) -> Result<Preset, String> {
+fn preset_named(name: Option<&str>) -> Result<Preset, AddressError> {
     let name = name.unwrap_or("board");
     (Preset::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, preset)| preset))
-        .ok_or_else(|| format!("`{name}` does not run over HTTP; use tcp://, listen:// or exec:"))
+        .ok_or_else(|| AddressError::NotOverHttp(name.into()))
 }
 
 impl Transport {
@@ -191,31 +188,28 @@ impl Transport {
 
 impl Endpoint {
     /// `[HOST]:PORT`, on loopback unless a host is given.
-    fn parse(text: &str, default_port: Option<u16>) -> Result<Endpoint, String> {
+    fn parse(text: &str, default_port: Option<u16>) -> Result<Endpoint, AddressError> {
         let text = text.trim().trim_end_matches('/');
         let (host, port) = match text.rsplit_once(':') {
             Some((host, "{port}")) => (host, None),
             Some((host, port)) if !port.ends_with(']') => {
-                (host, Some(port.parse().map_err(|_| BAD_PORT)?))
+                (host, Some(port.parse().map_err(|_| AddressError::BadPort)?))
             }
-            _ if text.parse::<u32>().is_ok() => return Err("put a colon before the port".into()),
-            _ => (text, Some(default_port.ok_or("it has no port; write tcp://HOST:PORT")?)),
+            _ if text.parse::<u32>().is_ok() => return Err(AddressError::NoColon),
+            _ => (text, Some(default_port.ok_or(AddressError::NoPort)?)),
         };
         let host = url::Host::parse(if host.is_empty() { "127.0.0.1" } else { host });
-        Ok(Endpoint::new(
-            &host.map_err(|_| "it must be just HOST:PORT, as in localhost:4000")?,
-            port,
-        ))
+        Ok(Endpoint::new(&host.map_err(|_| AddressError::BadHost)?, port))
     }
 
     /// Where the referee is to serve a page: `http://[HOST]:PORT`, or just the port.
-    pub fn of_page(text: &str) -> Result<Endpoint, String> {
+    pub fn of_page(text: &str) -> Result<Endpoint, AddressError> {
         let text = text.trim().to_lowercase();
         let rest = text.strip_prefix("http://").unwrap_or(&text);
         let colon = if rest.parse::<u16>().is_ok() { ":" } else { "" };
         match Endpoint::parse(&format!("{colon}{rest}"), None) {
             Ok(endpoint) if endpoint.port.is_some() => Ok(endpoint),
-            _ => Err("write http://HOST:PORT; if this is a bot, put it before --watch".into()),
+            _ => Err(AddressError::NotAPage),
         }
     }
 
@@ -231,14 +225,12 @@ impl Endpoint {
     }
 }
 
-pub(super) const BAD_PORT: &str = "its port must be a number up to 65535";
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn parse(text: &str) -> Result<Address, String> {
-        Address::parse(text, &mut Secrets::default())
+        Address::parse(text, &mut Secrets::default()).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -8,6 +8,24 @@ use glob::{MatchOptions, Pattern};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum EachError {
+    #[error("it needs a *, as in \"submissions/*/bot.py\"")]
+    NoStar,
+    #[error("there is no folder {0}")]
+    NoFolder(PathBuf),
+    #[error("{0}")]
+    Pattern(&'static str),
+    #[error("it matches more than the 1,000 bots that a roster may hold")]
+    TooMany,
+    #[error("** is not supported; write one * for each level of folders")]
+    DoubleStar,
+    #[error("at most {MAX_STARRED_LEVELS} levels may hold a *; write out the others")]
+    TooDeep,
+    #[error("a * cannot match hidden files; leave out the dot before it")]
+    Hidden,
+}
+
 const MAX_SOURCES: usize = 200;
 const MAX_STARRED_LEVELS: usize = 4;
 
@@ -65,19 +83,19 @@ pub struct Each {
 
 impl Each {
     /// `folder` is the roster's own.
-    pub fn parse(pattern: &str, folder: &Path) -> Result<Each, String> {
-        let star = pattern.find('*').ok_or("it needs a *, as in \"submissions/*/bot.py\"")?;
+    pub fn parse(pattern: &str, folder: &Path) -> Result<Each, EachError> {
+        let star = pattern.find('*').ok_or(EachError::NoStar)?;
         check_that_the_search_is_bounded(pattern)?;
         let (base, from_star) = pattern.split_at(pattern[..star].rfind('/').map_or(0, |at| at + 1));
         let (starred, rest) = from_star.split_at(from_star.find('/').unwrap_or(from_star.len()));
         let base = folder.join(base);
         if !base.is_dir() {
-            return Err(format!("there is no folder {}", base.display()));
+            return Err(EachError::NoFolder(base));
         }
         Ok(Each { base, starred: starred.into(), rest: rest.into() })
     }
 
-    pub fn matches(&self) -> Result<Vec<Match>, String> {
+    pub fn matches(&self) -> Result<Vec<Match>, EachError> {
         let paths = self.find(&(self.starred.clone() + &self.rest))?;
         let named = |path: PathBuf| {
             let root = self.base.join(path.strip_prefix(&self.base).ok()?.iter().next()?);
@@ -91,15 +109,16 @@ impl Each {
         Ok(paths.into_iter().filter_map(named).collect())
     }
 
-    fn find(&self, pattern: &str) -> Result<Vec<PathBuf>, String> {
+    fn find(&self, pattern: &str) -> Result<Vec<PathBuf>, EachError> {
         let pattern: Vec<String> = pattern.split('*').map(Pattern::escape).collect();
         let base = Pattern::escape(&self.base.to_string_lossy());
         let whole = format!("{}/{}", base.trim_end_matches('/'), pattern.join("*"));
         let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-        let paths = glob::glob_with(&whole, options).map_err(|error| error.msg)?;
+        let paths =
+            glob::glob_with(&whole, options).map_err(|error| EachError::Pattern(error.msg))?;
         let paths: Vec<PathBuf> = paths.flatten().take(MAX_BOTS + 1).collect();
         if paths.len() > MAX_BOTS {
-            return Err("it matches more than the 1,000 bots that a roster may hold".into());
+            return Err(EachError::TooMany);
         }
         Ok(paths)
     }
@@ -118,14 +137,14 @@ impl Each {
 }
 
 /// A deep search could follow a submission's links, or `..`, through the whole disk.
-fn check_that_the_search_is_bounded(pattern: &str) -> Result<(), String> {
+fn check_that_the_search_is_bounded(pattern: &str) -> Result<(), EachError> {
     let starred: Vec<&str> = pattern.split('/').filter(|part| part.contains('*')).collect();
     if pattern.contains("**") {
-        Err("** is not supported; write one * for each level of folders".into())
+        Err(EachError::DoubleStar)
     } else if starred.len() > MAX_STARRED_LEVELS {
-        Err(format!("at most {MAX_STARRED_LEVELS} levels may hold a *; write out the others"))
+        Err(EachError::TooDeep)
     } else if starred.iter().any(|part| part.starts_with('.')) {
-        Err("a * cannot match hidden files; leave out the dot before it".into())
+        Err(EachError::Hidden)
     } else {
         Ok(())
     }

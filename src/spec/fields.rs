@@ -1,9 +1,23 @@
 //! Reads the keys of a TOML table, with errors that name the line and never show it: it may hold a token.
 
+use super::names::NameError;
 use crate::text::suggestion;
+use std::fmt::Display;
 use std::ops::Range;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RosterError {
+    #[error("{place}: not valid TOML: {problem}{hint}")]
+    Toml { place: String, problem: String, hint: &'static str },
+    #[error("{place}: `{key}`: {problem}")]
+    Key { place: String, key: String, problem: String },
+    #[error(transparent)]
+    Names(#[from] NameError),
+    #[error("the format has a table")]
+    TableInFormat,
+}
 
 /// A file's name and where its lines start.
 pub struct Source<'a> {
@@ -18,7 +32,7 @@ impl<'a> Source<'a> {
         Source { name, text, line_starts: [0].into_iter().chain(after_newlines).collect() }
     }
 
-    pub fn parse(&self) -> Result<DeTable<'a>, String> {
+    pub fn parse(&self) -> Result<DeTable<'a>, RosterError> {
         DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let line = self.text.lines().nth(self.line(&span) - 1).unwrap_or_default();
@@ -31,7 +45,7 @@ impl<'a> Source<'a> {
                 None if line.contains('\\') => "; put text with backslashes in 'single quotes'",
                 None => "",
             };
-            format!("{}: not valid TOML: {}{hint}", self.place(&span), error.message())
+            RosterError::Toml { place: self.place(&span), problem: error.message().into(), hint }
         })
     }
 
@@ -74,12 +88,12 @@ impl<'t> Field<'t> {
         self.source.place(&self.span)
     }
 
-    pub fn error(&self, problem: impl std::fmt::Display) -> String {
-        format!("{}: `{}`: {problem}", self.place(), self.key)
+    pub fn error(&self, problem: impl Display) -> RosterError {
+        RosterError::Key { place: self.place(), key: self.key.into(), problem: problem.to_string() }
     }
 
     /// A string, number or boolean as it would be typed on the command line.
-    pub fn text(&self) -> Result<String, String> {
+    pub fn text(&self) -> Result<String, RosterError> {
         match self.value {
             DeValue::String(text) => Ok(text.to_string()),
             DeValue::Integer(number) => (i128::from_str_radix(number.as_str(), number.radix()))
@@ -94,12 +108,15 @@ impl<'t> Field<'t> {
     }
 
     /// Parses the value without the spaces around it.
-    pub fn parse<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, String> {
+    pub fn parse<T, E: Display>(
+        &self,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, RosterError> {
         parse(self.text()?.trim()).map_err(|problem| self.error(problem))
     }
 
     /// The keys of a table, whatever they are.
-    pub fn entries(&self) -> Result<Vec<Field<'t>>, String> {
+    pub fn entries(&self) -> Result<Vec<Field<'t>>, RosterError> {
         let table = self
             .value
             .as_table()
@@ -108,12 +125,12 @@ impl<'t> Field<'t> {
     }
 
     /// A table that may hold only the `known` keys.
-    pub fn table(&self, known: &[&str]) -> Result<Fields<'t>, String> {
+    pub fn table(&self, known: &[&str]) -> Result<Fields<'t>, RosterError> {
         self.table_with_hint(known, "")
     }
 
     /// `hint` ends the message about an unknown key.
-    pub fn table_with_hint(&self, known: &[&str], hint: &str) -> Result<Fields<'t>, String> {
+    pub fn table_with_hint(&self, known: &[&str], hint: &str) -> Result<Fields<'t>, RosterError> {
         let fields = self.entries()?;
         for (index, field) in fields.iter().enumerate() {
             let name = field.name();
@@ -159,11 +176,11 @@ impl<'t> Fields<'t> {
         self.0.iter().find(|field| field.name() == name)
     }
 
-    pub fn parse<T>(
+    pub fn parse<T, E: Display>(
         &self,
         name: &str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, String> {
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, RosterError> {
         self.get(name).map(|field| field.parse(parse)).transpose()
     }
 }

@@ -1,6 +1,7 @@
 //! What users write (addresses, rosters, openings), parsed into checked values.
 
 mod address;
+mod address_error;
 mod each;
 mod entry;
 mod fields;
@@ -25,6 +26,7 @@ use crate::protocol::stream::LineEnd;
 use crate::protocol::{Coordinates, quiz};
 use crate::record::{Clock, Seats};
 use crate::secrets::{Redactor, Secrets, public_address};
+use address_error::AddressError;
 use settings::Settings;
 use std::sync::Arc;
 use std::time::Duration;
@@ -65,16 +67,17 @@ pub struct BotSpec {
 
 impl BotSpec {
     /// A bot with nothing but an address.
-    pub fn at(text: &str) -> Result<BotSpec, String> {
+    pub fn at(text: &str) -> Result<BotSpec, AddressError> {
         BotSpec::with_secrets(text, Secrets::default())
     }
 
-    fn with_secrets(text: &str, mut secrets: Secrets) -> Result<BotSpec, String> {
+    fn with_secrets(text: &str, mut secrets: Secrets) -> Result<BotSpec, AddressError> {
         let address = Address::parse(text, &mut secrets);
         let redactor = Redactor::new([&secrets]);
         let mut public_address = redactor.hide(&public_address(text.trim()));
-        let address = address.map_err(|problem| {
-            format!("`{public_address}` is not a bot's address: {}", redactor.hide(&problem))
+        let address = address.map_err(|problem| AddressError::Invalid {
+            address: public_address.clone(),
+            problem: redactor.hide(&problem.to_string()),
         })?;
         if let Address::Web(web) = &address
             && let Some(model) = &web.model
@@ -115,22 +118,15 @@ impl BotSpec {
     }
 
     /// Refuses the addresses that only `serve` can use, and placeholders that nothing fills.
-    fn check_playable(&self) -> Result<(), String> {
+    fn check_playable(&self) -> Result<(), AddressError> {
         if let Address::Web(web) = &self.address {
             web.target.check(&web.dialect.kept_names().collect::<Vec<_>>())?;
         }
         let is_listening = matches!(self.address, Address::Stream(_, Transport::Listen(_)));
         match (&self.address, self.address.endpoint().map(|endpoint| endpoint.port)) {
-            (Address::Stream(_, Transport::Stdio), _) => {
-                Err("stdio is for `referee serve --on`; to run a program, write exec:COMMAND"
-                    .into())
-            }
-            (_, Some(None)) if self.start.is_none() => {
-                Err("{port} needs a roster entry with `start`; give a number instead".into())
-            }
-            (_, Some(Some(0))) if !is_listening => {
-                Err("port 0 cannot be dialled; give the bot's port".into())
-            }
+            (Address::Stream(_, Transport::Stdio), _) => Err(AddressError::Stdio),
+            (_, Some(None)) if self.start.is_none() => Err(AddressError::PortWithoutStart),
+            (_, Some(Some(0))) if !is_listening => Err(AddressError::PortZero),
             _ => Ok(()),
         }
     }

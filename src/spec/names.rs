@@ -7,10 +7,18 @@ use std::path::Path;
 
 pub const MAX_NAME: usize = 100;
 
-pub fn check(name: &str) -> Result<String, String> {
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum NameError {
+    #[error("a bot's name must have from 1 to {MAX_NAME} characters")]
+    Length,
+    #[error("two bots are named {} ({first} and {second}); rename one", quoted(.name))]
+    Twice { name: String, first: String, second: String },
+}
+
+pub fn check(name: &str) -> Result<String, NameError> {
     match name.trim().chars().count() {
         1..=MAX_NAME => Ok(name.trim().into()),
-        _ => Err(format!("a bot's name must have from 1 to {MAX_NAME} characters")),
+        _ => Err(NameError::Length),
     }
 }
 
@@ -51,15 +59,12 @@ fn program_name(program: &Program) -> String {
 }
 
 /// Tells apart bots that share a name nobody chose, and refuses a chosen name that is used twice.
-pub fn name_distinctly(bots: &mut [BotSpec]) -> Result<(), String> {
+pub fn name_distinctly(bots: &mut [BotSpec]) -> Result<(), NameError> {
     let mut chosen: HashMap<&str, &BotSpec> = HashMap::new();
     for bot in bots.iter().filter(|bot| bot.is_named) {
         if let Some(first) = chosen.insert(&bot.name, bot) {
-            let [first, second] = [first, bot].map(BotSpec::origin);
-            return Err(format!(
-                "two bots are named {} ({first} and {second}); rename one",
-                quoted(&bot.name)
-            ));
+            let [first, second] = [first, bot].map(|bot| bot.origin().to_string());
+            return Err(NameError::Twice { name: bot.name.clone(), first, second });
         }
     }
     let by_path: Vec<Option<String>> = bots.iter().map(last_path_segment).collect();
@@ -103,7 +108,7 @@ mod tests {
     fn names(texts: &[&str]) -> Result<Vec<String>, String> {
         let mut bots: Vec<_> =
             texts.iter().map(|text| Roster::default().bot(text).unwrap()).collect();
-        name_distinctly(&mut bots)?;
+        name_distinctly(&mut bots).map_err(|error| error.to_string())?;
         Ok(bots.into_iter().map(|bot| bot.name).collect())
     }
 

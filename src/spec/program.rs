@@ -1,5 +1,6 @@
 //! A command that the referee runs for a bot.
 
+use super::address_error::AddressError;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
@@ -75,12 +76,10 @@ impl Program {
     }
 
     /// Splits a command as a shell would, but runs no shell.
-    pub fn parse(command: &str) -> Result<Program, String> {
+    pub fn parse(command: &str) -> Result<Program, AddressError> {
         match shlex::split(command) {
-            None => Err("its command has a quote that is not closed".into()),
-            Some(words) if words.is_empty() => {
-                Err("its command is empty; try \"exec:python3 bot.py\"".into())
-            }
+            None => Err(AddressError::OpenQuote),
+            Some(words) if words.is_empty() => Err(AddressError::NoCommand),
             Some(words) => Ok(Program::new(words)),
         }
     }

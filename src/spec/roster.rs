@@ -1,7 +1,7 @@
 //! The roster file: run options at the top, then a `[[bot]]` for each bot.
 
 use super::each::{self, Each};
-use super::fields::{Field, Fields, Source};
+use super::fields::{Field, Fields, RosterError, Source};
 use super::{Address, BotSpec, entry, names};
 use crate::error::{Error, Result};
 use crate::record::MAX_BOTS;
@@ -35,7 +35,7 @@ impl Roster {
     pub fn read(path: &Path) -> Result<Roster> {
         let text = text_file::read(path, "the roster", 1)?;
         Roster::parse(&path.display().to_string(), &text, Roster::folder_of(path))
-            .map_err(Error::Usage)
+            .map_err(Error::usage)
     }
 
     pub fn folder_of(path: &Path) -> PathBuf {
@@ -44,7 +44,7 @@ impl Roster {
     }
 
     /// The `name` of each entry. Unlike `parse`, it needs none of the roster's variables.
-    pub fn chosen_names(name: &str, text: &str) -> Result<Vec<String>, String> {
+    pub fn chosen_names(name: &str, text: &str) -> Result<Vec<String>, RosterError> {
         let source = Source::new(name, text);
         let table = source.parse()?;
         let mut names = Vec::new();
@@ -61,7 +61,7 @@ impl Roster {
         self.bots.iter_mut().for_each(|bot| bot.yield_to(key));
     }
 
-    pub fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Roster, String> {
+    pub fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Roster, RosterError> {
         let source = Source::new(name, text);
         let table = source.parse()?;
         let mut roster = Roster { folder, ..Roster::default() };
@@ -103,7 +103,11 @@ impl Roster {
         Ok(roster)
     }
 
-    fn add_bots<'t>(&mut self, entries: &[Field<'t>], defaults: &Fields<'t>) -> Result<(), String> {
+    fn add_bots<'t>(
+        &mut self,
+        entries: &[Field<'t>],
+        defaults: &Fields<'t>,
+    ) -> Result<(), RosterError> {
         let (mut patterns, mut taken) = (Vec::new(), HashSet::new());
         for entry in entries {
             let table = entry::fields(entry)?;
@@ -154,7 +158,7 @@ impl Roster {
         let named = splits.clone().find(|(name, rest)| !name.is_empty() && is_bot(rest));
         let named = named.or(splits.next().filter(|(name, _)| !name.contains([':', '/', '?'])));
         let (Some((name, rest)), false) = (named, is_bot(text)) else { return self.unnamed(text) };
-        let name = names::check(name).map_err(Error::Usage)?;
+        let name = names::check(name).map_err(Error::usage)?;
         Ok(BotSpec { name, is_named: true, ..self.unnamed(rest)? })
     }
 
@@ -171,7 +175,7 @@ impl Roster {
                 quoted(text)
             )));
         }
-        let mut spec = BotSpec::at(text).map_err(Error::Usage)?;
+        let mut spec = BotSpec::at(text).map_err(Error::usage)?;
         if let Some(entry) = self.bots.first() {
             spec.join_roster(Secrets::union([&*spec.secrets, &*entry.secrets]).into());
         }

@@ -1,6 +1,6 @@
 //! What an address or a roster entry says about how a bot plays. It is only ever hashed.
 
-use super::fields::{Field, Fields};
+use super::fields::{Field, Fields, RosterError};
 use super::variables::{self, Variable};
 use crate::secrets::{Secrets, is_credential, public_address, without_credentials};
 use crate::text::encode_value;
@@ -37,7 +37,7 @@ impl Settings {
         }
     }
 
-    pub fn of_entry(table: &Fields<'_>, defaults: &Fields<'_>) -> Result<Settings, String> {
+    pub fn of_entry(table: &Fields<'_>, defaults: &Fields<'_>) -> Result<Settings, RosterError> {
         // An entry's `env` adds to the default one.
         let default_env = defaults.get("env").filter(|_| table.get("env").is_some());
         let mut lines = Vec::new();
@@ -53,7 +53,7 @@ impl Settings {
 }
 
 /// Each value under a key, with its whole name, such as `headers.accept`.
-fn values(field: &Field<'_>, table: &str) -> Result<Vec<(String, String)>, String> {
+fn values(field: &Field<'_>, table: &str) -> Result<Vec<(String, String)>, RosterError> {
     let key = format!("{table}{}", field.name());
     let mut found = Vec::new();
     if field.value.is_table() {
@@ -82,7 +82,7 @@ fn line(key: &str, text: &str) -> Option<String> {
     (!is_credential(key)).then(|| format!("{key}={}", value.trim()))
 }
 
-fn lines_in_version_1(table: &Fields<'_>) -> Result<Vec<String>, String> {
+fn lines_in_version_1(table: &Fields<'_>) -> Result<Vec<String>, RosterError> {
     let mut lines = Vec::new();
     for field in table.iter().filter(|it| !LEFT_OUT_IN_VERSION_1.contains(&it.name().as_str())) {
         for (key, text) in values(field, "")? {

@@ -8,6 +8,16 @@ use crate::text::encode_value;
 /// Stands for a value's `{` until the placeholders have been found. No variable can hold it.
 const BRACE: &str = "\0";
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum VariableError {
+    #[error("a `${{` is not closed")]
+    Unclosed,
+    #[error("write {{port}} for the port that the referee chooses")]
+    Port,
+    #[error("the variable ${{{0}}} is not set; export it first")]
+    Unset(String),
+}
+
 /// One `${NAME}`, with the text around it.
 pub struct Variable<'a> {
     pub name: &'a str,
@@ -21,7 +31,7 @@ pub struct Variable<'a> {
 pub fn replace(
     mut text: &str,
     mut write: impl FnMut(&Variable<'_>) -> String,
-) -> Result<String, String> {
+) -> Result<String, VariableError> {
     let mut replaced = String::new();
     while let Some((before, rest)) = text.split_once("${") {
         replaced.push_str(before);
@@ -30,10 +40,10 @@ pub fn replace(
             text = rest;
             continue;
         }
-        let (name, after) = rest.split_once('}').ok_or("a `${` is not closed")?;
+        let (name, after) = rest.split_once('}').ok_or(VariableError::Unclosed)?;
         let value = std::env::var(name).map_err(|_| match name {
-            "PORT" => "write {port} for the port that the referee chooses".into(),
-            _ => format!("the variable ${{{name}}} is not set; export it first"),
+            "PORT" => VariableError::Port,
+            _ => VariableError::Unset(name.into()),
         })?;
         replaced += &write(&Variable { name, value: &value, before: &replaced, after });
         text = after;
@@ -45,7 +55,7 @@ fn expand_with(
     text: &str,
     secrets: &mut Secrets,
     write: impl Fn(&Variable<'_>) -> String,
-) -> Result<String, String> {
+) -> Result<String, VariableError> {
     replace(text, |variable| {
         secrets.add("", variable.value);
         secrets.variables.insert(variable.name.into());
@@ -54,16 +64,16 @@ fn expand_with(
 }
 
 /// For a command's argument or a variable of the bot's own, where nothing needs escaping.
-pub fn expand(text: &str, secrets: &mut Secrets) -> Result<String, String> {
+pub fn expand(text: &str, secrets: &mut Secrets) -> Result<String, VariableError> {
     expand_with(text, secrets, |variable| variable.value.into())
 }
 
-pub fn expand_address(text: &str, secrets: &mut Secrets) -> Result<String, String> {
+pub fn expand_address(text: &str, secrets: &mut Secrets) -> Result<String, VariableError> {
     expand_with(text, secrets, |variable| variable.in_address())
 }
 
 /// For the part of an address that starts with `/`.
-pub fn expand_path(text: &str, secrets: &mut Secrets) -> Result<Template<Slot>, String> {
+pub fn expand_path(text: &str, secrets: &mut Secrets) -> Result<Template<Slot>, VariableError> {
     let path = expand_with(text, secrets, |variable| variable.in_target(variable.before))?;
     Ok(Template::lenient(&path))
 }
@@ -73,7 +83,7 @@ pub fn expand_template(
     text: &str,
     encoding: Encoding,
     secrets: &mut Secrets,
-) -> Result<Template<Slot>, String> {
+) -> Result<Template<Slot>, VariableError> {
     let expanded = expand_with(text, secrets, |variable| match encoding {
         _ if variable.before.is_empty() && variable.after.is_empty() => variable.value.into(),
         Encoding::Form => variable.in_query(variable.before),
@@ -86,7 +96,7 @@ pub fn expand_template(
     Ok(Template::lenient(&expanded).map_text(|text| text.replace(BRACE, "{")))
 }
 
-pub fn expand_header(text: &str, secrets: &mut Secrets) -> Result<Template<Slot>, String> {
+pub fn expand_header(text: &str, secrets: &mut Secrets) -> Result<Template<Slot>, VariableError> {
     let expanded = expand_with(text, secrets, |variable| variable.value.replace('{', BRACE))?;
     Ok(Template::lenient(expanded.trim()).map_text(|text| text.replace(BRACE, "{")))
 }

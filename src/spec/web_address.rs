@@ -1,7 +1,8 @@
 //! The URL of an HTTP bot: its server, its credentials, and a template for the rest.
 
 use super::Endpoint;
-use super::address::BAD_PORT;
+use super::address_error::AddressError;
+
 use crate::protocol::chat::Model;
 use crate::protocol::dialect::{Dialect, Preset, Slot, Template};
 use crate::secrets::{Secrets, has_unescaped_password};
@@ -22,17 +23,19 @@ pub struct WebAddress {
 }
 
 impl WebAddress {
-    pub fn parse(url: &str, preset: Preset, secrets: &mut Secrets) -> Result<WebAddress, String> {
+    pub fn parse(
+        url: &str,
+        preset: Preset,
+        secrets: &mut Secrets,
+    ) -> Result<WebAddress, AddressError> {
         let (scheme, rest) = url.split_once("://").unwrap_or(("http", url));
         if has_unescaped_password(rest) {
-            return Err("in a password, write `/` as %2F, `?` as %3F and `#` as %23; \
-                        in a path, write `@` as %40"
-                .into());
+            return Err(AddressError::UnescapedPassword);
         }
         let (rest, fragment) = rest.split_once('#').unwrap_or((rest, ""));
         let rest = rest.trim_end();
         let model = match (preset, fragment.trim()) {
-            (Preset::Chat, "") => return Err("it names no model; write chat+URL#MODEL".into()),
+            (Preset::Chat, "") => return Err(AddressError::NoModel),
             (Preset::Chat, name) => {
                 Some(Model { name: name.into(), prompt: None, settings: Vec::new() })
             }
@@ -42,11 +45,11 @@ impl WebAddress {
         let launched = authority.strip_suffix(":{port}");
         let server = Url::parse(&format!("{scheme}://{}", launched.unwrap_or(authority)));
         let server = server.map_err(|error| match error {
-            url::ParseError::InvalidPort => BAD_PORT.into(),
-            _ => format!("{error}; write {scheme}://HOST:PORT/PATH"),
+            url::ParseError::InvalidPort => AddressError::BadPort,
+            _ => AddressError::Url(error, scheme.into()),
         })?;
         let host = server.host_str().filter(|host| !host.contains(['{', '}']));
-        let host = host.ok_or("its host may hold no placeholder; `{port}` goes after the colon")?;
+        let host = host.ok_or(AddressError::PlaceholderInHost)?;
         let port = if launched.is_some() { None } else { server.port_or_known_default() };
 
         let mut dialect = preset.dialect();

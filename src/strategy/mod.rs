@@ -6,10 +6,19 @@ mod search;
 pub mod solver;
 mod threats;
 
-use crate::game::{Cell, Dice, Position, Rules};
+use crate::game::{Cell, Dice, Position, Rules, Size};
 
 /// On a board with more cells, guessing a legal move is quicker than listing them all.
 const MAX_CELLS_TO_LIST: usize = 32;
+
+/// The end of a sentence that starts with the player's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "solves boards of up to {max} cells, and {0} has {cells}; use builtin:search there",
+    max = solver::MAX_CELLS,
+    cells = .0.cells()
+)]
+pub struct TooLarge(Size);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
@@ -38,13 +47,9 @@ impl Strategy {
         Self::NAMES[self as usize]
     }
 
-    /// Says why it cannot play on this board, as the end of a sentence that starts with its name.
-    pub fn supports(self, rules: Rules) -> Result<(), String> {
+    pub fn supports(self, rules: Rules) -> Result<(), TooLarge> {
         if self == Self::Perfect && !solver::can_solve(rules) {
-            let (max, size, cells) = (solver::MAX_CELLS, rules.size, rules.size.cells());
-            return Err(format!(
-                "solves boards of up to {max} cells, and {size} has {cells}; use builtin:search there"
-            ));
+            return Err(TooLarge(rules.size));
         }
         Ok(())
     }
@@ -167,6 +172,12 @@ mod tests {
     fn perfect_refuses_a_board_that_it_cannot_solve() {
         let rules = |size: &str| Rules::new(size.parse().unwrap(), None, false).unwrap();
         assert!(Strategy::Perfect.supports(rules("4x4")).is_ok());
-        assert!(Strategy::Perfect.supports(rules("3x6")).unwrap_err().contains("3x6 has 18"));
+        assert!(
+            Strategy::Perfect
+                .supports(rules("3x6"))
+                .unwrap_err()
+                .to_string()
+                .contains("3x6 has 18")
+        );
     }
 }

@@ -7,6 +7,7 @@ use super::link::Link;
 use super::{Abilities, Bot, Game, Session};
 use crate::game::{Mark, Rules, Size};
 use crate::protocol::Failure;
+use crate::protocol::Unsupported;
 use crate::protocol::apl::{self, Message};
 use crate::record::Seats;
 use crate::spec::Transport;
@@ -39,7 +40,7 @@ impl Bot for AplBot {
         Abilities { seats: self.seats, ..Abilities::of(&apl::PROTOCOL, &self.link) }
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
+    fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         (apl::PROTOCOL.supports)(rules)
     }
 

@@ -7,6 +7,7 @@ use super::link::{Connection, FailedLoad, Link};
 use super::{Abilities, Bot, Game, Session};
 use crate::console;
 use crate::game::{Dice, Mark, Rules};
+use crate::protocol::Unsupported;
 use crate::protocol::stream::{LineEnd, LineOptions, Lines, Reuse, Seat};
 use crate::protocol::{Failure, Protocol};
 use crate::transport::{Stopwatch, Wire};
@@ -83,7 +84,7 @@ impl Bot for LineBot {
         }
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
+    fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         (self.protocol.supports)(rules)
     }
 

@@ -78,7 +78,8 @@ impl WebBot {
     /// `keys` are those of a roster entry; with none it keeps the format that it has.
     pub(super) fn settle_format(&self, keys: Option<&str>) -> Result<(), String> {
         if let (Some(keys), true) = (keys, self.search.is_open.replace(false)) {
-            let (dialect, order) = spec::read_format(keys, &self.web.dialect)?;
+            let (dialect, order) =
+                spec::read_format(keys, &self.web.dialect).map_err(|error| error.to_string())?;
             self.format.replace(Format::new(&self.web, dialect, order));
         }
         Ok(())

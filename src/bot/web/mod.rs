@@ -11,6 +11,7 @@ pub use format_search::Discovery;
 use super::link::Dialer;
 use super::{Abilities, Bot, BotOptions, Game, Session};
 use crate::game::{Mark, Position, Rules};
+use crate::protocol::Unsupported;
 use crate::protocol::dialect::{Dialect, Preset, Question, Requests, Selector, Slot};
 use crate::protocol::{Coordinates, Failure};
 use crate::spec::{BotSpec, WebAddress};
@@ -123,30 +124,24 @@ impl Bot for WebBot {
         }
     }
 
-    fn supports(&self, rules: Rules) -> Result<(), String> {
+    fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         let (format, size) = (self.format.borrow(), rules.size);
         self.web.preset.supports(rules)?;
         let lacks_layer = |reply: &_| matches!(reply, &Selector::Point { layer: None, .. });
         if !size.is_flat() && self.web.dialect.replies.iter().any(|it| lacks_layer(&it.selector)) {
-            return Err(format!("needs a `layer` in its `reply` to play on {size}"));
+            return Err(Unsupported::NoLayer(size));
         }
         let position = Position::new(rules);
         let mut told = Slot::OF_HISTORY.into_iter().chain([Slot::Legal]);
         let is_told = told.any(|slot| format.all().any(|requests| requests.uses(slot)));
         if !position.small_boards().is_empty() && !is_told && self.web.preset != Preset::Chat {
-            return Err(format!(
-                "cannot tell which small board is due in {}; add {{legal}} or {{last}} to its request",
-                rules.variant
-            ));
+            return Err(Unsupported::NoHistory(rules.variant));
         }
         let kept = self.web.dialect.kept_names().map(|name| (name.into(), "0".into()));
         let question =
             Question { values: &kept.collect::<Vec<_>>(), ..Question::new(&position, 1, 0) };
         if format.all().any(|requests| requests.has_invalid_json(&question)) {
-            return Err(
-                "has a `body` that is not valid JSON; a string needs quotes, as in \"{board}\""
-                    .into(),
-            );
+            return Err(Unsupported::InvalidJson);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Caro, as Gomocup plays it: a five that the opponent has shut in at both ends does not win.
 
 use super::{RuleSet, check_five_in_a_row};
-use crate::game::{Mark, Point, Position, Rules, Size};
+use crate::game::{Mark, Point, Position, Rules, RulesError, Size};
 
 pub struct Caro;
 
@@ -15,7 +15,7 @@ impl RuleSet for Caro {
         Size::GOMOKU
     }
 
-    fn check_board(&self, rules: Rules) -> Result<(), String> {
+    fn check_board(&self, rules: Rules) -> Result<(), RulesError> {
         check_five_in_a_row(rules, 5)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Look, RuleSet};
 use crate::game::notation::cell_text;
-use crate::game::{Cell, Point, Position, Rules, Size};
+use crate::game::{Cell, Point, Position, Rules, RulesError, Size};
 
 pub struct Gravity;
 
@@ -20,11 +20,11 @@ impl RuleSet for Gravity {
         4
     }
 
-    fn check_board(&self, rules: Rules) -> Result<(), String> {
+    fn check_board(&self, rules: Rules) -> Result<(), RulesError> {
         if rules.size.is_flat() {
             return Ok(());
         }
-        Err(format!("gravity needs a flat board, not {}; give a --size such as 6x7", rules.size))
+        Err(RulesError::GravityNotFlat(rules.size))
     }
 
     fn describe(&self, rules: Rules) -> String {

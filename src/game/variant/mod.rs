@@ -10,7 +10,7 @@ mod ultimate;
 
 pub use ultimate::SmallBoard;
 
-use super::{Cell, Mark, Outcome, Point, Position, Rules, Size};
+use super::{Cell, Mark, Outcome, Point, Position, Rules, RulesError, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -102,7 +102,7 @@ pub(super) trait RuleSet {
     }
 
     /// Refuses a board that the game is not played on, and says what would be right.
-    fn check_board(&self, _rules: Rules) -> Result<(), String> {
+    fn check_board(&self, _rules: Rules) -> Result<(), RulesError> {
         Ok(())
     }
 
@@ -198,16 +198,13 @@ impl RuleSet for Plain {
 }
 
 /// For the relatives of gomoku, whose board has no side shorter than `min_side`.
-fn check_five_in_a_row(rules: Rules, min_side: usize) -> Result<(), String> {
+fn check_five_in_a_row(rules: Rules, min_side: usize) -> Result<(), RulesError> {
     let Rules { size, k, variant, .. } = rules;
     if !size.is_flat() || size.rows().min(size.cols()) < min_side {
-        return Err(format!(
-            "{variant} needs a flat board of at least {min_side}x{min_side}, not {size}; \
-             leave out --size for 15x15"
-        ));
+        return Err(RulesError::NoRoomForFive { variant, side: min_side, size });
     }
     if k != 5 {
-        return Err(format!("{variant} is won by 5 in a row, not {k}; leave out --k"));
+        return Err(RulesError::NotFive(variant, k));
     }
     Ok(())
 }

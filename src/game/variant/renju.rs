@@ -1,7 +1,7 @@
 //! Renju, as Gomocup's judge plays it: X needs exactly five, and may not make certain shapes.
 
 use super::{Look, RuleSet, check_five_in_a_row};
-use crate::game::{Cell, Mark, Outcome, Point, Position, Rules, Size};
+use crate::game::{Cell, Mark, Outcome, Point, Position, Rules, RulesError, Size};
 
 const FREE_CELLS_AT_A_TIE: usize = 25;
 
@@ -20,11 +20,9 @@ impl RuleSet for Renju {
         Size::GOMOKU
     }
 
-    fn check_board(&self, rules: Rules) -> Result<(), String> {
+    fn check_board(&self, rules: Rules) -> Result<(), RulesError> {
         if rules.exact {
-            return Err(
-                "in renju X needs exactly five and O five or more; leave out --exact".into()
-            );
+            return Err(RulesError::RenjuExact);
         }
         check_five_in_a_row(rules, 6)
     }

@@ -1,7 +1,7 @@
 //! Ultimate tic-tac-toe, as CodinGame plays it: nine small boards, and three of them in a line win.
 
 use super::{Look, RuleSet};
-use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules, Size};
+use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules, RulesError, Size};
 use std::cmp::Ordering;
 
 const SIZE: Size = Size::flat(9, 9);
@@ -51,11 +51,11 @@ impl RuleSet for Ultimate {
         3
     }
 
-    fn check_board(&self, rules: Rules) -> Result<(), String> {
+    fn check_board(&self, rules: Rules) -> Result<(), RulesError> {
         if rules.size != SIZE {
-            Err(format!("ultimate is played on {SIZE}, not {}; leave out --size", rules.size))
+            Err(RulesError::UltimateSize(rules.size))
         } else if rules.k != 3 || rules.exact {
-            Err("ultimate is won by 3 small boards in a line; leave out --k and --exact".into())
+            Err(RulesError::UltimateRow)
         } else {
             Ok(())
         }

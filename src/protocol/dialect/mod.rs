@@ -13,7 +13,7 @@ pub use reply::{Reply, read_kept, read_reply};
 pub use request::{Question, Requests, ends_inside_string};
 #[cfg(fuzzing)]
 pub use template::Placeholder;
-pub use template::Template;
+pub use template::{Template, UnknownPlaceholder};
 
 use crate::game::Mark;
 use serde_json::Value;

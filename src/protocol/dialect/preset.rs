@@ -2,6 +2,7 @@
 
 use super::{Dialect, Encoding, Pattern, Reply, Selector, Symbols, Template};
 use crate::game::{Rules, Size, Variant};
+use crate::protocol::Unsupported;
 use crate::text;
 use serde_json::Value;
 
@@ -56,15 +57,14 @@ impl Preset {
     }
 
     /// Says why it cannot carry these rules, as the end of a sentence that starts with a bot's name.
-    pub fn supports(self, rules: Rules) -> Result<(), String> {
+    pub fn supports(self, rules: Rules) -> Result<(), Unsupported> {
         let size = rules.size;
         match self {
             Preset::Tttm if !(size.is_flat() && size.rows() == size.cols()) => {
-                Err(format!("plays only on square boards, not on {size}"))
+                Err(Unsupported::NotSquare(size))
             }
             Preset::ConnectX if rules.variant != Variant::Gravity || rules.exact => {
-                Err("speaks connectx, which is Connect Four; give --rules gravity, without --exact"
-                    .into())
+                Err(Unsupported::ConnectX)
             }
             _ => Ok(()),
         }

@@ -3,6 +3,13 @@
 use crate::text::suggestion;
 use std::fmt;
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("there is no placeholder {{{name}}}; {advice}")]
+pub struct UnknownPlaceholder {
+    name: String,
+    advice: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Part<S> {
     Text(String),
@@ -25,11 +32,11 @@ pub trait Placeholder: Copy + PartialEq + 'static {
 }
 
 impl<S: Placeholder> Template<S> {
-    pub fn parse(text: &str) -> Result<Template<S>, String> {
+    pub fn parse(text: &str) -> Result<Template<S>, UnknownPlaceholder> {
         Template::parse_with(text, &[])
     }
 
-    pub fn parse_with(text: &str, other_names: &[&str]) -> Result<Template<S>, String> {
+    pub fn parse_with(text: &str, other_names: &[&str]) -> Result<Template<S>, UnknownPlaceholder> {
         let template = Template::lenient(text);
         template.check(other_names).map(|()| template)
     }
@@ -46,13 +53,13 @@ impl<S: Placeholder> Template<S> {
         Template(parts)
     }
 
-    pub fn check(&self, other_names: &[&str]) -> Result<(), String> {
+    pub fn check(&self, other_names: &[&str]) -> Result<(), UnknownPlaceholder> {
         let Some(unknown) = self.other_names().find(|name| !other_names.contains(name)) else {
             return Ok(());
         };
         let names: Vec<&str> =
             S::NAMED.iter().map(|named| named.0).chain(other_names.iter().copied()).collect();
-        Err(format!("there is no placeholder {{{unknown}}}; {}", suggestion(unknown, &names)))
+        Err(UnknownPlaceholder { name: unknown.into(), advice: suggestion(unknown, &names) })
     }
 
     pub fn other_names(&self) -> impl Iterator<Item = &str> {

@@ -2,6 +2,7 @@
 
 pub mod served;
 
+use super::Unsupported;
 use super::stream::{Conversation, Limits, Line, LineEnd, Lines, Reuse, Seat};
 use super::{Answer, Failure, Protocol, decode, malformed};
 use crate::game::notation::parse_integer;
@@ -39,13 +40,11 @@ const K: usize = 5;
 /// What stands for "no limit" in milliseconds.
 const UNLIMITED: u128 = i32::MAX as u128;
 
-fn supports(rules: Rules) -> Result<(), String> {
+fn supports(rules: Rules) -> Result<(), Unsupported> {
     if rules.size.is_flat() && rules.k == K {
         return Ok(());
     }
-    Err(format!(
-        "speaks gomocup, which is five in a row on a flat board, not {rules}; try --size 15x15"
-    ))
+    Err(Unsupported::Gomocup(rules))
 }
 
 /// The values of `INFO rule`, each with its rule set and whether only exactly five win.

@@ -2,9 +2,9 @@
 
 use super::{K, OWN_INFO, RULES, UNLIMITED, read_point, split_word};
 use crate::game::notation::parse_integer;
-use crate::game::{Mark, Point, Position, Rules, Size};
-use crate::protocol::decode;
+use crate::game::{Mark, Point, Position, Rules, RulesError, Size};
 use crate::protocol::stream::{Limits, Reaction, Responder, ServedBot};
+use crate::protocol::{ServeError, decode};
 use crate::text::{from_bytes, printable};
 use async_trait::async_trait;
 use std::time::Duration;
@@ -14,7 +14,7 @@ const MAX_INFO_KEYS: usize = 64;
 /// A line from a manager.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command {
-    Start(Result<Size, String>),
+    Start(Result<Size, RulesError>),
     Restart,
     Rule(i64),
     /// A key of `OWN_INFO`, with its milliseconds.
@@ -94,7 +94,9 @@ pub struct Brain {
 impl Responder for Brain {
     async fn respond(&mut self, line: &[u8], bot: &mut dyn ServedBot) -> Reaction {
         let obeyed = self.obey(read_command(line), bot).await;
-        obeyed.unwrap_or_else(|problem| Reaction::Reply(format!("ERROR {}", printable(&problem))))
+        obeyed.unwrap_or_else(|problem| {
+            Reaction::Reply(format!("ERROR {}", printable(&problem.to_string())))
+        })
     }
 
     fn has_played(&self) -> bool {
@@ -107,7 +109,7 @@ impl Brain {
         &mut self,
         command: Command,
         bot: &mut dyn ServedBot,
-    ) -> Result<Reaction, String> {
+    ) -> Result<Reaction, ServeError> {
         let reply = |line: &str| Ok(Reaction::Reply(line.into()));
         match command {
             Command::Start(size) => {
@@ -153,7 +155,7 @@ impl Brain {
             Command::Turn(point) => {
                 let stone = self.stone(point)?;
                 if stone.is_some() {
-                    return Err("that cell is taken".into());
+                    return Err(ServeError::Taken);
                 }
                 *stone = Some(Mark::O);
                 return self.play(bot).await;
@@ -165,21 +167,17 @@ impl Brain {
         Ok(Reaction::Wait)
     }
 
-    fn stone(&mut self, point: Point) -> Result<&mut Option<Mark>, String> {
-        let cell = self.rules.ok_or("send START first")?.size.cell(point);
-        Ok(&mut self.stones[cell.ok_or("that cell is off the board")?])
+    fn stone(&mut self, point: Point) -> Result<&mut Option<Mark>, ServeError> {
+        let cell = self.rules.ok_or(ServeError::NotStarted)?.size.cell(point);
+        Ok(&mut self.stones[cell.ok_or(ServeError::OffBoard)?])
     }
 
-    async fn play(&mut self, bot: &mut dyn ServedBot) -> Result<Reaction, String> {
+    async fn play(&mut self, bot: &mut dyn ServedBot) -> Result<Reaction, ServeError> {
         let Some((_, variant, exact)) = RULES.into_iter().find(|&(number, ..)| number == self.rule)
         else {
-            return Err(format!(
-                "{} does not play rule {}; give 0, 1, 4, 8 or 9",
-                bot.name(),
-                self.rule
-            ));
+            return Err(ServeError::RuleNumber(bot.name().into(), self.rule));
         };
-        let size = self.rules.ok_or("send START first")?.size;
+        let size = self.rules.ok_or(ServeError::NotStarted)?.size;
         let rules = Rules::of(variant, Some(size), Some(K), exact)?;
         bot.set_limits(self.limits.clone());
         let cell = bot.choose(&Position::from_sides(rules, &self.stones, Mark::X)?).await?;

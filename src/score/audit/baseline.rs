@@ -11,6 +11,21 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+/// Each follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum BaselineError {
+    #[error("is not a baseline as `audit --save` writes them: {0}")]
+    Unreadable(#[from] serde_json::Error),
+    #[error("has format {0}, and this release reads up to {LATEST_FORMAT}")]
+    TooNew(u32),
+    #[error("is for {saved}, but this audit is of {rules}")]
+    OtherRules { saved: Rules, rules: Rules },
+    #[error("has format {0}, which no baseline for {1} has")]
+    WrongFormat(u32, Rules),
+    #[error("holds {}, which is no {} position written in X, O and dots", quoted(.0), .1.size)]
+    NoPosition(String, Rules),
+}
+
 const EMPTY: char = '.';
 
 #[derive(Debug, Clone, PartialEq)]
@@ -106,7 +121,7 @@ impl Baseline {
     }
 
     /// Reads a baseline for these rules. An error completes a sentence that starts with its path.
-    pub fn parse(text: &str, rules: Rules) -> Result<Baseline, String> {
+    pub fn parse(text: &str, rules: Rules) -> Result<Baseline, BaselineError> {
         #[derive(Deserialize)]
         struct Versioned {
             baseline: u32,
@@ -116,20 +131,18 @@ impl Baseline {
             found_format: Option<String>,
             positions: BTreeMap<String, Entry>,
         }
-        let damaged = |error| format!("is not a baseline as `audit --save` writes them: {error}");
-        let Versioned { baseline: format } = serde_json::from_str(text).map_err(damaged)?;
+
+        let Versioned { baseline: format } = serde_json::from_str(text)?;
         if format > LATEST_FORMAT {
-            return Err(format!(
-                "has format {format}, and this release reads up to {LATEST_FORMAT}"
-            ));
+            return Err(BaselineError::TooNew(format));
         }
-        let saved: Rules = serde_json::from_str(text).map_err(damaged)?;
-        let Contents { found_format, positions } = serde_json::from_str(text).map_err(damaged)?;
+        let saved: Rules = serde_json::from_str(text)?;
+        let Contents { found_format, positions } = serde_json::from_str(text)?;
         if saved != rules {
-            return Err(format!("is for {saved}, but this audit is of {rules}"));
+            return Err(BaselineError::OtherRules { saved, rules });
         }
         if format != format_for(rules) {
-            return Err(format!("has format {format}, which no baseline for {rules} has"));
+            return Err(BaselineError::WrongFormat(format, rules));
         }
         // A board that is spelt another way would match nothing, and so let anything pass there.
         let is_sound = |board: &str| {
@@ -137,10 +150,7 @@ impl Baseline {
             board_text(&cells, EMPTY) == board && Position::from_cells(rules, &cells).is_ok()
         };
         if let Some(board) = positions.keys().find(|board| !is_sound(board)) {
-            let (board, size) = (quoted(board), rules.size);
-            return Err(format!(
-                "holds {board}, which is no {size} position written in X, O and dots"
-            ));
+            return Err(BaselineError::NoPosition(board.clone(), rules));
         }
         Ok(Baseline { rules, found_format, positions })
     }

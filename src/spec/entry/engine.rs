@@ -4,11 +4,11 @@ use crate::protocol::PROTOCOLS;
 use crate::protocol::gomocup::OWN_INFO;
 use crate::protocol::stream::LineEnd;
 use crate::spec::BotSpec;
-use crate::spec::fields::{Field, Fields};
+use crate::spec::fields::{Field, Fields, RosterError};
 
 pub const KEYS: [&str; 3] = ["info", "line_end", "send"];
 
-pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
+pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), RosterError> {
     for key in KEYS {
         let is_taken = spec.address.protocol().is_some_and(|protocol| protocol.keys.contains(&key));
         if let Some(field) = table.get(key)
@@ -24,7 +24,7 @@ pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
     spec.line_end = table.parse("line_end", |text| match text.to_lowercase().as_str() {
         "lf" => Ok(LineEnd::Lf),
         "crlf" => Ok(LineEnd::CrLf),
-        _ => Err("write \"lf\" or \"crlf\"".into()),
+        _ => Err("write \"lf\" or \"crlf\""),
     })?;
     for field in table.get("info").map(Field::entries).transpose()?.unwrap_or_default() {
         spec.info.push(read_info(&field)?);
@@ -32,7 +32,7 @@ pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
     Ok(())
 }
 
-fn read_info(field: &Field<'_>) -> Result<(String, String), String> {
+fn read_info(field: &Field<'_>) -> Result<(String, String), RosterError> {
     // Engines read a switch as a number.
     let value = field.value.as_bool().map_or(field.text()?, |is_on| u8::from(is_on).to_string());
     let (key, value) = (field.name(), value.trim());

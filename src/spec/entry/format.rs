@@ -1,14 +1,14 @@
 //! The keys that say how a position is written and where the move is: `symbols`, `moves`, `reply`.
 
 use crate::protocol::dialect::{Dialect, MoveSlot, Pattern, Reply, Selector, Symbols, Template};
-use crate::spec::fields::{Field, Fields};
+use crate::spec::fields::{Field, Fields, RosterError};
 use regex::Regex;
 use serde_json::Value;
 
 pub const KEYS: [&str; 3] = ["symbols", "moves", "reply"];
 const MAX_REPLIES: usize = 8;
 
-pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), String> {
+pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), RosterError> {
     if let Some(field) = table.get("symbols") {
         read_symbols(field, &mut dialect.symbols)?;
     }
@@ -34,7 +34,7 @@ pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), String> {
     Ok(())
 }
 
-fn read_symbols(field: &Field<'_>, symbols: &mut Symbols) -> Result<(), String> {
+fn read_symbols(field: &Field<'_>, symbols: &mut Symbols) -> Result<(), RosterError> {
     let table = field.table(&["empty", "x", "o", "own", "opponent", "separator"])?;
     if let Some(separator) = table.get("separator") {
         symbols.separator = separator.text()?;
@@ -57,7 +57,7 @@ fn read_symbols(field: &Field<'_>, symbols: &mut Symbols) -> Result<(), String> 
     Ok(())
 }
 
-fn symbol(field: &Field<'_>) -> Result<Value, String> {
+fn symbol(field: &Field<'_>) -> Result<Value, RosterError> {
     let json = match field.value {
         value if value.is_str() => return field.text().map(Value::from),
         value if value.is_table() => {
@@ -70,7 +70,7 @@ fn symbol(field: &Field<'_>) -> Result<Value, String> {
 }
 
 /// One table, or a list of them for a bot whose reply has several shapes. Sets the dialect's `error`.
-pub fn read_replies(field: &Field<'_>, dialect: &mut Dialect) -> Result<Vec<Reply>, String> {
+pub fn read_replies(field: &Field<'_>, dialect: &mut Dialect) -> Result<Vec<Reply>, RosterError> {
     let fields = field.items().unwrap_or_else(|| vec![field.clone()]);
     if !(1..=MAX_REPLIES).contains(&fields.len()) {
         return Err(field.error(format!("give one table, or a list of up to {MAX_REPLIES}")));
@@ -78,7 +78,7 @@ pub fn read_replies(field: &Field<'_>, dialect: &mut Dialect) -> Result<Vec<Repl
     fields.iter().map(|field| read_reply(field, dialect)).collect()
 }
 
-fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<Reply, String> {
+fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<Reply, RosterError> {
     let selectors = ["board", "cell", "column", "layer", "row", "col", "pattern"];
     let table =
         field.table(&[&selectors[..], &["base", "error", "symbols", "trailing"]].concat())?;
@@ -121,8 +121,7 @@ fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<Reply, String>
         read_symbols(field, symbols.insert(dialect.symbols.clone()))?;
     }
     dialect.error = regex("error")?.or(dialect.error.take());
-    let trailing =
-        table.parse("trailing", |text| text.parse().map_err(|_| "write a number".into()))?;
+    let trailing = table.parse("trailing", |text| text.parse().map_err(|_| "write a number"))?;
     Ok(Reply {
         selector,
         base: table.parse("base", base)?,
@@ -131,13 +130,17 @@ fn read_reply(field: &Field<'_>, dialect: &mut Dialect) -> Result<Reply, String>
     })
 }
 
-pub fn pointer(text: &str) -> Result<String, String> {
+#[derive(Debug, thiserror::Error)]
+#[error("a JSON pointer starts with a slash: \"/{}\"", .0.replace('.', "/"))]
+pub struct NotAPointer(String);
+
+pub fn pointer(text: &str) -> Result<String, NotAPointer> {
     if text.is_empty() || text.starts_with('/') {
         return Ok(text.into());
     }
-    Err(format!("a JSON pointer starts with a slash: \"/{}\"", text.replace('.', "/")))
+    Err(NotAPointer(text.into()))
 }
 
-fn base(text: &str) -> Result<i64, String> {
-    text.parse().ok().filter(|base| (0..=1).contains(base)).ok_or("write 0 or 1".into())
+fn base(text: &str) -> Result<i64, &'static str> {
+    text.parse().ok().filter(|base| (0..=1).contains(base)).ok_or("write 0 or 1")
 }

@@ -4,7 +4,7 @@ use super::format;
 use crate::protocol::chat::{Model, PROMPT_NAMES};
 use crate::protocol::dialect::{Call, Dialect, Encoding, Slot, Template};
 use crate::secrets::Secrets;
-use crate::spec::fields::{Field, Fields};
+use crate::spec::fields::{Field, Fields, RosterError};
 use crate::spec::{WebAddress, variables};
 use crate::text::encode_for_url;
 use hyper::header::{HeaderName, HeaderValue};
@@ -15,7 +15,11 @@ use std::collections::HashSet;
 pub const REQUEST_KEYS: [&str; 5] = ["method", "query", "body", "new_game", "tell"];
 pub const MODEL_KEYS: [&str; 2] = ["prompt", "options"];
 
-pub fn read(table: &Fields<'_>, web: &mut WebAddress, secrets: &mut Secrets) -> Result<(), String> {
+pub fn read(
+    table: &Fields<'_>,
+    web: &mut WebAddress,
+    secrets: &mut Secrets,
+) -> Result<(), RosterError> {
     let dialect = &mut web.dialect;
     for header in table.get("headers").map(Field::entries).transpose()?.unwrap_or_default() {
         dialect.headers.push(read_header(&header, secrets)?);
@@ -49,7 +53,7 @@ pub fn read_requests(
     table: &Fields<'_>,
     dialect: &mut Dialect,
     secrets: &mut Secrets,
-) -> Result<(), String> {
+) -> Result<(), RosterError> {
     format::read(table, dialect)?;
     if let Some(field) = table.get("new_game") {
         let call = field.table(&["method", "path", "body", "keep", "reply"])?;
@@ -68,27 +72,27 @@ pub fn read_requests(
     Ok(())
 }
 
-fn method(text: &str) -> Result<&'static str, String> {
+fn method(text: &str) -> Result<&'static str, &'static str> {
     let known = ["GET", "POST", "PUT", "PATCH", "DELETE", "QUERY"];
     let method = known.iter().find(|known| known.eq_ignore_ascii_case(text));
-    method.copied().ok_or(format!("use one of: {}", known.join(", ")))
+    method.copied().ok_or("use one of: GET, POST, PUT, PATCH, DELETE, QUERY")
 }
 
 fn checked(
-    template: Result<Template<Slot>, String>,
+    template: Result<Template<Slot>, variables::VariableError>,
     field: &Field<'_>,
     dialect: &Dialect,
-) -> Result<Template<Slot>, String> {
+) -> Result<Template<Slot>, RosterError> {
     let kept: Vec<&str> = dialect.kept_names().collect();
-    let checked = template.and_then(|template| template.check(&kept).map(|()| template));
-    checked.map_err(|problem| field.error(problem))
+    let template = template.map_err(|problem| field.error(problem))?;
+    template.check(&kept).map(|()| template).map_err(|problem| field.error(problem))
 }
 
 fn read_body(
     table: &Fields<'_>,
     dialect: &Dialect,
     secrets: &mut Secrets,
-) -> Result<Option<(Template<Slot>, Encoding)>, String> {
+) -> Result<Option<(Template<Slot>, Encoding)>, RosterError> {
     let Some(field) = table.get("body") else { return Ok(None) };
     let text = field.text()?;
     let whole = variables::expand(&text, secrets).map_err(|problem| field.error(problem))?;
@@ -101,7 +105,7 @@ fn read_call(
     table: &Fields<'_>,
     dialect: &mut Dialect,
     secrets: &mut Secrets,
-) -> Result<Call, String> {
+) -> Result<Call, RosterError> {
     let mut call =
         Call { method: table.parse("method", method)?.unwrap_or("POST"), ..Call::default() };
     if let Some(field) = table.get("path") {
@@ -127,7 +131,7 @@ fn read_call(
     Ok(call)
 }
 
-fn read_model(table: &Fields<'_>, model: &mut Model) -> Result<(), String> {
+fn read_model(table: &Fields<'_>, model: &mut Model) -> Result<(), RosterError> {
     model.prompt = table.parse("prompt", |prompt| Template::parse_with(prompt, &PROMPT_NAMES))?;
     for field in table.get("options").map(Field::entries).transpose()?.unwrap_or_default() {
         if ["model", "messages", "stream"].contains(&field.key) {
@@ -143,7 +147,7 @@ fn read_model(table: &Fields<'_>, model: &mut Model) -> Result<(), String> {
 fn read_header(
     field: &Field<'_>,
     secrets: &mut Secrets,
-) -> Result<(String, Template<Slot>), String> {
+) -> Result<(String, Template<Slot>), RosterError> {
     let name = field.key.trim();
     // A token may hold braces, so an unknown name is no mistake here.
     let template = field.parse(|value| variables::expand_header(value, secrets))?;

@@ -2,8 +2,8 @@
 
 use crate::secrets::Secrets;
 use crate::spec::each::Match;
-use crate::spec::fields::{Field, Fields};
-use crate::spec::variables::expand;
+use crate::spec::fields::{Field, Fields, RosterError};
+use crate::spec::variables::{VariableError, expand};
 use crate::spec::{BotSpec, Build, Program, values};
 use std::path::Path;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use std::time::Duration;
 pub const KEYS: [&str; 6] = ["dir", "build", "build_timeout", "env", "sandbox", "memory"];
 const DEFAULT_BUILD_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub fn read_start(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), String> {
+pub fn read_start(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), RosterError> {
     let Some(field) = table.get("start") else { return Ok(()) };
     if spec.address.endpoint().is_none() {
         return Err(field.error(
@@ -31,7 +31,7 @@ pub fn read(
     folder: &Path,
     matched: Option<&Match>,
     spec: &mut BotSpec,
-) -> Result<(), String> {
+) -> Result<(), RosterError> {
     spec.sandbox = table.parse("sandbox", values::flag)?;
     spec.memory = table.parse("memory", values::memory)?;
     let secrets = Arc::make_mut(&mut spec.secrets);
@@ -49,7 +49,7 @@ pub fn read(
             None => Ok(()),
         };
     };
-    let dir = table.parse("dir", |dir| Ok(dir.to_string()))?.unwrap_or_default();
+    let dir = table.parse("dir", str::parse::<String>)?.unwrap_or_default();
     let submission = matched.map(|matched| Arc::new(matched.submission(folder)));
     let place = |program: &mut Program| {
         program.submission.clone_from(&submission);
@@ -74,14 +74,16 @@ pub fn read(
     Ok(())
 }
 
-fn command(field: &Field<'_>, secrets: &mut Secrets) -> Result<Program, String> {
-    field.parse(|text| {
-        let mut program = Program::parse(text)?;
-        expand_words(&mut program, secrets).map(|()| program)
-    })
+fn command(field: &Field<'_>, secrets: &mut Secrets) -> Result<Program, RosterError> {
+    let mut program = field.parse(Program::parse)?;
+    expand_words(&mut program, secrets).map_err(|problem| field.error(problem))?;
+    Ok(program)
 }
 
-fn read_variable(field: &Field<'_>, secrets: &mut Secrets) -> Result<(String, String), String> {
+fn read_variable(
+    field: &Field<'_>,
+    secrets: &mut Secrets,
+) -> Result<(String, String), RosterError> {
     let value = expand(&field.text()?, secrets).map_err(|problem| field.error(problem))?;
     if field.key.is_empty() || field.key.contains(['=', '\0']) || value.contains('\0') {
         return Err(field.error("write a variable as in env = { LEVEL = \"3\" }"));
@@ -90,7 +92,7 @@ fn read_variable(field: &Field<'_>, secrets: &mut Secrets) -> Result<(String, St
 }
 
 /// After splitting, so that a variable's value stays one argument.
-pub fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), String> {
+pub fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), VariableError> {
     program.words =
         program.words.iter().map(|word| expand(word, secrets)).collect::<Result<_, _>>()?;
     Ok(())

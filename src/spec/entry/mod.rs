@@ -5,8 +5,9 @@ mod format;
 mod http;
 mod launch;
 
+use super::address_error::AddressError;
 use super::each::Match;
-use super::fields::{Field, Fields, Source};
+use super::fields::{Field, Fields, RosterError, Source};
 use super::settings::Settings;
 use super::{Address, BotSpec, Transport, names, values, variables};
 use crate::protocol::Coordinates;
@@ -34,7 +35,7 @@ fn http_keys() -> Vec<&'static str> {
 }
 
 /// The keys of an entry, or of `[defaults]`.
-pub fn fields<'t>(entry: &Field<'t>) -> Result<Fields<'t>, String> {
+pub fn fields<'t>(entry: &Field<'t>) -> Result<Fields<'t>, RosterError> {
     let keys = [&KEYS[..], &launch::KEYS, &engine::KEYS, &http_keys(), &format::KEYS].concat();
     entry.table_with_hint(&keys, " (options for the whole run go above the first [[bot]])")
 }
@@ -45,7 +46,7 @@ pub fn read<'t>(
     defaults: &Fields<'t>,
     folder: &Path,
     matched: Option<&Match>,
-) -> Result<BotSpec, String> {
+) -> Result<BotSpec, RosterError> {
     let (own, mut table) = (fields(entry)?, fields(entry)?);
     table.fill_from(defaults, |key| key == "address");
     let address = table.get("address").ok_or_else(|| entry.error("it needs an `address`"))?.clone();
@@ -62,7 +63,7 @@ pub fn read<'t>(
     spec.clock = table.parse("clock", values::clock)?;
     spec.seats = table.parse("seats", values::seats)?.unwrap_or(spec.seats);
     spec.concurrency = table.parse("concurrency", |text| {
-        text.parse().ok().filter(|&games| games > 0).ok_or("write a number from 1".into())
+        text.parse().ok().filter(|&games| games > 0).ok_or("write a number from 1")
     })?;
     spec.from_position = table.parse("from_position", values::flag)?.unwrap_or(true);
     if let Some(field) = table.get("coordinates") {
@@ -108,7 +109,7 @@ fn takes_default(spec: &BotSpec, key: &str) -> bool {
     }
 }
 
-fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dialect>, String> {
+fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dialect>, RosterError> {
     let Some(field) = format::KEYS.iter().chain(&["send"]).find_map(|key| table.get(key)) else {
         return Ok(None);
     };
@@ -126,11 +127,11 @@ fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dial
 
 /// The format that `keys` give a bot which so far has `dialect`. They may come from a record, so
 /// they can neither start a program, nor change the address, nor read the environment.
-pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinates), String> {
+pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinates), RosterError> {
     let text = format!("[format]\n{}", keys.replace("${", "$ {"));
     let source = Source::new("the format", &text);
     let parsed = source.parse()?;
-    let [field] = &source.fields(&parsed)[..] else { return Err("the format has a table".into()) };
+    let [field] = &source.fields(&parsed)[..] else { return Err(RosterError::TableInFormat) };
     let table = field.table(&["method", "query", "body", "symbols", "reply", "coordinates"])?;
     let mut dialect = dialect.clone();
     http::read_requests(&table, &mut dialect, &mut Secrets::default())?;
@@ -143,7 +144,7 @@ pub fn entry_text(name: &str, address: &str, keys: &str) -> String {
     format!("[[bot]]\nname = {name}\naddress = {address}\n{keys}")
 }
 
-fn read_address(text: &str) -> Result<BotSpec, String> {
+fn read_address(text: &str) -> Result<BotSpec, AddressError> {
     if let Ok(mut spec) = BotSpec::at(text)
         && let Address::Stream(_, Transport::Exec(program)) = &mut spec.address
     {
