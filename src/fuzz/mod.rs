@@ -10,7 +10,7 @@ mod web;
 pub use discovery::{discovery, format};
 pub use files::{baseline, extension, openings, psq, record};
 pub use launched::{codingame, process_status, python, script};
-pub use protocols::{apl, apl_notice, board, dialect, gomocup, http, quiz};
+pub use protocols::{apl, apl_notice, board, dialect, gomocup, quiz};
 pub use specs::{address, each, roster, secrets, template, values};
 pub use web::{chat, kept_game, redirects, response};
 

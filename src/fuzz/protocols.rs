@@ -102,20 +102,6 @@ pub fn gomocup(line: &[u8]) {
     }
 }
 
-/// How the network splits a response does not change it.
-pub fn http(bytes: &[u8]) {
-    let read = protocol::http::read;
-    if let Ok(Some(at_the_end)) = read(bytes, true) {
-        assert!(at_the_end.length <= bytes.len());
-        assert!(at_the_end.response.body.len() <= MAX_REPLY);
-    }
-    let Ok(Some(whole)) = read(bytes, false) else { return };
-    for length in (0..whole.length).rev().step_by(whole.length / 64 + 1) {
-        assert_eq!(read(&bytes[..length], false), Ok(None), "after {length} bytes");
-    }
-    assert_eq!(read(&bytes[..whole.length], true), Ok(Some(whole)));
-}
-
 const DIALECTS: &str = r#"bot = [
   { name = "a", address = "plain+http://host" },
   { name = "b", address = "tttm+http://host" },

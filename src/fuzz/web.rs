@@ -2,18 +2,20 @@
 
 use super::{assert_fits, assert_well_formed, bots_of, early_position, on_some_board, web_of};
 use crate::game::Rules;
+use crate::protocol::Answer;
 use crate::protocol::chat::{self as completions, Completion, Model};
 use crate::protocol::dialect::{Question, Requests, Template, read_kept};
-use crate::protocol::http::{self, Cookies, Request, Response};
-use crate::protocol::{Answer, MAX_REPLY};
+use crate::protocol::http::{Request, retry_after};
 use crate::spec::BotSpec;
 use crate::transport::Tracer;
-use crate::transport::http::{Exchange, Origin, Pool, Redirects, Trust};
-use crate::transport::tcp::Remote;
+use crate::transport::http::{Current, Errand};
+use reqwest::cookie::CookieStore;
+use reqwest::header::{HeaderMap, HeaderName};
 use std::rc::Rc;
 use std::sync::LazyLock;
-use std::time::Duration;
+use url::Url;
 
+const HOME: &str = "http://127.0.0.1:8000/move?board=1";
 const KEPT_GAMES: &str = r#"
 [[bot]]
 name = "json"
@@ -33,15 +35,16 @@ reply = { cell = "" }
 
 static BOTS: LazyLock<Vec<BotSpec>> = LazyLock::new(|| bots_of(KEPT_GAMES));
 
-fn plain_request() -> Request {
-    Request {
+fn errand(has_own_headers: bool) -> Errand {
+    let request = Request {
         method: "GET",
         target: "/move?board=1".into(),
         headers: Rc::new([]),
         body: None,
         is_repeatable: true,
-        has_own_headers: false,
-    }
+        has_own_headers,
+    };
+    Errand::new(HOME.parse().unwrap(), &request, Default::default(), &Tracer::default())
 }
 
 /// The input is a response, or else the text in one. Only numbers that it holds make a move.
@@ -79,47 +82,39 @@ pub fn kept_game(body: &[u8]) {
     }
 }
 
-/// Cookies, `Retry-After` and compression. The input is header lines, a blank line and a body.
+/// The input is header lines. No cookie goes to another origin.
 pub fn response(input: &[u8]) {
-    let bytes = [b"HTTP/1.1 429 Busy\r\n", input].concat();
-    let Ok(Some(framed)) = http::read(&bytes, true) else { return };
-    let mut exchange = Exchange::new(plain_request());
-    exchange.response = framed.response;
+    let header = |line: &str| {
+        let (name, value) = line.split_once(": ")?;
+        Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?))
+    };
+    let headers: HeaderMap = String::from_utf8_lossy(input).lines().filter_map(header).collect();
+    retry_after(&headers);
 
-    let mut cookies = Cookies::default();
-    cookies.take_from(&exchange.response);
-    cookies.add_to(&mut exchange.request);
-    assert_well_formed(&exchange.request);
-
-    if exchange.response.decompress().is_ok() {
-        assert!(exchange.response.body.len() <= MAX_REPLY);
-    }
+    let (current, home) = (Current::default(), HOME.parse().unwrap());
+    current.start(errand(false));
+    current.set_cookies(&mut headers.get_all("set-cookie").iter(), &home);
+    current.cookies(&home);
+    assert_eq!(current.cookies(&"http://127.0.0.1:8001/move".parse().unwrap()), None);
 }
 
-/// Each line is a `Location`, whose first byte picks the status. No redirect, followed or
-/// remembered, leaves the host or HTTPS. Nothing is dialled.
+/// Each line is a `Location`, whose first byte picks the status. No redirect leaves the host or
+/// HTTPS, or takes the user's headers to another origin.
 pub fn redirects(input: &[u8]) {
-    let (remote, pool) = (Remote::new("127.0.0.1", 8000), Pool::new(Trust::default()));
-    let home =
-        Origin::new(web_of(&BOTS[0]), remote.into(), Rc::default(), pool.into(), Duration::ZERO);
-    let (home, redirects, tracer) = (Rc::new(home), Redirects::default(), Tracer::default());
-    let (mut origin, mut exchange) = (home.clone(), Exchange::new(plain_request()));
-    for line in input.split(|&byte| byte == b'\n') {
-        let Some((&choice, location)) = line.split_first() else { continue };
-        let status = [301, 302, 303, 307, 308][usize::from(choice) % 5];
-        let location = Some(String::from_utf8_lossy(location).into());
-        exchange.response = Response { status, location, ..Response::default() };
-        match redirects.follow(&origin, &mut exchange, true, &tracer) {
-            Some(next) => {
-                assert!(next.url().starts_with("https") || !origin.url().starts_with("https"));
-                origin = next;
-            }
-            None => {
-                exchange.request = plain_request();
-                origin = redirects.recall(&home, &mut exchange.request, &tracer);
-            }
+    let home: Url = HOME.parse().unwrap();
+    for is_private in [false, true] {
+        let mut errand = errand(is_private);
+        for line in input.split(|&byte| byte == b'\n') {
+            let Some((&choice, location)) = line.split_first() else { continue };
+            let status: u16 = [301, 302, 303, 307, 308][usize::from(choice) % 5];
+            let Ok(to) = errand.url.join(&String::from_utf8_lossy(location)) else { continue };
+            let was_https = errand.url.scheme() == "https";
+            errand.redirect(status.try_into().unwrap(), &to);
+            assert!(
+                errand.url.scheme() == "https" || (errand.url.scheme() == "http" && !was_https)
+            );
+            assert_eq!(errand.url.host(), home.host());
+            assert!(!is_private || errand.url.origin() == home.origin());
         }
-        assert!(origin.url().contains("://127.0.0.1:"), "{}", origin.url());
-        assert_well_formed(&exchange.request);
     }
 }

@@ -3,7 +3,7 @@
 use super::limits::descriptor_limit;
 use rustix::io::Errno;
 use rustix::net::RecvFlags;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, TcpStream};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 /// Asks the socket itself, which knows before the event loop does.
@@ -53,6 +53,11 @@ impl ForeignSocket {
             .find(|socket| socket.is_open())
     }
 
+    /// It keeps the connection open for as long as it lives.
+    pub fn copy(self) -> Option<TcpStream> {
+        self.as_fd().try_clone_to_owned().ok().map(Into::into)
+    }
+
     /// Whether its descriptor still joins the same two addresses.
     pub fn is_open(self) -> bool {
         rustix::net::getsockname(self).is_ok_and(|name| name == self.local.into())
@@ -63,7 +68,7 @@ impl ForeignSocket {
 impl AsFd for ForeignSocket {
     #[allow(unsafe_code, reason = "reqwest gives no access to its sockets")]
     fn as_fd(&self) -> BorrowedFd<'_> {
-        // SAFETY: it is only asked for its addresses and told to acknowledge, which fails or does
+        // SAFETY: it is only looked at, copied and told to acknowledge, which fails or does
         // no harm on a descriptor that is closed or has been given to something else.
         unsafe { BorrowedFd::borrow_raw(self.descriptor) }
     }

@@ -82,7 +82,7 @@ pub fn oversized() -> Failure {
     FaultKind::Oversized.because("sent more than 64 KiB in one reply").into()
 }
 
-fn malformed(message: impl Into<String>) -> Failure {
+pub fn malformed(message: impl Into<String>) -> Failure {
     FaultKind::Malformed.because(message).into()
 }
 

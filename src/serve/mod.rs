@@ -78,7 +78,8 @@ async fn join(
     let remote = Remote::new(&endpoint.host, endpoint.port.unwrap_or(0));
     for played in 0..games.unwrap_or(u64::MAX) {
         let wait = if played == 0 { wait } else { Duration::ZERO };
-        let stream = match remote.dial_until_up(wait, crate::bot::DEFAULT_TIMEOUT).await {
+        let dial = async || remote.dial_within(crate::bot::DEFAULT_TIMEOUT).await;
+        let stream = match tcp::until_up(wait, dial).await {
             Ok(stream) => stream,
             Err(Failure::Bot(_, _)) if played > 0 => break,
             Err(failure) => return Err(failure.into_error("the server")),

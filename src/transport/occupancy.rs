@@ -4,7 +4,6 @@
 //! when a new connection has no answer while others are idle, those are closed. That happens at
 //! once, until the server has shown that it serves several.
 
-use crate::protocol::Failure;
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -50,12 +49,26 @@ impl Occupancy {
 
     /// Waits for the first answer on a connection, which is to keep what is returned with it.
     /// `timeout` is the limit for a move.
-    pub async fn first_answer<T>(
+    pub async fn first_answer<T, E>(
         &self,
-        asking: impl Future<Output = Result<T, Failure>>,
+        asking: impl Future<Output = Result<T, E>>,
         timeout: Duration,
         close_idle: impl FnOnce(),
-    ) -> Result<(T, Counted), Failure> {
+    ) -> Result<(T, Counted), E> {
+        let answer = self.with_room(asking, timeout, close_idle).await?;
+        if self.answered.get() > 0 {
+            self.serves_several.set(true);
+        }
+        Ok((answer, Counted::new(&self.answered)))
+    }
+
+    /// Waits for `work` on a new connection, and has the idle ones closed if it seems blocked.
+    pub async fn with_room<T>(
+        &self,
+        work: impl Future<Output = T>,
+        timeout: Duration,
+        close_idle: impl FnOnce(),
+    ) -> T {
         let make_room = async {
             if self.idle.get() == 0 {
                 self.became_idle.notified().await;
@@ -70,15 +83,11 @@ impl Occupancy {
             close_idle();
             std::future::pending().await
         };
-        let answer = tokio::select! {
+        tokio::select! {
             biased;
-            answer = asking => answer,
+            outcome = work => outcome,
             never = make_room => never,
-        }?;
-        if self.answered.get() > 0 {
-            self.serves_several.set(true);
         }
-        Ok((answer, Counted::new(&self.answered)))
     }
 }
 

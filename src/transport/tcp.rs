@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 const MAX_PORT_SHORTAGE: Duration = Duration::from_secs(70);
 const CONNECTING: Duration = Duration::from_millis(3500);
 /// After a dropped call, the system repeats a dropped message 3 s, 9 s and 22 s later.
-const MAX_PICKUP: Duration = Duration::from_secs(30);
+pub const MAX_PICKUP: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(50);
 const BACKLOG: u32 = 4096;
 
@@ -45,25 +45,16 @@ impl Remote {
         }
     }
 
-    /// The host, with the port unless that is the `default` one.
-    pub fn authority(&self, default: u16) -> impl fmt::Display {
-        Authority(self, Some(self.port.get()).filter(|&port| port != default))
-    }
-
     /// Has no deadline. Time spent connecting or waiting for a local port is taken off `watch`.
     pub async fn dial(&self, watch: &Stopwatch) -> Result<TcpStream, Failure> {
-        let shortage = Stopwatch::start();
+        let since = Stopwatch::start();
         loop {
             match self.connect_uncharged(watch, self.dial_each_address()).await {
                 Ok(stream) => return Ok(stream),
-                Err(error) if error.kind() != ErrorKind::AddrNotAvailable => {
-                    return Err(self.failure(&error));
+                Err(error) if error.kind() == ErrorKind::AddrNotAvailable => {
+                    await_free_port(&since, watch).await?
                 }
-                Err(_) if shortage.elapsed() > MAX_PORT_SHORTAGE => {
-                    let advice = "lower --concurrency, or widen the system's range of ports";
-                    return Err(Failure::Referee(format!("no local port is free; {advice}")));
-                }
-                Err(_) => watch.uncharged(sleep(PAUSE)).await,
+                Err(error) => return Err(self.failure(&error)),
             }
         }
     }
@@ -72,23 +63,6 @@ impl Remote {
         let watch = Stopwatch::start();
         let dialled = watch.within(Some(limit), self.dial(&watch)).await;
         dialled.unwrap_or_else(|| Err(self.failure(&ErrorKind::TimedOut.into())))
-    }
-
-    /// Keeps trying for `wait`, with `limit` for each try.
-    pub async fn dial_until_up(
-        &self,
-        wait: Duration,
-        limit: Duration,
-    ) -> Result<TcpStream, Failure> {
-        let watch = Stopwatch::start();
-        loop {
-            match self.dial_within(limit).await {
-                Err(Failure::Bot(_, _)) if watch.elapsed() < wait => {
-                    sleep((watch.elapsed() / 8).clamp(PAUSE / 25, PAUSE * 2)).await;
-                }
-                dialled => return dialled,
-            }
-        }
     }
 
     /// A small server with a full backlog drops calls, which the system repeats after 1 s and 3 s.
@@ -109,12 +83,15 @@ impl Remote {
         outcome
     }
 
-    async fn dial_each_address(&self) -> io::Result<TcpStream> {
-        let mut addresses = self.addresses.borrow().clone();
-        if addresses.is_empty() {
-            addresses = look_up(&self.host).await?;
-            self.addresses.replace(addresses.clone());
+    pub async fn addresses(&self) -> io::Result<Vec<IpAddr>> {
+        if self.addresses.borrow().is_empty() {
+            self.addresses.replace(look_up(&self.host).await?);
         }
+        Ok(self.addresses.borrow().clone())
+    }
+
+    async fn dial_each_address(&self) -> io::Result<TcpStream> {
+        let addresses = self.addresses().await?;
         let mut failure = None;
         for (index, &ip) in addresses.iter().enumerate() {
             let address = SocketAddr::new(ip, self.port.get());
@@ -130,7 +107,7 @@ impl Remote {
         Err(failure.unwrap_or(ErrorKind::NetworkUnreachable.into()))
     }
 
-    fn failure(&self, error: &io::Error) -> Failure {
+    pub fn failure(&self, error: &io::Error) -> Failure {
         system::own_failure(error)
             .unwrap_or_else(|| self.unreachable(&text::reason(error), Some(error)))
     }
@@ -143,20 +120,37 @@ impl Remote {
     }
 }
 
-struct Authority<'a>(&'a Remote, Option<u16>);
-
-impl fmt::Display for Authority<'_> {
+impl fmt::Display for Remote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let host = &self.0.host;
-        if host.contains(':') { write!(f, "[{host}]") } else { f.write_str(host) }?;
-        self.1.map_or(Ok(()), |port| write!(f, ":{port}"))
+        let (host, port) = (&self.host, self.port.get());
+        if host.contains(':') { write!(f, "[{host}]:{port}") } else { write!(f, "{host}:{port}") }
     }
 }
 
-impl fmt::Display for Remote {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Authority(self, Some(self.port.get())).fmt(f)
+/// Dials again and again for `wait`, while the fault is the bot's.
+pub async fn until_up<T>(
+    wait: Duration,
+    dial: impl AsyncFn() -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let watch = Stopwatch::start();
+    loop {
+        match dial().await {
+            Err(Failure::Bot(_, _)) if watch.elapsed() < wait => {
+                sleep((watch.elapsed() / 8).clamp(PAUSE / 25, PAUSE * 2)).await;
+            }
+            dialled => return dialled,
+        }
     }
+}
+
+/// A pause after a call that found no local port, unless there has been none for too long `since`.
+pub async fn await_free_port(since: &Stopwatch, watch: &Stopwatch) -> Result<(), Failure> {
+    if since.elapsed() > MAX_PORT_SHORTAGE {
+        let advice = "lower --concurrency, or widen the system's range of ports";
+        return Err(Failure::Referee(format!("no local port is free; {advice}")));
+    }
+    watch.uncharged(sleep(PAUSE)).await;
+    Ok(())
 }
 
 /// IPv4 first: a bot on `localhost` most often listens there alone.

@@ -26,6 +26,10 @@ impl Tracer {
         Tracer { name: self.name.clone(), label, redactor: self.redactor.clone() }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.label.is_some()
+    }
+
     /// A whole message. `direction` is `<-` to the bot, `->` from it, or `!` for its stderr.
     pub fn trace(&self, direction: &str, bytes: &[u8]) {
         self.trace_start(direction, bytes, bytes.len());

@@ -1,8 +1,10 @@
 //! HTTP as small servers, proxies and TLS really speak it.
 
+mod proxies;
 mod readiness;
 mod real_servers;
 mod servers;
+mod sessions;
 
 use crate::support::*;
 use std::io::{BufReader, Write};
@@ -17,12 +19,14 @@ fn assert_clean(referee: Referee) {
     assert_eq!(results(&referee.json(), "bot"), [3, 0, 3, 0]);
 }
 
-/// HTTPS and proxied bots are first asked for a HEAD, to see that they are there.
 fn reply_to(request: &Request) -> Vec<u8> {
-    http_reply(
-        200,
-        &if request.method == "HEAD" { String::new() } else { play_first(&request.board()) },
-    )
+    http_reply(200, &play_first(&request.board()))
+}
+
+fn reply_with(status: u16, header: &str, body: &[u8]) -> Vec<u8> {
+    let head =
+        format!("HTTP/1.1 {status} So\r\n{header}\r\nContent-Length: {}\r\n\r\n", body.len());
+    [head.as_bytes(), body].concat()
 }
 
 #[test]
@@ -37,7 +41,7 @@ fn a_server_that_drops_idle_connections_is_not_at_fault() {
                 peer.send(last_words);
             })
         };
-        on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+        on_both_routes(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
     }
 }
 
@@ -97,35 +101,6 @@ fn a_server_with_one_connection_at_a_time_can_play_itself() {
     });
     let summary = referee(&format!("--x {0}/a --o {0}/b --games 4", bot.url())).json();
     assert_eq!(results(&summary, "a"), [4, 0, 0, 0]);
-}
-
-#[test]
-fn a_proxy_is_bypassed_for_loopback_and_honoured_elsewhere() {
-    let seen = Arc::new(Mutex::new(Vec::new()));
-    let log = seen.clone();
-    let proxy = Server::http(move |request| {
-        log.lock().unwrap().push(request.target.clone());
-        reply_to(request)
-    });
-    let bot = Server::board(play_first);
-    for address in [bot.url(), format!("localhost:{}", bot.port)] {
-        assert_clean(
-            plays_cleanly(&address, "")
-                .env("http_proxy", &proxy.url())
-                .env("ALL_PROXY", &proxy.url()),
-        );
-    }
-    assert_eq!(*seen.lock().unwrap(), [""; 0]);
-    assert_clean(plays_cleanly("http://bot.invalid/move", "").env("HTTP_PROXY", &proxy.url()));
-    assert!(seen.lock().unwrap().last().unwrap().starts_with("http://bot.invalid/move?board="));
-}
-
-#[test]
-fn a_proxy_that_is_down_is_not_the_bots_fault() {
-    let proxy = format!("http://127.0.0.1:{}", free_port());
-    let run =
-        referee("tournament http://bot.invalid builtin:first").env("http_proxy", &proxy).run();
-    assert_eq!(run.expect(3).says(&["proxy"]).stdout, "");
 }
 
 /// An HTTPS bot for `localhost` that drops its connections as the one above does, and the PEM of what vouches for it.
@@ -241,15 +216,8 @@ fn a_token_is_hidden_however_it_is_echoed() {
         "wJalr&#x2F;K7M+b&amp;P&lt;x&quot;Rfi&#61;",
         "wJalr%2fK7M%2Bb%26P%3Cx%22Rfi%3D",
     ];
-    let bot = || {
-        Server::http(move |request| {
-            http_reply(
-                401,
-                &if request.method == "HEAD" { String::new() } else { spellings.join(" | ") },
-            )
-        })
-    };
-    on_both_clients(bot, |route| {
+    let bot = || Server::http(move |_| http_reply(401, &spellings.join(" | ")));
+    on_both_routes(bot, |route| {
         let folder = Folder::new();
         let entry = format!(
             "[[bot]]\nname = 'a'\naddress = '{}'\nheaders = {{ Key = '${{TOKEN}}' }}",

@@ -6,7 +6,7 @@ use crate::record::FaultKind;
 use crate::spec::Endpoint;
 use crate::text::duration;
 use crate::transport::process::Process;
-use crate::transport::tcp::Remote;
+use crate::transport::tcp::{Remote, until_up};
 use crate::transport::{Occupancy, ReservedPort};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -54,10 +54,17 @@ impl Dialer {
 
     /// Brings the bot up for its first game, and returns the connection that showed it to be up.
     pub async fn start(&self) -> Result<TcpStream, Failure> {
-        let StartupLimit { wait_to_connect, timeout, .. } = *self.startup;
-        match self.revive().await {
-            Ok(Some(stream)) => Ok(stream),
-            Ok(None) => self.remote.dial_until_up(wait_to_connect, timeout).await,
+        self.start_with(async || self.dial().await).await
+    }
+
+    /// The same, with the caller's way to connect.
+    pub async fn start_with<T>(
+        &self,
+        dial: impl AsyncFn() -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        match self.revive_with(&dial).await {
+            Ok(Some(connection)) => Ok(connection),
+            Ok(None) => until_up(self.startup.wait_to_connect, dial).await,
             Err(failure) => Err(self.failed_start.get_or_init(|| failure).clone()),
         }
     }
@@ -79,6 +86,14 @@ impl Dialer {
 
     /// Launches the bot unless it is running and sound, or is not the referee's to launch.
     pub async fn revive(&self) -> Result<Option<TcpStream>, Failure> {
+        self.revive_with(async || self.dial().await).await
+    }
+
+    /// The same, with the caller's way to connect.
+    pub async fn revive_with<T>(
+        &self,
+        dial: impl AsyncFn() -> Result<T, Failure>,
+    ) -> Result<Option<T>, Failure> {
         let Some(launcher) = &self.launcher else { return Ok(None) };
         let _launching = self.launching.lock().await;
         if let Some(failure) = self.failed_start.get() {
@@ -94,7 +109,7 @@ impl Dialer {
         let process = launcher.launch(self.remote.port.get())?;
         let limit = self.startup.limit();
         let dialled = tokio::select! {
-            dialled = self.remote.dial_until_up(limit, self.startup.timeout) => dialled,
+            dialled = until_up(limit, dial) => dialled,
             exit = process.exited() => {
                 let hint = if launcher.is_confined() { " on its port, the only one that the sandbox allows ({port}, PORT)" } else { "" };
                 return Err(launcher.exited_early(&process, exit, &format!("listened{hint}")).await.into());
@@ -113,13 +128,17 @@ impl Dialer {
         dialled.map(Some)
     }
 
+    pub async fn dial(&self) -> Result<TcpStream, Failure> {
+        self.remote.dial_within(self.startup.timeout).await
+    }
+
     async fn choose_port(&self) -> Result<(), Failure> {
         if !self.has_fixed_port {
             // A new port each time: the old one may be refused to a bot that binds it again.
             let reserved = ReservedPort::find()?;
             self.remote.port.set(reserved.number);
             self.reserved.set(Some(reserved));
-        } else if self.remote.dial_within(self.startup.timeout).await.is_ok() {
+        } else if self.dial().await.is_ok() {
             let problem = format!(
                 "was not started, since another program listens on {}; use {{port}}",
                 self.remote

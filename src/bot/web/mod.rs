@@ -17,7 +17,7 @@ use crate::protocol::{Coordinates, Failure};
 use crate::spec::{BotSpec, WebAddress};
 use crate::supervise::Supervisor;
 use crate::transport::Tracer;
-use crate::transport::http::{Client, Origin};
+use crate::transport::http::Client;
 use async_trait::async_trait;
 use format_search::FormatSearch;
 use session::WebSession;
@@ -72,8 +72,8 @@ impl WebBot {
         options: &BotOptions,
     ) -> WebBot {
         let (remote, occupancy) = (dialer.remote.clone(), dialer.occupancy.clone());
-        let origin =
-            Origin::new(web, remote, occupancy, options.pool.clone(), dialer.startup.timeout);
+        let client =
+            Client::new(web, remote, occupancy, options.pool.clone(), dialer.startup.timeout);
         WebBot {
             name: spec.name.clone(),
             web: web.clone(),
@@ -81,7 +81,7 @@ impl WebBot {
             search: FormatSearch::new(spec, options.discovery.clone()),
             has_own_limit: spec.concurrency.is_some(),
             dialer,
-            client: Client::new(origin),
+            client,
             tracer: options.tracer(spec),
             supervisor,
             has_other_status: Cell::new(false),
@@ -90,19 +90,23 @@ impl WebBot {
     }
 
     async fn connect(&self) -> Result<(), Failure> {
-        if self.client.home.dials_itself() {
-            let stream = self.dialer.start().await?;
-            // Each request to a server that keeps the game has a connection of its own.
-            if self.web.dialect.keeps_the_game() && !self.web.is_https {
-                return Ok(());
-            }
-            self.client.home.adopt(stream, &self.tracer);
+        if !self.client.has_proxy() {
+            self.dialer.start_with(async || self.knock().await).await?;
         }
-        self.probe().await
+        if self.web.is_https || self.client.has_proxy() { self.probe().await } else { Ok(()) }
+    }
+
+    /// Sees that the port is open. A bad certificate is not waited out, so that is checked apart.
+    async fn knock(&self) -> Result<(), Failure> {
+        // Each request to a server that keeps the game has a connection of its own.
+        if self.web.is_https || self.web.dialect.keeps_the_game() {
+            return self.dialer.dial().await.map(drop);
+        }
+        self.client.probe().await
     }
 
     async fn probe(&self) -> Result<(), Failure> {
-        self.client.home.probe(&self.tracer).await
+        self.client.probe().await
     }
 }
 

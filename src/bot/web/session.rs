@@ -5,14 +5,14 @@ use super::{Format, WebBot};
 use crate::bot::link::add_process_evidence;
 use crate::bot::{Ending, Evidence, Session, Turn, Usage};
 use crate::protocol::dialect::{Question, read_reply};
-use crate::protocol::http::Cookies;
 use crate::protocol::{Answer, Failure, page};
 use crate::record::FaultReason;
 use crate::transport::Tracer;
-use crate::transport::http::Exchange;
+use crate::transport::http::{Cookies, Exchange};
 use crate::transport::process::InUse;
 use async_trait::async_trait;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub struct WebSession {
     pub(super) bot: Rc<WebBot>,
@@ -23,7 +23,7 @@ pub struct WebSession {
     /// What `keep` names, once a server that keeps the game has begun one.
     pub(super) kept: Option<Vec<(String, String)>>,
     pub(super) dialogue: Dialogue,
-    pub(super) cookies: Cookies,
+    pub(super) cookies: Arc<Cookies>,
     pub(super) process: Option<InUse>,
     pub(super) has_hung_up: bool,
     pub(super) usage: Usage,
@@ -40,7 +40,7 @@ impl WebSession {
             exchange: None,
             kept: None,
             dialogue: Dialogue::default(),
-            cookies: Cookies::default(),
+            cookies: Arc::default(),
             process: None,
             has_hung_up: false,
             usage: Usage::default(),
@@ -77,14 +77,9 @@ impl WebSession {
 impl Session for WebSession {
     async fn begin(&mut self) -> Result<(), Failure> {
         self.process = None;
-        let revived = self.bot.dialer.revive().await;
+        let revived = self.bot.dialer.revive_with(async || self.bot.knock().await).await;
         self.process = self.bot.dialer.process().map(InUse::new);
-        if let Some(stream) = revived?
-            && !self.bot.web.dialect.keeps_the_game()
-        {
-            self.bot.client.home.adopt(stream, &self.bot.tracer);
-        }
-        Ok(())
+        revived.map(drop)
     }
 
     async fn probe(&mut self) -> Result<(), Failure> {
@@ -132,9 +127,9 @@ impl Session for WebSession {
                 sent = format!("{sent}\n{body}");
             }
             evidence.sent = self.tracer.excerpt(sent.as_bytes(), 0);
-            let as_text = page::text_of(exchange.received()).map(String::into_bytes);
+            let as_text = page::text_of(&exchange.response.body).map(String::into_bytes);
             let reply =
-                || self.tracer.excerpt(as_text.as_deref().unwrap_or(exchange.received()), 0);
+                || self.tracer.excerpt(as_text.as_deref().unwrap_or(&exchange.response.body), 0);
             evidence.reply = self.dialogue.last_reply(&self.tracer).or_else(reply);
         }
         if let Some(process) = &self.process {

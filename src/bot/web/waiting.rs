@@ -52,7 +52,7 @@ impl WebSession {
 
     async fn send_once(&mut self, request: Request, watch: &Stopwatch) -> Result<(), Failure> {
         let (bot, exchange) = (&self.bot, self.exchange.insert(Exchange::new(request)));
-        let sent = bot.client.call(exchange, &mut self.cookies, watch, &self.tracer).await;
+        let sent = bot.client.call(exchange, &self.cookies, watch, &self.tracer).await;
         self.has_hung_up =
             matches!(&sent, Err(Failure::Bot(reason, _)) if reason.kind.is_silence());
         if sent.is_ok() && !UNAVAILABLE.contains(&exchange.response.status) {

@@ -4,22 +4,25 @@ use crate::error::{Error, Result};
 use crate::text_file;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
-use rustls::crypto::CryptoProvider;
+use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
 };
-use std::cell::OnceCell;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
+static PROVIDER: LazyLock<Arc<CryptoProvider>> =
+    LazyLock::new(|| rustls::crypto::ring::default_provider().into());
 
 #[derive(Debug, Clone, Default)]
 pub struct Trust {
     given: Vec<CertificateDer<'static>>,
     /// Loading the system's roots is slow, and a run without HTTPS never does it.
-    verifier: OnceCell<Result<Arc<Verifier>, String>>,
+    standard: OnceLock<Option<Arc<WebPkiServerVerifier>>>,
 }
 
 impl Trust {
@@ -34,46 +37,32 @@ impl Trust {
         Ok(Trust { given, ..Trust::default() })
     }
 
-    pub(super) fn config(&self, needs_roots: bool) -> Result<ClientConfig, String> {
-        let builder = ClientConfig::builder_with_provider(provider());
-        let builder =
-            builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
-        let builder = if needs_roots {
-            let verifier = self.verifier.get_or_init(|| self.load()).clone()?;
-            builder.dangerous().with_custom_certificate_verifier(verifier)
-        } else {
-            builder.with_root_certificates(RootCertStore::empty())
-        };
-        let mut config = builder.with_no_client_auth();
+    pub(super) fn into_config(self) -> ClientConfig {
+        let mut config = ClientConfig::builder_with_provider(PROVIDER.clone())
+            .with_safe_default_protocol_versions()
+            .expect("ring supports them")
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(self))
+            .with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        Ok(config)
+        config
     }
 
-    fn load(&self) -> Result<Arc<Verifier>, String> {
+    fn load(&self) -> Option<Arc<WebPkiServerVerifier>> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
         roots.add_parsable_certificates(self.given.iter().cloned());
-        let standard = WebPkiServerVerifier::builder_with_provider(roots.into(), provider()).build().map_err(|_| {
-            "this machine has no root certificates for HTTPS; install them, or give --ca-cert FILE"
-        })?;
-        Ok(Arc::new(Verifier { standard, given: self.given.clone() }))
+        WebPkiServerVerifier::builder_with_provider(roots.into(), PROVIDER.clone()).build().ok()
     }
 }
 
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
-fn provider() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
-}
+#[derive(Debug, thiserror::Error)]
+#[error("this machine has no root certificates for HTTPS; install them, or give --ca-cert FILE")]
+pub(super) struct NoRoots;
 
 /// The standard checks, with one allowance. `openssl req -x509` marks a self-signed certificate
 /// as an authority, which they refuse for a server; it passes if it is the very one that was given.
-#[derive(Debug)]
-struct Verifier {
-    standard: Arc<WebPkiServerVerifier>,
-    given: Vec<CertificateDer<'static>>,
-}
-
-impl ServerCertVerifier for Verifier {
+impl ServerCertVerifier for Trust {
     fn verify_server_cert(
         &self,
         shown: &CertificateDer<'_>,
@@ -82,7 +71,9 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.standard.verify_server_cert(shown, intermediates, name, ocsp, now) {
+        let standard = self.standard.get_or_init(|| self.load()).as_ref();
+        let standard = standard.ok_or_else(|| rustls::OtherError(Arc::new(NoRoots)))?;
+        match standard.verify_server_cert(shown, intermediates, name, ocsp, now) {
             // Expiry and an unknown issuer have errors of their own, and are found first.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_)))
                 if self.given.contains(shown) =>
@@ -100,7 +91,7 @@ impl ServerCertVerifier for Verifier {
         shown: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.standard.verify_tls12_signature(message, shown, signed)
+        verify_tls12_signature(message, shown, signed, &PROVIDER.signature_verification_algorithms)
     }
 
     fn verify_tls13_signature(
@@ -109,10 +100,10 @@ impl ServerCertVerifier for Verifier {
         shown: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.standard.verify_tls13_signature(message, shown, signed)
+        verify_tls13_signature(message, shown, signed, &PROVIDER.signature_verification_algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.standard.supported_verify_schemes()
+        PROVIDER.signature_verification_algorithms.supported_schemes()
     }
 }

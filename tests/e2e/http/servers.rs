@@ -1,28 +1,19 @@
-//! The habits of sound servers. Each test runs on both of the referee's clients.
+//! The habits of sound servers. Most tests run with TLS and without.
 
-use super::{assert_clean, plays_cleanly, reply_to};
+use super::{assert_clean, plays_cleanly, reply_to, reply_with};
 use crate::support::*;
 use flate2::Compression;
-use flate2::read::{DeflateEncoder, GzEncoder, ZlibEncoder};
+use flate2::read::{GzEncoder, ZlibEncoder};
 use serde_json::Value;
 use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-fn reply_with(status: u16, header: &str, body: &[u8]) -> Vec<u8> {
-    let head =
-        format!("HTTP/1.1 {status} So\r\n{header}\r\nContent-Length: {}\r\n\r\n", body.len());
-    [head.as_bytes(), body].concat()
-}
-
-/// `answer` is given each request but the HEAD that comes first over HTTPS, and its number from 0.
+/// `answer` is given each request, and its number from 0.
 fn numbered(answer: impl Fn(&Request, usize) -> Vec<u8> + Send + Sync + 'static) -> Server {
     let asked = AtomicUsize::new(0);
-    Server::http(move |request| match request.method.as_str() {
-        "HEAD" => reply_to(request),
-        _ => answer(request, asked.fetch_add(1, Relaxed)),
-    })
+    Server::http(move |request| answer(request, asked.fetch_add(1, Relaxed)))
 }
 
 fn play(route: &Route, options: &str) -> Value {
@@ -56,7 +47,7 @@ fn a_redirect_is_followed_and_a_lasting_one_is_remembered() {
                 None => http_reply(500, "redirected too often or too seldom"),
             })
         };
-        on_both_clients(bot, |route| {
+        on_both_routes(bot, |route| {
             assert_clean(plays_cleanly(&format!("{}/move", route.url), &route.options))
         });
     }
@@ -72,7 +63,7 @@ fn a_redirected_post_keeps_its_body_and_headers() {
             }
         })
     };
-    on_both_clients(bot, |route| {
+    on_both_routes(bot, |route| {
         let folder = Folder::new();
         let entry = format!(
             "[[bot]]\nname = 'a'\naddress = '{}/move'\nbody = '{{board}}'\nheaders = {{ Key = 'k' }}",
@@ -129,15 +120,16 @@ fn a_redirect_from_https_to_http_or_in_a_circle_is_a_forfeit() {
     );
     let circle =
         || numbered(|request, _| reply_with(308, &format!("Location: {}", request.target), b""));
-    on_both_clients(circle, |route| {
+    on_both_routes(circle, |route| {
         assert!(message(&play(route, "")).contains("one redirect too many"))
     });
 }
 
 #[test]
-fn retry_after_is_honoured_in_both_forms_and_not_charged() {
-    let forms: [fn() -> String; 2] = [
+fn retry_after_is_honoured_in_every_form_and_not_charged() {
+    let forms: [fn() -> String; 3] = [
         || "Retry-After: 3".into(),
+        || "Retry-After: 1\r\nretry-after-ms: 3000".into(),
         || {
             format!(
                 "Retry-After: {}",
@@ -159,7 +151,7 @@ fn retry_after_is_honoured_in_both_forms_and_not_charged() {
                 _ => reply_to(request),
             })
         };
-        on_both_clients(bot, |route| {
+        on_both_routes(bot, |route| {
             let (summary, waits) = play_counting_waits(route, "--timeout 2s");
             assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 1));
         });
@@ -176,13 +168,13 @@ fn a_server_that_is_starting_is_waited_for_only_within_the_wait() {
                 },
             )
         };
-        on_both_clients(bot, |route| {
+        on_both_routes(bot, |route| {
             let (summary, waits) = play_counting_waits(route, "--wait 1m");
             assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 0), "none is in a game");
         });
         // It has never answered, so it gets no grace.
         let never_up = move || numbered(move |_, _| http_reply(status, ""));
-        on_both_clients(never_up, |route| {
+        on_both_routes(never_up, |route| {
             assert_eq!(faults(&play(route, "--grace 1h --wait 100ms")), ["bot http-status 6"])
         });
     }
@@ -195,7 +187,7 @@ fn every_wait_for_a_busy_server_is_bounded() {
             if number == 0 { reply_to(request) } else { reply_with(429, "Retry-After: 3600", b"") }
         })
     };
-    on_both_clients(asks_too_much, |route| {
+    on_both_routes(asks_too_much, |route| {
         let (summary, waits) = play_counting_waits(route, "");
         assert_eq!((faults(&summary), waits), (vec!["bot http-status 6".into()], 0));
         assert!(message(&summary).contains("a wait of 3600s"), "{summary}");
@@ -207,7 +199,7 @@ fn every_wait_for_a_busy_server_is_bounded() {
             _ => reply_with(503, "Retry-After: 0.1", b""),
         })
     };
-    on_both_clients(never_ready, |route| {
+    on_both_routes(never_ready, |route| {
         let (summary, waits) = summary_and_waits(referee(&format!(
             "--x bot={} --o builtin:first --games 10 --grace 300ms {}",
             route.url, route.options
@@ -224,7 +216,6 @@ fn a_compressed_reply_is_read_up_to_the_usual_limit() {
         let _ = match encoding {
             "gzip" => GzEncoder::new(plain, level).read_to_end(&mut packed),
             "deflate" => ZlibEncoder::new(plain, level).read_to_end(&mut packed),
-            "Deflate" => DeflateEncoder::new(plain, level).read_to_end(&mut packed),
             // One block of nine bytes that are stored as they are.
             _ => {
                 [&[0x80, 0x00, 0x10][..], plain, &[3]].concat().as_slice().read_to_end(&mut packed)
@@ -232,11 +223,11 @@ fn a_compressed_reply_is_read_up_to_the_usual_limit() {
         };
         reply_with(200, &format!("Content-Encoding: {encoding}"), &packed)
     }
-    for encoding in ["gzip", "deflate", "Deflate", "br"] {
+    for encoding in ["gzip", "deflate", "br"] {
         let bot = move || {
             numbered(move |request, _| pack(encoding, play_first(&request.board()).as_bytes()))
         };
-        on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+        on_both_routes(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
     }
     let bomb = pack("gzip", &[b' '; 1 << 20]);
     for (reply, kind) in [
@@ -247,7 +238,7 @@ fn a_compressed_reply_is_read_up_to_the_usual_limit() {
             let reply = reply.clone();
             numbered(move |_, _| reply.clone())
         };
-        on_both_clients(bot, |route| {
+        on_both_routes(bot, |route| {
             assert_eq!(faults(&play(route, "")), [format!("bot {kind} 6")])
         });
     }
@@ -262,7 +253,7 @@ fn a_reply_may_end_with_its_connection() {
             }
         })
     };
-    on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+    on_both_routes(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
 }
 
 /// It serves `threads` connections at a time, each until it is closed.
@@ -282,7 +273,7 @@ fn an_idle_connection_never_blocks_a_question() {
         }
     };
     for threads in [1, 2] {
-        on_both_clients(
+        on_both_routes(
             || with_threads(threads, talk),
             |route| {
                 let (url, options) = (&route.url, &route.options);
@@ -324,7 +315,7 @@ fn one_game_at_a_time_needs_one_connection() {
             }
         })
     };
-    on_both_clients(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
+    on_both_routes(bot, |route| assert_clean(plays_cleanly(&route.url, &route.options)));
 }
 
 #[test]
@@ -349,4 +340,42 @@ fn a_rate_limit_on_the_very_first_request_is_waited_for() {
     });
     let (summary, waits) = play_counting_waits(&Route::plain(&bot), "--wait 0s");
     assert_eq!((results(&summary, "bot"), waits), ([3, 0, 3, 0], 1));
+}
+
+#[test]
+fn a_long_error_page_is_shown_from_its_start_but_a_long_move_is_oversized() {
+    let page = format!("<html><body><h1>KeyError: 'grid'</h1>{}", "<p>frame</p>".repeat(6000));
+    for (status, kind) in [(500, "http-status"), (200, "oversized")] {
+        let reply = http_reply(status, &page);
+        let summary = play(&Route::plain(&Server::http(move |_| reply.clone())), "");
+        assert_eq!(faults(&summary), [format!("bot {kind} 6")]);
+        let shown = summary["faults"][0]["example"]["reply"].as_str().unwrap_or_default();
+        assert!(status == 200 || shown.contains("KeyError: 'grid'"), "{summary}");
+    }
+}
+
+#[test]
+fn no_plain_connection_is_left_without_a_request() {
+    let empty = Arc::new(AtomicUsize::new(0));
+    let count = empty.clone();
+    let bot = Server::tcp(move |mut peer| match peer.request() {
+        Some(request) => drop(peer.send(reply_with(
+            200,
+            "Connection: close",
+            play_first(&request.board()).as_bytes(),
+        ))),
+        None => drop(count.fetch_add(1, Relaxed)),
+    });
+    assert_clean(plays_cleanly(&bot.url(), ""));
+    assert_eq!(empty.load(Relaxed), 0);
+}
+
+#[test]
+fn https_to_a_plain_server_is_named_as_the_mistake() {
+    let bot = Server::tcp(|mut peer| {
+        peer.send(http_reply(400, ""));
+        while peer.line().is_some() {}
+    });
+    let address = bot.url().replace("http:", "https:");
+    plays_cleanly(&address, "").run().expect(3).says(&["does not speak TLS"]);
 }

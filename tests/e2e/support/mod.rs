@@ -10,7 +10,7 @@ pub use command::{Output, Referee, Running, path_with_referee, referee};
 pub use mock::{MockServer, mock, mock_command, mock_entry};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
 pub use sound_bot::{play_soundly, sound_bot_except, value_to_mover};
-pub use tls::{Route, on_both_clients, tls_config};
+pub use tls::{Route, on_both_routes, tls_config};
 
 use serde_json::Value;
 use std::path::PathBuf;

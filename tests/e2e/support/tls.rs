@@ -35,7 +35,7 @@ pub fn tls_config(is_self_signed: bool, is_expired: bool) -> (Arc<ServerConfig>,
     (config, root_certificate.pem())
 }
 
-/// The way to a server through one of the referee's two HTTP clients.
+/// The way to a server, with TLS or without.
 pub struct Route {
     pub url: String,
     /// What the command line needs for it.
@@ -62,8 +62,8 @@ impl Route {
     }
 }
 
-/// Runs `check` on a new server for each client.
-pub fn on_both_clients(server: impl Fn() -> Server + Sync, check: impl Fn(&Route) + Sync) {
+/// Runs `check` on a new server for each route.
+pub fn on_both_routes(server: impl Fn() -> Server + Sync, check: impl Fn(&Route) + Sync) {
     super::in_parallel([false, true], |is_tls| {
         check(&if is_tls {
             Route::over_tls(&server(), Duration::ZERO)
