@@ -1,6 +1,7 @@
 //! The ways in which a bot may want to be asked, likeliest first.
 
 use super::hints::Hints;
+use super::request::{Carrier, Key, Role};
 use crate::protocol::dialect::{Dialect, Encoding, Preset, Symbols, Template};
 use serde_json::{Value, json};
 
@@ -10,15 +11,6 @@ const OWN_KEYS: &str = "turn mark symbol side computer bot ai botSymbol bot_symb
     ai_symbol aiPlayer ai_player currentPlayer current_player nextPlayer next_player to_move me";
 const OPPONENT_KEYS: &str = "opponent human humanSymbol human_symbol humanPlayer human_player \
     playerSymbol player_symbol";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Carrier {
-    Json,
-    Query,
-    Form,
-    /// The board is the whole body, or the whole line.
-    Bare,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Shape {
@@ -31,24 +23,6 @@ enum Shape {
     /// The cells and then the side to move.
     FlatWithSide,
     TextWithSide,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Role {
-    Board,
-    Own,
-    Opponent,
-    /// A name such as `player`, which bots use for either side.
-    Either,
-    /// The side that `Either` is not.
-    Counterpart,
-    Fixed(Value),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Key {
-    pub name: String,
-    pub role: Role,
 }
 
 /// It holds every key that the bot might want. Those that it does not are taken out later.

@@ -1,7 +1,7 @@
 //! What a server says about how it wants to be asked: in its statuses, its errors and its OpenAPI.
 
 use super::Heard;
-use super::candidate::{Carrier, Key, Role};
+use super::request::{Carrier, Key, Role};
 use crate::game::Rules;
 use crate::text;
 use regex::Regex;

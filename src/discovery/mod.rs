@@ -7,6 +7,7 @@ mod candidate;
 mod hints;
 mod probes;
 mod readings;
+mod request;
 mod search;
 mod trial;
 

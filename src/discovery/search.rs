@@ -1,8 +1,9 @@
 //! Tries candidates until one gets moves, then finds the keys that matter and who the bot thinks it is.
 
-use super::candidate::{self, Candidate, Carrier, Key};
+use super::candidate::{self, Candidate};
 use super::hints::Hints;
 use super::probes::Probes;
+use super::request::{Carrier, Key};
 use super::trial::Trial;
 use super::{Channel, Finding, Format, Heard, MAX_REQUESTS};
 use crate::game::{Position, Rules};

@@ -1,13 +1,12 @@
 //! Notes what the page shows, at the least cost to the thread that times bots.
 
-use super::view::Ending;
+use super::snapshot::{Finish, ShownGame, Snapshot};
 use crate::arbiter::{Event, Subscriber};
 use crate::bot::Game;
 use crate::error::Result;
-use crate::game::{BySeat, Cell, Position};
-use crate::record::{FaultKind, GameRecord, GameResult};
+use crate::game::{BySeat, Position};
+use crate::record::GameRecord;
 use crate::score::Tally;
-use crate::score::interim::Interim;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -18,37 +17,6 @@ const MAX_BOARDS: usize = 12;
 const MAX_LISTED: usize = 6;
 const MIN_STAY: Duration = Duration::from_secs(2);
 const MAX_CHART_POINTS: usize = 200;
-
-#[derive(Clone)]
-pub struct Snapshot {
-    pub interim: Interim,
-    pub boards: Vec<ShownGame>,
-    /// The games in play that have no board.
-    pub unseen: usize,
-    /// Latest first.
-    pub results: Vec<Finish>,
-    pub forfeits: Vec<Finish>,
-    /// Games played, and the sequential test's log-likelihood ratio after them.
-    pub chart: Vec<(u64, f64)>,
-    pub ending: Option<Ending>,
-}
-
-#[derive(Clone)]
-pub struct ShownGame {
-    pub number: u64,
-    pub names: BySeat<String>,
-    pub moves: Vec<Cell>,
-    pub finish: Option<Finish>,
-}
-
-/// How a game ended. It holds no fault's message, since those quote addresses and replies.
-#[derive(Clone)]
-pub struct Finish {
-    pub number: u64,
-    pub names: BySeat<String>,
-    pub result: GameResult,
-    pub faults: BySeat<Option<FaultKind>>,
-}
 
 pub struct Follower {
     /// It has counted a game by the time that this is told of it.

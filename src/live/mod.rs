@@ -5,6 +5,7 @@
 
 mod follower;
 mod server;
+mod snapshot;
 mod view;
 
 use crate::console;
@@ -14,14 +15,15 @@ use crate::run::{Lineup, Outputs};
 use crate::score::summary::Summary;
 use crate::spec::{Endpoint, is_named_after_host};
 use crate::transport::{spawn, tcp};
-use follower::{Follower, Snapshot};
+use follower::Follower;
+use snapshot::{Ending, Snapshot};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
-use view::{Ending, Run};
+use view::Run;
 
 /// Between snapshots: short enough to show each move of a paced game, and long at full speed.
 const PACED_GAP: Duration = Duration::from_millis(40);

@@ -1,6 +1,6 @@
 //! Serves the page on a thread of its own, so that no spectator can hold up a bot.
 
-use super::follower::Snapshot;
+use super::snapshot::Snapshot;
 use super::view::Run;
 use crate::os;
 use crate::report::html::live_page;

@@ -1,14 +1,14 @@
 //! A snapshot as the `State` of `web/src/live/main.js`. All that the page can show passes through
 //! here, and of a bot's own words that is only its name.
 
-use super::follower::{Finish, ShownGame, Snapshot};
+use super::snapshot::{Ending, Finish, ShownGame, Snapshot};
 use crate::game::{BySeat, Mark, Position, Rules};
 use crate::record::{FaultKind, GameResult, Header, RunKind};
 use crate::report::html::{Dimensions, Overlay, printable_json};
 use crate::report::{self, figures};
 use crate::score::interim::{Interim, InterimStanding};
 use crate::score::knockout::Knockout;
-use crate::score::summary::{RankedBy, Summary, Verdict};
+use crate::score::summary::{RankedBy, Verdict};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -21,30 +21,6 @@ pub struct Run {
     games_due: Option<u64>,
     match_names: Option<BySeat<String>>,
     aliases: HashMap<String, String>,
-}
-
-/// What only the summary knows.
-#[derive(Clone)]
-pub struct Ending {
-    is_finished: bool,
-    /// With every tie-break applied.
-    standings: Vec<InterimStanding>,
-    ratings: Vec<Option<f64>>,
-}
-
-impl Ending {
-    pub fn of(summary: &Summary) -> Ending {
-        let standings = summary.standings.iter().map(|bot| InterimStanding {
-            rank: bot.rank,
-            name: bot.name.clone(),
-            results: bot.results,
-        });
-        Ending {
-            is_finished: !summary.is_unfinished,
-            standings: standings.collect(),
-            ratings: summary.standings.iter().map(|bot| bot.elo).collect(),
-        }
-    }
 }
 
 impl Run {

@@ -64,3 +64,18 @@ fn only_the_os_module_names_a_systems_own_interfaces() {
         assert_eq!(named_in(file).next(), None, "in {}", file.display());
     }
 }
+
+#[test]
+fn the_files_of_discovery_and_live_import_each_other_in_no_circle() {
+    for folder in ["src/discovery", "src/live"] {
+        let mut files = sources(Path::new(folder));
+        let imports = |file: &PathBuf, other: &PathBuf| {
+            let path = format!("super::{}::", other.file_stem().unwrap().display());
+            std::fs::read_to_string(file).unwrap().contains(&path)
+        };
+        while let Some(leaf) = files.iter().position(|it| !files.iter().any(|to| imports(it, to))) {
+            files.remove(leaf);
+        }
+        assert!(files.is_empty(), "a circle among {files:?}");
+    }
+}

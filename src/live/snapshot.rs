@@ -1,0 +1,61 @@
+//! What the thread that times bots hands to the thread that serves the page.
+
+use crate::game::{BySeat, Cell};
+use crate::record::{FaultKind, GameResult};
+use crate::score::interim::{Interim, InterimStanding};
+use crate::score::summary::Summary;
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub interim: Interim,
+    pub boards: Vec<ShownGame>,
+    /// The games in play that have no board.
+    pub unseen: usize,
+    /// Latest first.
+    pub results: Vec<Finish>,
+    pub forfeits: Vec<Finish>,
+    /// Games played, and the sequential test's log-likelihood ratio after them.
+    pub chart: Vec<(u64, f64)>,
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone)]
+pub struct ShownGame {
+    pub number: u64,
+    pub names: BySeat<String>,
+    pub moves: Vec<Cell>,
+    pub finish: Option<Finish>,
+}
+
+/// How a game ended. It holds no fault's message, since those quote addresses and replies.
+#[derive(Clone)]
+pub struct Finish {
+    pub number: u64,
+    pub names: BySeat<String>,
+    pub result: GameResult,
+    pub faults: BySeat<Option<FaultKind>>,
+}
+
+/// What only the summary knows.
+#[derive(Clone)]
+pub struct Ending {
+    pub is_finished: bool,
+    /// With every tie-break applied.
+    pub standings: Vec<InterimStanding>,
+    pub ratings: Vec<Option<f64>>,
+}
+
+impl Ending {
+    pub fn of(summary: &Summary) -> Ending {
+        let standings = summary.standings.iter().map(|bot| InterimStanding {
+            rank: bot.rank,
+            name: bot.name.clone(),
+            results: bot.results,
+        });
+        Ending {
+            is_finished: !summary.is_unfinished,
+            standings: standings.collect(),
+            ratings: summary.standings.iter().map(|bot| bot.elo).collect(),
+        }
+    }
+}
