@@ -1,4 +1,7 @@
 //! Counting results so that games which deterministic bots only repeat are counted once.
+//!
+//! A repeat is no new evidence, and counting it would make any lead look certain. Determinism is
+//! judged from the games, since no bot declares it, and one timeout must not change the judgement.
 
 /// An opening that has come out in more ways than this is taken to be played at random.
 const MAX_WAYS: usize = 32;
@@ -94,12 +97,12 @@ impl<const SCORES: usize> Samples<SCORES> {
         self.all.map(u64::from)
     }
 
-    /// Whether openings were replayed, and all but a few replays came out the same. A forfeit
-    /// only cuts a game short, so it is no variation as long as other replays were played out.
+    /// Whether openings were replayed, and at least four in five replays came out the same. A
+    /// forfeit only cuts a game short, so it is no variation while other replays were played out.
     pub fn only_repeats(&self) -> bool {
         let [played_out, forfeited] = self.replays;
         let Replays { count, varied } = if played_out.count > 0 { played_out } else { forfeited };
-        self.ways.is_some() && 2 * varied < count && varied <= 1 + count / 10
+        self.ways.is_some() && count > 0 && varied <= count / 5
     }
 
     /// Whether games that nobody forfeited are among the repeats.

@@ -109,8 +109,8 @@ fn games_that_finish_early_wait_their_turn_and_a_decision_stands() {
 }
 
 #[test]
-fn replays_count_once_unless_more_than_a_tenth_of_them_vary() {
-    for (one_in, samples) in [(1_000, 1), (20, 1), (5, 200), (2, 200)] {
+fn replays_count_once_unless_more_than_a_fifth_of_them_vary() {
+    for (one_in, samples) in [(1_000, 1), (20, 1), (6, 1), (5, 200), (2, 200)] {
         let replay = |number: u64| GameRecord {
             game: number,
             ..game(u64::from(number.is_multiple_of(one_in)), "a", "b", X)
