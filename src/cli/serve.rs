@@ -53,7 +53,7 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     let player = lineup.players[0].clone();
     let assumes_k = on.protocol().is_some_and(|protocol| protocol.assumes_k);
     let rules = args.board.plain_rules_for(&lineup, assumes_k)?;
-    check_address(&on, &player, rules).map_err(Error::Usage)?;
+    check_address(&on, &player, rules)?;
     // Where the other side names the board, the default one says nothing about what will be played.
     if args.board.size().is_some() || on.protocol().is_some_and(|protocol| !protocol.names_size) {
         lineup.check_rules(rules)?;
@@ -70,47 +70,48 @@ pub async fn serve(args: ServeArgs, roster: Roster) -> Result<Verdict> {
     outcome.map(|()| Verdict::Passed)
 }
 
-fn check_address(on: &Address, player: &Player, rules: Rules) -> Result<(), String> {
+fn check_address(on: &Address, player: &Player, rules: Rules) -> Result<()> {
+    let refuse = |problem: &str| Err(Error::usage(problem));
     let name = &player.name;
     if on.endpoint().is_some_and(|endpoint| endpoint.port.is_none()) {
-        return Err("--on needs a number for its port; 0 takes any".into());
+        return refuse("--on needs a number for its port; 0 takes any");
     }
     let is_stateless = match on {
         Address::Web(web) if web.is_https => {
-            return Err(
-                "--on speaks plain HTTP only; write http://, and put a proxy in front for TLS"
-                    .into(),
+            return refuse(
+                "--on speaks plain HTTP only; write http://, and put a proxy in front for TLS",
             );
         }
         Address::Web(web) if matches!(web.preset, Preset::ConnectX | Preset::Chat) => {
-            return Err("--on serves HTTP as board, plain or tttm; write one of those".into());
+            return refuse("--on serves HTTP as board, plain or tttm; write one of those");
         }
         Address::Web(_) => true,
         Address::Stream(protocol, transport) => {
             protocol
                 .check_transport(transport.prefix())
-                .map_err(|problem| format!("{} {problem}", protocol.name))?;
+                .map_err(|problem| Error::Usage(format!("{} {problem}", protocol.name)))?;
             let seat = if matches!(transport, Transport::Dial(_)) { Mark::X } else { Mark::O };
             match &protocol.lines {
-                _ if matches!(transport, Transport::Exec(_)) => return Err(ADDRESSES.into()),
+                _ if matches!(transport, Transport::Exec(_)) => return refuse(ADDRESSES),
                 Some(lines) if lines.respond.is_none() => {
-                    return Err(format!("{} cannot be served", protocol.name));
+                    return refuse(&format!("{} cannot be served", protocol.name));
                 }
                 Some(lines) => lines.reuse == Reuse::Stateless,
                 None if player.abilities.seats.allows(seat) => {
-                    return (protocol.supports)(rules).map_err(|problem| format!("--on {problem}"));
+                    return (protocol.supports)(rules)
+                        .map_err(|problem| Error::Usage(format!("--on {problem}")));
                 }
                 None => {
-                    return Err(format!(
+                    return refuse(&format!(
                         "{name} cannot play {seat}, which is the seat of that end of an apl game"
                     ));
                 }
             }
         }
-        _ => return Err(ADDRESSES.into()),
+        _ => return refuse(ADDRESSES),
     };
     if is_stateless && !player.abilities.from_position {
-        return Err(format!(
+        return refuse(&format!(
             "{name} cannot start from a position, so it cannot answer boards; offer it on listen:// or tcp://"
         ));
     }

@@ -1,4 +1,7 @@
 //! Tries candidates until one gets moves, then finds the keys that matter and who the bot thinks it is.
+//!
+//! Requests are few, so a candidate carries every key that the bot might want, and one reply tries
+//! them all. Only a candidate that works is pared down to the keys that it needs.
 
 use super::candidate::{self, Candidate};
 use super::hints::Hints;

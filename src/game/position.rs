@@ -1,4 +1,7 @@
 //! A position that legal play has reached. No other kind can be built.
+//!
+//! It knows no rules itself. What is legal, what makes a row and who has then won are asked of the
+//! rule set, so that the judge, the solver and the pages cannot disagree.
 
 use super::variant::RuleSet;
 use super::{BoardError, BySeat, Cell, Mark, Point, Rules, Size, SmallBoard};

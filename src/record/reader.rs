@@ -1,4 +1,7 @@
 //! Reads a record line by line, trusting none of it.
+//!
+//! People edit records and crashes cut them short. So every game is replayed through the rules and
+//! held against the schedule, and only the last line may be incomplete.
 
 use super::extension::{Renumbering, obstacles};
 use super::{Bracket, GameRecord, Header, LATEST_FORMAT, Schedule, WrittenFile};

@@ -1,4 +1,7 @@
 //! Turns games, in any order, into a `Summary`, without keeping them.
+//!
+//! Games end in any order when they run at once, in shards or across a resume. The summary must not
+//! show that order, and a long run must not hold its games in memory, so only counts are kept.
 
 use super::bot_tally::BotTally;
 use super::comparison::MatchTally;

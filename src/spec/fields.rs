@@ -1,4 +1,7 @@
 //! Reads the keys of a TOML table, with errors that name the line and never show it: it may hold a token.
+//!
+//! It walks the parsed table and does not derive `Deserialize`, which has no way to match keys in any
+//! letter case, suggest the nearest one, or keep the line of a key that `[defaults]` supplied.
 
 use super::names::NameError;
 use crate::text::suggestion;

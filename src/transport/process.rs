@@ -1,4 +1,7 @@
 //! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
+//!
+//! A bot may be a script that starts others, so what is ended is its whole process group. That takes
+//! time and `Drop` cannot wait, so a group's state outlives its `Process`, and the reaper finishes.
 
 use super::{TracedStream, Tracer, launch};
 use crate::os::sandbox::{Confinement, MAX_FILE_BYTES};

@@ -1,4 +1,7 @@
 //! The questions of an audit and the bot's answers. Each new answer opens the questions after it.
+//!
+//! A game against every possible opponent follows from the answers alone, so the bot is asked about
+//! positions and no game is played twice. `History` decides when two ways to a board are one question.
 
 use super::chance::answers_to_see_all;
 use crate::game::{Cell, Mark, Position, Rules};

@@ -1,4 +1,7 @@
 //! One written opening: its numbers, how they are set apart, and what each notation makes of them.
+//!
+//! `4,0` is two cells to one writer and one point to another. So a line does not choose its notation:
+//! it says which ones it could be in, and the file keeps the one that fits every line.
 
 use crate::game::notation::{parse_column_letters, parse_integer, parse_lettered, parse_point};
 use crate::game::{Cell, IllegalMove, Look, Point, Position, Rules, Size};
@@ -31,6 +34,30 @@ impl fmt::Display for Notation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
+}
+
+/// Why a line is no opening. Its text is held in quotes.
+#[derive(Debug, thiserror::Error)]
+pub enum LineError {
+    #[error("{0} has an empty field where a move should be")]
+    EmptyField(String),
+    #[error(
+        "{0} is not an opening in {1}; write cells (4 0), points (1,1 0,0), \
+         letters (b2a1) or offsets (0,0, -1,-1)"
+    )]
+    Unreadable(String, Notation),
+    #[error("{0} is not in {1}, as the lines before it are; keep to one notation")]
+    Unlike(String, Notation),
+    #[error("{line} leaves the {size} board as {notation}{origin}")]
+    OffBoard { line: String, size: Size, notation: Notation, origin: &'static str },
+    #[error("columns need --rules gravity")]
+    NoGravity,
+    #[error("the game is already over after these moves")]
+    Finished,
+    #[error("{0}; write columns from 1, as in 4453")]
+    NotAColumn(IllegalMove),
+    #[error(transparent)]
+    Move(#[from] IllegalMove),
 }
 
 pub struct Line<'a> {
@@ -95,9 +122,9 @@ impl<'a> Line<'a> {
     }
 
     /// The moves, if they are legal and leave something to play.
-    pub fn read(&self, notation: Notation, rules: Rules) -> Result<Vec<Cell>, String> {
+    pub fn read(&self, notation: Notation, rules: Rules) -> Result<Vec<Cell>, LineError> {
         if self.has_empty_field() {
-            return Err(format!("{} has an empty field where a move should be", self.quoted()));
+            return Err(LineError::EmptyField(self.quoted()));
         }
         let (size, words) = (rules.size, &self.words);
         let has_gravity = rules.variant.look() == Look::Columns;
@@ -107,7 +134,7 @@ impl<'a> Line<'a> {
                 let cells: Result<_, _> = words.iter().map(|word| word.parse()).collect();
                 return check(cells.map_err(|_| self.unreadable(notation))?, rules);
             }
-            Notation::Columns if !has_gravity => return Err("columns need --rules gravity".into()),
+            Notation::Columns if !has_gravity => return Err(LineError::NoGravity),
             Notation::Columns => return self.drop_into_columns(rules),
             Notation::Letters if has_gravity && !has_digits => {
                 return self.drop_into_columns(rules);
@@ -127,7 +154,7 @@ impl<'a> Line<'a> {
     }
 
     /// `4453` or `ddec`, a character for each move; or `10 4 11`, a word for each.
-    fn drop_into_columns(&self, rules: Rules) -> Result<Vec<Cell>, String> {
+    fn drop_into_columns(&self, rules: Rules) -> Result<Vec<Cell>, LineError> {
         let names: Vec<String> = if self.is_one_word() || self.has_letters() {
             self.words.concat().chars().map(String::from).collect()
         } else {
@@ -142,22 +169,18 @@ impl<'a> Line<'a> {
             let col = col.ok_or_else(|| self.unreadable(Notation::Columns))?;
             let cell = rules.size.cell(position.point_in_column(col));
             let cell = cell.ok_or_else(|| self.off_the_board(Notation::Columns, rules.size))?;
-            position.play(cell).map_err(|error| error.to_string())?;
+            position.play(cell)?;
         }
         check(position.moves().to_vec(), rules)
     }
 
-    fn unreadable(&self, notation: Notation) -> String {
-        format!(
-            "{} is not an opening in {notation}; write cells (4 0), points (1,1 0,0), \
-             letters (b2a1) or offsets (0,0, -1,-1)",
-            self.quoted()
-        )
+    fn unreadable(&self, notation: Notation) -> LineError {
+        LineError::Unreadable(self.quoted(), notation)
     }
 
-    fn off_the_board(&self, notation: Notation, size: Size) -> String {
+    fn off_the_board(&self, notation: Notation, size: Size) -> LineError {
         let origin = if notation == Notation::Columns { ", which count from 1" } else { "" };
-        format!("{} leaves the {size} board as {notation}{origin}", self.quoted())
+        LineError::OffBoard { line: self.quoted(), size, notation, origin }
     }
 
     pub fn quoted(&self) -> String {
@@ -176,14 +199,14 @@ impl<'a> Line<'a> {
 }
 
 /// Accepts moves that are legal and leave something to play.
-pub fn check(moves: Vec<Cell>, rules: Rules) -> Result<Vec<Cell>, String> {
+pub fn check(moves: Vec<Cell>, rules: Rules) -> Result<Vec<Cell>, LineError> {
     match Position::from_moves(rules, &moves) {
         Ok(end) if end.outcome().is_none() => Ok(moves),
-        Ok(_) => Err("the game is already over after these moves".into()),
+        Ok(_) => Err(LineError::Finished),
         Err(error @ IllegalMove::Forbidden(..)) if rules.variant.look() == Look::Columns => {
-            Err(format!("{error}; write columns from 1, as in 4453"))
+            Err(LineError::NotAColumn(error))
         }
-        Err(error) => Err(error.to_string()),
+        Err(error) => Err(error.into()),
     }
 }
 

@@ -8,7 +8,7 @@ pub use line::Notation;
 use crate::game::notation::cell_text;
 use crate::game::{Cell, Rules};
 use clap::ValueEnum;
-use line::Line;
+use line::{Line, LineError};
 use std::path::PathBuf;
 
 pub const MAX_OPENINGS: usize = 100_000;
@@ -22,12 +22,9 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn parse(text: &str) -> Result<Source, String> {
+    pub fn parse(text: &str) -> Result<Source, &'static str> {
         let plies = |number: &str| {
-            number
-                .trim()
-                .parse()
-                .map_err(|_| "give a number of plies, as in all:2 or random:4".to_string())
+            number.trim().parse().map_err(|_| "give a number of plies, as in all:2 or random:4")
         };
         match text.split_once(':').map(|(kind, number)| (kind.to_lowercase(), number)) {
             Some((kind, number)) if kind == "all" => plies(number).map(Source::All),
@@ -76,11 +73,16 @@ fn read(lines: &[Line], chosen: Option<Notation>, rules: Rules) -> Result<Book, 
     for &notation in chosen.as_ref().map_or(Notation::value_variants(), std::slice::from_ref) {
         let read_line = |line: &Line| {
             let is_alike = chosen.is_some() || line.looks_like(notation, rules);
-            let moves =
-                if is_alike { line.read(notation, rules) } else { Err(unlike(line, notation)) };
+            let moves = if is_alike {
+                line.read(notation, rules)
+            } else {
+                Err(LineError::Unlike(line.quoted(), notation))
+            };
             // `4459` is a wrong column rather than a wrong cell.
             let is_usual = notation == Notation::Columns && line.is_one_word();
-            moves.map_err(|problem| ((line.number, is_alike, is_alike && is_usual), problem))
+            moves.map_err(|problem| {
+                ((line.number, is_alike, is_alike && is_usual), problem.to_string())
+            })
         };
         match lines.iter().map(read_line).collect::<Result<Book, _>>() {
             Ok(book) => readings.push((notation, book)),
@@ -101,11 +103,6 @@ fn read(lines: &[Line], chosen: Option<Notation>, rules: Rules) -> Result<Book, 
         let ((number, ..), problem) = furthest.unwrap_or_default();
         BookError::Line { number, problem }
     })
-}
-
-fn unlike(line: &Line, notation: Notation) -> String {
-    let line = line.quoted();
-    format!("{line} is not in {notation}, as the lines before it are; keep to one notation")
 }
 
 fn ambiguity<'a>(

@@ -48,7 +48,7 @@ pub fn parse(text: &str, rules: Rules) -> Result<Book, BookError> {
         }
     }
     let checked = |(number, moves)| {
-        check(moves, rules).map_err(|problem| BookError::Line { number, problem })
+        check(moves, rules).map_err(|error| BookError::Line { number, problem: error.to_string() })
     };
     games.into_iter().map(checked).collect()
 }
