@@ -1,10 +1,10 @@
 //! Perfect play on small boards: alpha-beta search, with a cache shared by threads.
 //!
-//! The plain game is searched on bit sets, and cut short by what its rows allow. Any other rule
+//! Plain and misère are searched on bit sets, and cut short by what their rows allow. Any other rule
 //! set is asked for its moves and outcomes, so a new one is solved rightly, if more slowly.
 
 use super::rows::rows;
-use crate::game::{Cell, Mark, Outcome, Position, Rules};
+use crate::game::{Cell, Mark, Outcome, Position, Rules, Variant};
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -33,10 +33,11 @@ pub fn value(position: &Position) -> Option<Outcome> {
     let solver = Solver::shared(position.rules())?;
     let mover = position.turn();
     position.outcome().or_else(|| {
-        let value = if position.rules().variant.is_plain() {
-            solver.search(held(position, mover), held(position, mover.other()), LOSS, WIN)
-        } else {
-            solver.search_by_the_rules(&mut position.clone(), LOSS, WIN)
+        let (own, other) = (held(position, mover), held(position, mover.other()));
+        let value = match position.rules().variant {
+            Variant::Plain => solver.search(own, other, LOSS, WIN),
+            Variant::Misere => solver.search_avoiding_rows(own, other, LOSS, WIN),
+            _ => solver.search_by_the_rules(&mut position.clone(), LOSS, WIN),
         };
         Some(match value {
             WIN => Outcome::Won(mover),
@@ -71,10 +72,10 @@ struct RowMask {
 
 /// What one side can still do.
 struct Prospects {
-    /// The cells that win at once.
-    wins: Cells,
+    /// The cells that make a row at once.
+    finishing_cells: Cells,
     /// Whether it has the room and the moves to finish any row.
-    can_win: bool,
+    can_finish: bool,
 }
 
 struct Solver {
@@ -120,19 +121,38 @@ impl Solver {
         let taken = own | other;
         let free = self.move_order.len() as u32 - taken.count_ones();
         let ours = self.prospects(own, other, free.div_ceil(2));
-        if ours.wins != 0 {
+        if ours.finishing_cells != 0 {
             return WIN;
         }
         let theirs = self.prospects(other, own, free / 2);
-        if theirs.wins.count_ones() > 1 {
+        if theirs.finishing_cells.count_ones() > 1 {
             return LOSS;
         }
         let limits =
-            (if theirs.can_win { LOSS } else { TIE }, if ours.can_win { WIN } else { TIE });
-        let playable = if theirs.wins == 0 { !taken } else { theirs.wins };
+            (if theirs.can_finish { LOSS } else { TIE }, if ours.can_finish { WIN } else { TIE });
+        let playable = if theirs.finishing_cells == 0 { !taken } else { theirs.finishing_cells };
         let moves = self.move_order.iter().filter(|&cell| cell & playable != 0);
         self.best_of((own, other), limits, (alpha, beta), moves, |&cell, alpha, beta| {
             self.search(other, own | cell, alpha, beta)
+        })
+    }
+
+    /// The same where a row loses.
+    fn search_avoiding_rows(&self, own: Cells, other: Cells, alpha: Value, beta: Value) -> Value {
+        let taken = own | other;
+        let free = self.move_order.len() as u32 - taken.count_ones();
+        let ours = self.prospects(own, other, free.div_ceil(2));
+        let theirs = self.prospects(other, own, free / 2);
+        let limits =
+            (if ours.can_finish { LOSS } else { TIE }, if theirs.can_finish { WIN } else { TIE });
+        let safe = !(taken | ours.finishing_cells);
+        // A cell that the opponent cannot use will keep, so the others are tried first.
+        let among =
+            |cells: Cells| self.move_order.iter().rev().filter(move |&cell| cell & cells != 0);
+        let moves =
+            among(safe & !theirs.finishing_cells).chain(among(safe & theirs.finishing_cells));
+        self.best_of((own, other), limits, (alpha, beta), moves, |&cell, alpha, beta| {
+            self.search_avoiding_rows(other, own | cell, alpha, beta)
         })
     }
 
@@ -186,13 +206,13 @@ impl Solver {
     }
 
     fn prospects(&self, own: Cells, other: Cells, moves_left: u32) -> Prospects {
-        let mut prospects = Prospects { wins: 0, can_win: false };
+        let mut prospects = Prospects { finishing_cells: 0, can_finish: false };
         for row in &self.rows {
             let needed = row.cells & !own;
             let is_open = row.cells & other == 0 && row.overline_cells & own == 0;
             if is_open && needed.count_ones() <= moves_left {
-                prospects.can_win = true;
-                prospects.wins |= if needed.is_power_of_two() { needed } else { 0 };
+                prospects.can_finish = true;
+                prospects.finishing_cells |= if needed.is_power_of_two() { needed } else { 0 };
             }
         }
         prospects
@@ -236,7 +256,7 @@ impl BoundsCache {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Dice, Variant};
+    use crate::game::Dice;
     use std::collections::HashMap;
 
     fn rules(size: &str, k: usize, exact: bool) -> Rules {
@@ -297,6 +317,18 @@ mod tests {
         solved.dedup();
         // The others have no board that is small enough.
         assert_eq!(solved, [Variant::Plain, Variant::Gravity, Variant::Misere]);
+    }
+
+    #[test]
+    fn a_rule_set_with_a_shortcut_is_also_solved_by_its_rules_alone() {
+        for variant in [Variant::Plain, Variant::Misere] {
+            let rules = Rules { variant, ..Rules::CLASSIC };
+            Position::new(rules).for_each_next(|next| {
+                let is_lost = minimax(&mut next.clone(), &mut HashMap::new()) != Outcome::Tie;
+                let found = Solver::new(rules).search_by_the_rules(&mut next.clone(), LOSS, WIN);
+                assert_eq!(found, if is_lost { WIN } else { TIE }, "{next:?}");
+            });
+        }
     }
 
     #[test]
