@@ -22,7 +22,7 @@ pub fn address(input: &[u8]) {
     if !text.contains('\u{10ffff}') {
         let shown = match BotSpec::at(&format!("http://user:{PASSWORD}@host/{text}")) {
             Ok(spec) => spec.name + &spec.public_address,
-            Err(problem) => problem,
+            Err(problem) => problem.to_string(),
         };
         assert!(!shown.contains(PASSWORD), "{shown}");
     }
@@ -117,7 +117,9 @@ fn assert_read_or_refused(roster: &str, folder: PathBuf) {
             assert_eq!(names.len(), roster.bots.len());
             roster.bots.iter().for_each(assert_usable);
         }
-        Err(problem) => assert!(problem.contains("roster"), "{problem:?} names no place"),
+        Err(problem) => {
+            assert!(problem.to_string().contains("roster"), "{problem:?} names no place")
+        }
     }
 }
 

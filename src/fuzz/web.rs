@@ -50,7 +50,7 @@ fn errand(has_own_headers: bool) -> Errand {
 /// The input is a response, or else the text in one. Only numbers that it holds make a move.
 pub fn chat(input: &[u8]) {
     let (rules, body) = on_some_board(input);
-    let completion = completions::read(body).unwrap_or_else(|_| Completion {
+    let completion = completions::read(body).unwrap_or_else(|| Completion {
         text: String::from_utf8_lossy(body).into(),
         is_cut_short: false,
         tokens: Default::default(),

@@ -54,7 +54,7 @@ impl Conditions {
         }
         sandbox::check_kernel(spec.start.is_some()).map_err(|missing| {
             let also = if spec.sandbox.is_some() { " and remove its `sandbox` key" } else { "" };
-            Error::Run(describe(spec, &format!(
+            Error::Run(describe(spec, format!(
                 "needs the sandbox, but this system cannot enforce it: it lacks {missing}. No bot was run. \
                  To let it run as you, with your files and your network, give --no-sandbox{also}"
             )))
@@ -272,7 +272,7 @@ fn check_ports(specs: &[BotSpec]) -> Result<()> {
         if let Some(first) = listeners.insert(port, spec) {
             let problem = format!(
                 "and {}",
-                describe(spec, &format!("both need port {port}; give each its own"))
+                describe(spec, format!("both need port {port}; give each its own"))
             );
             return Err(Error::Usage(describe(first, problem)));
         }

@@ -53,17 +53,17 @@ impl OwnFiles {
         let has_own_folder = program.submission.as_ref().is_some_and(|it| it.root.is_dir());
         let names_no_source = unread.iter().all(|file| !is_code(file) || is_build_file(file));
         if has_own_folder || (program.build.is_some() && names_no_source) {
-            unread.extend(nearby.extract_if(.., |file| is_code(file)));
+            unread.extend(take_matching(&mut nearby, is_code));
         } else if unread.iter().any(|file| has_extension(file, &JAVA)) {
             // A class uses those beside it without importing them.
-            unread.extend(nearby.extract_if(.., |file| has_extension(file, &JAVA)));
+            unread.extend(take_matching(&mut nearby, |file| has_extension(file, &JAVA)));
         }
         let run = program.build.is_none().then(|| tidy(Path::new(&program.words[0])));
         while let Some(file) = unread.pop() {
             nearby.remove(&file);
             if is_code(&file) || Some(&file) == run.as_ref() {
                 let names = Names::in_file(&own.folder.join(&file));
-                unread.extend(nearby.extract_if(.., |file| names.include(file)));
+                unread.extend(take_matching(&mut nearby, |file| names.include(file)));
                 own.code.insert(file);
             } else if own.data.len() < MAX_DATA_FILES {
                 own.data.insert(file);
@@ -167,6 +167,15 @@ impl Names {
         (file.extension().is_some() && self.files.contains(&name))
             || (is_code(file) && self.modules.contains(module))
     }
+}
+
+fn take_matching(
+    files: &mut BTreeSet<PathBuf>,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> BTreeSet<PathBuf> {
+    let wanted;
+    (wanted, *files) = std::mem::take(files).into_iter().partition(|file| is_wanted(file));
+    wanted
 }
 
 fn is_code(file: &Path) -> bool {
