@@ -59,7 +59,7 @@ fn a_baseline_without_a_move_passes_no_bot() {
 }
 
 #[test]
-fn a_file_that_could_pass_anything_expect_refusal() {
+fn a_file_that_could_pass_anything_is_refused() {
     let folder = Folder::new();
     let damaged = [
         (SAMPLE.replace("\"baseline\": 1", "\"baseline\": 2"), "has format 2"),

@@ -60,7 +60,7 @@ fn fixed_seats_are_shown_and_give_no_elo_in_any_format() {
     ];
     for (bots, advice) in runs {
         let run = format!("{bots} --games 200 --seed 1 --html {}", folder.path("page"));
-        let table = referee(&run).run().expect(0).says(&["Bot Seat", "a X 200", "b O 200", advice]);
+        let table = referee(&run).run().expect(0).says(&["Points Seat", "X", "O", advice]);
         assert!(!table.stdout.contains("Elo"), "{}", table.stdout);
         let page = folder.read("page");
         assert!(page.contains(advice) && page.contains(">Seat<") && !page.contains('±'));

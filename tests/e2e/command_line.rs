@@ -39,7 +39,7 @@ fn wrong_usage_says_what_would_be_right() {
 }
 
 #[test]
-fn a_pairing_that_cannot_be_played_expect_refusal_before_any_bot_is_reached() {
+fn a_pairing_that_cannot_be_played_is_refused_before_any_bot_is_reached() {
     let port = free_port();
     for (arguments, phrase) in [
         (format!("--x builtin:first --o tcp://:{port} --size 4x4"), "give --k"),

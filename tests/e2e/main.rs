@@ -36,6 +36,7 @@ mod kept_games;
 mod knockout;
 mod layers;
 mod lobby;
+mod manual;
 mod misbehaviour;
 mod misere;
 mod openings;

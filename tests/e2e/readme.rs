@@ -104,23 +104,3 @@ fn the_new_engine_passes_the_sequential_test() {
     assert_holds(&printed, &["Passed: After 53 pairs"]);
     assert!(!printed.contains("referee check BOT"), "{printed}");
 }
-
-#[test]
-fn the_rosters_in_the_manual_are_valid() {
-    let rosters = [
-        include_str!("../../docs/roster.md"),
-        include_str!("../../docs/bots.md"),
-        include_str!("../../docs/formats.md"),
-    ]
-    .map(|page| blocks(page, "toml"))
-    .concat();
-    assert!(rosters.len() > 3);
-    for roster in rosters {
-        let folder = Folder::new();
-        let arguments = format!(
-            "--roster {} --x builtin:first --o builtin:first",
-            folder.write("r.toml", roster)
-        );
-        referee(&arguments).env("ROWS_TOKEN", "token").env("MODEL_KEY", "key").run().expect(0);
-    }
-}

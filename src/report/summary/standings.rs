@@ -55,14 +55,14 @@ fn names(summary: &Summary) -> Table {
 
 fn results(summary: &Summary) -> Table {
     let bots = || summary.standings.iter();
-    let table = add_seats(names(summary), summary)
+    let table = names(summary)
         .figures("Games", bots().map(|bot| bot.results.games))
         .figures("Wins", bots().map(|bot| bot.results.wins))
         .figures("Ties", bots().map(|bot| bot.results.ties))
         .figures("Losses", bots().map(|bot| bot.results.losses))
         .figures("Forfeits", bots().map(|bot| bot.results.forfeits))
         .figures("Points", bots().map(|bot| format!("{:.1}", bot.points)));
-    let table = add_bad_moves(table, summary);
+    let table = add_bad_moves(add_seats(table, summary), summary);
     match summary.ranked_by {
         RankedBy::Points | RankedBy::Round => table,
         RankedBy::Share => table.figures("Share", bots().map(|bot| figures::percent(bot.share))),
