@@ -26,7 +26,7 @@ type Rows = &'static [(&'static str, &'static str, &'static [&'static str])];
 
 const WITH_RUST_ALONE: Rows = &[
     ("check http://localhost:8001/move\n", "", &["moves as O", "This address works"]),
-    ("audit http://localhost:8001/bot", "", &["Audit of", "never loses"]),
+    ("audit http://localhost:8001/bot", "", &["Audit of", "0 0 0 tie"]),
     ("--max-blunders 0", "", &["Passed --max-blunders", "Passed --min-score"]),
     ("--baseline baseline.json  #", "", &["Passed --baseline"]),
     ("--x new --o old --roster", "", &["Passed: After"]),
@@ -63,8 +63,8 @@ const WITH_PYTHON: Rows = &[
 const THAT_WAIT: &[(&str, &str)] = &[
     ("referee serve builtin", "127.0.0.1"),
     ("referee lobby", "127.0.0.1"),
-    ("--x human --o builtin:perfect", " 0  1  2"),
-    ("--rules ultimate --swap --games 20", " 5  6"),
+    ("--x human --o builtin:perfect", "Your move"),
+    ("--rules ultimate --swap --games 20", "Your move"),
     ("--x browser --o builtin:search", "http://"),
     ("apl+listen://0.0.0.0", "to dial"),
     ("apl+tcp://HOST", "http://"),
@@ -148,7 +148,7 @@ fn the_commands_that_wait_get_as_far_as_waiting() {
         let block = block
             .replace(":3333", ":0")
             .replace(":8001", ":0")
-            .replace("lobby", "lobby --listen :0");
+            .replace("lobby", "lobby --on listen://:0");
         // The last command takes the shell's place, so that the test can end it.
         let (before, last) = block.split_at(block.rfind("referee ").unwrap());
         let folder = Folder::new();
