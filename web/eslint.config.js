@@ -22,5 +22,6 @@ export default [
       "no-restricted-imports": ["error", { patterns: [relativeImports] }],
     },
   },
+  { files: ["host.cjs"], languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -57,7 +57,7 @@ pub struct Contestant<'a> {
 impl<'a> Contestant<'a> {
     pub fn new(player: &'a Player, game: Rc<Game>, seat: Mark, terms: Terms) -> Contestant<'a> {
         let session = player.bot.clone().session(game.clone(), seat);
-        let timing = Timing::new(player, terms.clock);
+        let timing = Timing::new(player, terms.clock, game.rules);
         game.seats[seat].is_person.set(player.abilities.is_person);
         timing.show_in(&game.seats[seat]);
         Contestant {

@@ -37,6 +37,8 @@ pub struct Player {
     pub timeout: Option<Duration>,
     /// For its first move in a game.
     pub first_timeout: Option<Duration>,
+    /// Nobody has said how long it may take.
+    pub has_default_timeout: bool,
     pub margin: Option<Duration>,
     pub sandbox: Option<Arc<Sandbox>>,
     /// Its own, in place of the run's.

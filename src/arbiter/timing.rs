@@ -2,6 +2,7 @@
 
 use super::Player;
 use crate::bot::SeatState;
+use crate::game::Rules;
 use crate::protocol::stream::Limits;
 use crate::record::Clock;
 use crate::text::duration;
@@ -23,11 +24,19 @@ pub struct Timing {
 
 impl Timing {
     /// `clock` is the run's, for a bot that has none of its own.
-    pub(super) fn new(player: &Player, clock: Option<Clock>) -> Timing {
+    pub(super) fn new(player: &Player, clock: Option<Clock>, rules: Rules) -> Timing {
         let clock = player.clock.or(clock);
         let per_game = clock.map(|clock| Duration::from_micros(clock.base_us));
-        let limits =
-            Limits { per_move: player.first_timeout, per_game, left: per_game, info: Vec::new() };
+        let overage = player.bot.overage(rules).filter(|_| clock.is_none());
+        let usual = overage.filter(|_| player.has_default_timeout).map(|it| it.per_move);
+        let limits = Limits {
+            per_move: usual.or(player.first_timeout),
+            per_game,
+            left: per_game,
+            overage: overage.map(|it| it.bank),
+            info: Vec::new(),
+        };
+        let later = usual.or(player.timeout);
         let limit = limits.for_this_move().filter(|_| player.abilities.is_told_limit);
         // The limit for a first move may be longer, but the usual one decides the margin.
         let usual = limit.map(|limit| player.timeout.map_or(limit, |later| later.min(limit)));
@@ -36,7 +45,7 @@ impl Timing {
         });
         Timing {
             limits,
-            later: player.timeout,
+            later,
             is_timed: player.abilities.is_timed,
             margin: player.margin.unwrap_or(default_margin),
             clock,
@@ -61,13 +70,17 @@ impl Timing {
 
     /// With the margin.
     pub(super) fn deadline(&self) -> Option<Duration> {
-        let by_move = self.limits.per_move.map(|limit| limit + self.margin);
+        let bank = self.limits.overage.unwrap_or_default();
+        let by_move = self.limits.per_move.map(|limit| limit + bank + self.margin);
         let by_clock =
             self.limits.left.map(|left| (left + self.margin).saturating_sub(self.overdraft));
         if self.is_timed { by_move.into_iter().chain(by_clock).min() } else { None }
     }
 
     pub(super) fn charge(&mut self, time: Duration) {
+        if let (Some(bank), Some(limit)) = (&mut self.limits.overage, self.limits.per_move) {
+            *bank = bank.saturating_sub(time.saturating_sub(limit));
+        }
         self.limits.per_move = self.later;
         if let Some(left) = &mut self.limits.left {
             let increment = Duration::from_micros(self.clock.map_or(0, |clock| clock.increment_us));
@@ -84,6 +97,9 @@ impl Timing {
             true => format!("within {shown}"),
             false => format!("within the {shown} left on its clock"),
         };
+        if let Some(bank) = self.limits.overage {
+            text += &format!(" and the {} left of its overage time", duration(bank));
+        }
         if !self.margin.is_zero() {
             text += &format!(" and a margin of {}", duration(self.margin));
         }

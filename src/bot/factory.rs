@@ -4,10 +4,11 @@ use super::Bot;
 use super::apl::AplBot;
 use super::browser::Browser;
 use super::builtin::{Builtin, Script};
+use super::finder::{Discovery, Finder};
 use super::human::{Human, Terminal};
 use super::lines::LineBot;
 use super::link::{Dialer, Launcher, Link, Listener, Route, StartupLimit};
-use super::web::{Discovery, WebBot};
+use super::web::WebBot;
 use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, quiz};
@@ -122,15 +123,21 @@ pub fn make(
     (protocol.check_transport(transport.prefix()))
         .map_err(|problem| format!("speaks {}, which {problem}", protocol.name))?;
     let link = Link::new(route, startup, tracer);
+    let finder = Finder::new(spec, options.discovery.clone());
     let options = LineOptions {
         coordinates: spec.coordinates,
         line_end: spec.line_end,
         format: spec.line_format.clone(),
         info: spec.info.clone(),
-        told_mark: None,
+        // A program that must see a game from its start keeps that game.
+        restart: spec.restart || (!spec.from_position && spec.line_format.is_some()),
+        ..LineOptions::default()
     };
     Ok(match &protocol.lines {
-        Some(lines) => Rc::new(LineBot::new(protocol, lines, options, link)),
+        Some(lines) => Rc::new(
+            LineBot::new(protocol, lines, options, link)
+                .with_format(finder, spec.described.clone()),
+        ),
         None => Rc::new(AplBot::new(link, transport)),
     })
 }

@@ -8,6 +8,7 @@ mod build;
 mod builtin;
 mod chat;
 mod factory;
+mod finder;
 mod game;
 mod human;
 mod lines;
@@ -25,9 +26,10 @@ pub use tools::blame_missing_tool;
 
 use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
 use crate::protocol::Unsupported;
-use crate::protocol::stream::{Limits, Reuse};
+use crate::protocol::stream::{Limits, Overage, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{FaultReason, GameRecord, GameResult, Seats, Tokens};
+use crate::spec::RosterError;
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
 use std::rc::Rc;
@@ -158,8 +160,13 @@ pub trait Bot {
     }
 
     /// Launches the bot, or waits for it, before its first game.
-    async fn start(&self) -> Result<(), Failure> {
+    async fn start(&self, _rules: Rules) -> Result<(), Failure> {
         Ok(())
+    }
+
+    /// Kaggle's limits, if it has turned out to be one of its agents.
+    fn overage(&self, _rules: Rules) -> Option<Overage> {
+        None
     }
 
     /// Whether its next game would meet a server or a process that has yet to move, and that will
@@ -177,7 +184,7 @@ pub trait Bot {
     fn end_warm_up(&self) {}
 
     /// Holds it to the format that a record gives as `keys`, or else to the one that it has.
-    fn keep_format(&self, _keys: Option<&str>) -> Result<(), String> {
+    fn keep_format(&self, _keys: Option<&str>) -> Result<(), RosterError> {
         Ok(())
     }
 

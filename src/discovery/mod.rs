@@ -4,6 +4,7 @@
 //! crowded positions, so a bot that does not read the board is never taken to have one.
 
 mod candidate;
+pub mod function;
 mod hints;
 mod probes;
 mod readings;

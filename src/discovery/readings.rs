@@ -170,7 +170,7 @@ fn variants((selector, lengths): Place, symbols: &Symbols) -> Vec<Reading> {
 }
 
 /// Unlike the arbiter it lets the wrong mark pass, since who the bot is has yet to be found out.
-fn legal_move(position: &Position, answer: &Answer) -> Option<(Cell, Option<Mark>)> {
+pub fn legal_move(position: &Position, answer: &Answer) -> Option<(Cell, Option<Mark>)> {
     let (cell, mark) = match answer {
         Answer::Cell(number) => (usize::try_from(*number).ok()?, None),
         Answer::Point(point) => (position.size().cell(*point)?, None),

@@ -36,7 +36,11 @@ pub fn codingame(line: &[u8]) {
 
 pub fn python(input: &[u8]) {
     let (rules, line) = on_some_board(input);
-    reply(&protocol::python::PROTOCOL, LineOptions::default(), rules, line);
+    let options = LineOptions::default();
+    let (way, order) = (protocol::function::Way::Documented(().into()), options.coordinates);
+    let calling = protocol::function::Calling { function: "f".into(), way, order, is_python: true };
+    options.calling.get_or_init(|| calling);
+    reply(&protocol::function::PYTHON, options, rules, line);
 }
 
 const SCRIPTS: &str = r#"bot = [

@@ -4,11 +4,13 @@
 //! A protocol ends the lines that it writes with LF; they go out with its `line_end`.
 
 use super::dialect::Dialect;
+use super::function::Calling;
 use super::{Answer, Coordinates, Failure};
 use super::{ServeError, Unsupported};
 use crate::game::{Cell, Dice, Mark, Position, Rules, RulesError, Size, Variant};
 use crate::record::GameResult;
 use async_trait::async_trait;
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -41,10 +43,9 @@ pub struct Protocol {
     pub retries: bool,
     /// A peer that plays a person is most likely a person too.
     pub is_for_people: bool,
-    /// It is greeted before the first game, so that a bot which cannot be loaded stops the run.
-    pub is_loaded_at_start: bool,
-    /// Every question gets exactly one line, so a bad one leaves nothing behind for the next game.
-    pub outlives_faults: bool,
+    /// A host of ours runs it, so every question gets exactly one line, and a bad one leaves
+    /// nothing behind for the next game.
+    pub is_function: bool,
     /// `None` for `apl`, whose messages are not lines and which has a session of its own.
     pub lines: Option<Lines>,
 }
@@ -100,6 +101,10 @@ pub struct LineOptions {
     pub format: Option<Dialect>,
     /// Settings for an engine.
     pub info: Vec<(String, String)>,
+    /// For a function, once that has been settled.
+    pub calling: Rc<OnceCell<Calling>>,
+    /// It gets a new process for each game.
+    pub restart: bool,
     /// For a guest of the lobby, which has been greeted already: the mark that it was told.
     pub told_mark: Option<Mark>,
 }
@@ -121,8 +126,17 @@ pub struct Limits {
     /// The game clock as it started, and what is left on it.
     pub per_game: Option<Duration>,
     pub left: Option<Duration>,
+    /// What is left of its `Overage`.
+    pub overage: Option<Duration>,
     /// Further limits, which the manager of a served bot has set.
     pub info: Vec<(String, String)>,
+}
+
+/// Kaggle's limits: what a move takes beyond `per_move` comes out of a bank for the whole game.
+#[derive(Debug, Clone, Copy)]
+pub struct Overage {
+    pub per_move: Duration,
+    pub bank: Duration,
 }
 
 impl Limits {
@@ -165,6 +179,11 @@ pub trait Conversation {
 
     /// What the bot had to say about the move that it has just made.
     fn take_message(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// The last question and its answer, where their bytes would mean nothing to the bot's author.
+    fn in_own_terms(&self) -> Option<(String, Option<String>)> {
         None
     }
 
@@ -238,8 +257,7 @@ impl Protocol {
         sees_history: false,
         retries: false,
         is_for_people: false,
-        is_loaded_at_start: false,
-        outlives_faults: false,
+        is_function: false,
         lines: None,
     };
 

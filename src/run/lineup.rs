@@ -249,6 +249,7 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
         margin: spec.margin.or(conditions.margin).or(is_remote_person.then_some(PERSONS_MARGIN)),
         first_timeout: timeout
             .map(|timeout| limits.map_or(timeout, |limits| limits.first.max(timeout))),
+        has_default_timeout: spec.timeout.or(conditions.timeout).is_none(),
         clock: spec.clock,
         sandbox: spec.program().and_then(|program| program.sandbox.clone()),
         supervisor,

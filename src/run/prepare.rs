@@ -85,7 +85,7 @@ impl Lineup {
             bot::build(spec, &self.options).await?;
             let _core = if spec.program().is_some() { free_core().await } else { None };
             let _awake = player.wake();
-            let started = player.bot.start().await;
+            let started = player.bot.start(rules).await;
             bot::blame_missing_tool(spec, started)?;
             // `serve` may be given its board only later.
             match player.bot.supports(rules) {

@@ -90,7 +90,7 @@ fn variable_name(words: &str) -> String {
 
 fn is_command(address: &str) -> bool {
     let head = address.split_once(':').map(|(head, _)| head.rsplit('+').next());
-    matches!(head.flatten(), Some("exec" | "python"))
+    matches!(head.flatten(), Some("exec" | "python" | "js"))
 }
 
 fn is_placeholder(value: &str) -> bool {

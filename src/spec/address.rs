@@ -5,13 +5,13 @@ use super::address_error::AddressError;
 use super::{WebAddress, values};
 use crate::game::Cell;
 use crate::protocol::dialect::Preset;
-use crate::protocol::{PROTOCOLS, Protocol, python, quiz};
+use crate::protocol::{PROTOCOLS, Protocol, function, quiz};
 use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
 
-const SCHEMES: [&str; 8] =
-    ["http", "https", "tcp", "listen", "exec", "python", "builtin", "script"];
+const SCHEMES: [&str; 9] =
+    ["http", "https", "tcp", "listen", "exec", "python", "js", "builtin", "script"];
 
 #[derive(Debug, Clone)]
 pub enum Address {
@@ -81,7 +81,8 @@ impl Address {
             ("builtin" | "python" | "script" | "human" | "browser", _) if protocol.is_some() => {
                 Err(AddressError::TakesNoProtocol(scheme.into()))
             }
-            ("python", _) => function(rest.trim()),
+            ("python", _) => function_in(rest.trim(), &function::PYTHON),
+            ("js", _) => function_in(rest.trim(), &function::JAVASCRIPT),
             ("builtin", _) => builtin(&rest.trim().to_lowercase()),
             ("script", _) => Ok(Address::Script(values::cells(rest)?)),
             ("human", _) if rest.is_empty() => Ok(Address::Human),
@@ -129,9 +130,10 @@ impl Address {
 }
 
 /// `FILE[:FUNCTION]`.
-fn function(text: &str) -> Result<Address, AddressError> {
-    let is_name =
-        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+fn function_in(text: &str, host: &'static Protocol) -> Result<Address, AddressError> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.$".contains(c))
+    };
     let (file, name) = match text.rsplit_once(':') {
         Some((file, name)) if is_name(name) => (file, Some(name)),
         _ => (text, None),
@@ -139,8 +141,9 @@ fn function(text: &str) -> Result<Address, AddressError> {
     if file.is_empty() {
         return Err(AddressError::NoFile);
     }
-    let program = Program::new(python::command(file, name));
-    Ok(Address::Stream(&python::PROTOCOL, Transport::Exec(program)))
+    let command =
+        if *host == function::PYTHON { function::python_command } else { function::node_command };
+    Ok(Address::Stream(host, Transport::Exec(Program::new(command(file, name)))))
 }
 
 fn builtin(name: &str) -> Result<Address, AddressError> {

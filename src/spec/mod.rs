@@ -15,7 +15,8 @@ mod variables;
 mod web_address;
 
 pub use address::{Address, Endpoint, Transport};
-pub use entry::{entry_text, read_format};
+pub use entry::{Described, entry_text, read_calling, read_format};
+pub use fields::RosterError;
 pub use names::{is_named_after_host, name_distinctly};
 pub use program::{Build, Program, Sandbox, Submission};
 pub use roster::{Roster, RosterOption};
@@ -56,6 +57,10 @@ pub struct BotSpec {
     pub coordinates: Coordinates,
     /// For a `board` bot on a stream.
     pub line_format: Option<Dialect>,
+    /// For a function.
+    pub described: Described,
+    /// It gets a new process for each game.
+    pub restart: bool,
     /// Neither its address nor its entry says how to talk to it.
     pub is_bare: bool,
     /// Its own, and those of the rest of its roster, which a launched bot can read.
@@ -94,6 +99,8 @@ impl BotSpec {
         Ok(BotSpec {
             is_bare: is_bare && !names_protocol,
             line_format: None,
+            described: (None, None),
+            restart: false,
             name: redactor.hide(&names::short_name(&address)),
             is_named: false,
             address,

@@ -106,7 +106,8 @@ impl Variable<'_> {
     pub fn in_address(&self) -> String {
         let (scheme, url) = self.before.split_once("://").unwrap_or(("", self.before));
         let is_url = scheme.is_empty() || scheme.to_lowercase().contains("http");
-        let is_local = ["python:", "script:", "builtin:"].iter().any(|it| url.starts_with(it));
+        let is_local =
+            ["python:", "js:", "script:", "builtin:"].iter().any(|it| url.starts_with(it));
         let rest_of_authority = self.after.split(['/', '?', '#']).next().unwrap_or_default();
         match url.find(['/', '?']) {
             _ if !is_url || is_local || url.contains('#') => self.value.into(),

@@ -58,3 +58,28 @@ fn an_exception_forfeits_with_its_traceback_and_a_print_is_no_move() {
     let output = referee(&format!("check python:{}", folder.write("two.py", source))).run();
     assert!(output.expect(1).stdout.replace('\n', " ").contains("raises, prints"));
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn an_agent_is_the_last_thing_that_can_be_called_and_has_its_overage_time() {
+    let column = "next(c for c in range(env.columns) if state.board[c] == 0)";
+    let sources = [
+        format!("def helper(): pass\ndef agent(state, env): return env.runTimeout and {column}"),
+        format!(
+            "import functools\ndef search(state, env, n): return {column}\nact = functools.partial(search, n=3)"
+        ),
+    ];
+    for source in sources {
+        assert_eq!(
+            faults(&play(&Folder::new(), &source, "", "--rules gravity")),
+            [""; 0],
+            "{source}"
+        );
+    }
+    // Tic-tac-toe's bank is two seconds, and each of these moves takes most of it.
+    let slow = "import time\ndef agent(obs, config):\n  \
+        if obs.step > 1: time.sleep(config.actTimeout + 1.2)\n  return obs.board.index(0)";
+    let summary = play(&Folder::new(), slow, "", "--timeout 100ms");
+    let fault = &summary["faults"][0]["example"];
+    assert_eq!((fault["ply"].as_u64(), fault["kind"].as_str()), (Some(5), Some("timeout")));
+}

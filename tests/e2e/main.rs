@@ -25,6 +25,7 @@ mod dialects;
 mod discovery;
 mod extension;
 mod formats;
+mod function_formats;
 mod functions;
 mod gates;
 mod gomocup;

@@ -215,11 +215,14 @@ fn each_web_entry_sends_its_request_and_reads_its_reply() {
 fn each_launched_entry_plays_a_bot_that_is_written_for_it() {
     let script =
         "import sys\nfor line in sys.stdin: print('I play', line.index('-') + 1, flush=True)";
+    let function =
+        "def best_move(cells, me): return next(it for it in cells if it not in ('X', 'O'))";
     let example_bot =
         |name: &str| std::fs::read_to_string(format!("{PROJECT}/examples/{name}")).unwrap();
     let (web, engine) = (example_bot("http_bot.py"), example_bot("gomocup_engine.py"));
     let cases = [
         ("script", "bot.py", script.into(), "3x3"),
+        ("function", "game.py", function.into(), "3x3"),
         ("mybot", "bot.py", web.clone(), "3x3"),
         ("main", "main/bot.py", web.clone(), "3x3"),
         (

@@ -120,3 +120,17 @@ fn check_plays_a_tttm_bot_by_the_rules_of_a_match() {
     let check = referee(&format!("check tttm+{} --size 5x5 --format json", bot.url())).run();
     assert_eq!(check.json()["k"], 4);
 }
+
+#[test]
+fn restart_gives_a_bot_a_new_process_for_each_game() {
+    for place in ["board+exec", "gomocup+exec", "http+http", "board+tcp"] {
+        let folder = Folder::new();
+        let entry = mock_entry("m", place, &format!("pids={}", folder.path("pids")));
+        let roster = folder.write("r.toml", entry + "restart = true\n");
+        let play = referee("--x m --o builtin:first --size 6x6 --games 3 --wait 1m --roster");
+        assert_eq!(faults(&play.arg(&roster).json()), [""; 0]);
+        // A server with no format of its own needs one more, for its unscored move.
+        let processes = if place == "http+http" { 4 } else { 3 };
+        assert_eq!(folder.read("pids").lines().count(), processes, "{place}");
+    }
+}

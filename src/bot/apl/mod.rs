@@ -44,7 +44,7 @@ impl Bot for AplBot {
         (apl::PROTOCOL.supports)(rules)
     }
 
-    async fn start(&self) -> Result<(), Failure> {
+    async fn start(&self, _rules: Rules) -> Result<(), Failure> {
         self.link.start().await
     }
 

@@ -6,6 +6,7 @@ mod site;
 
 use super::{Abilities, Bot, Ending, Game, Session, Turn, person};
 use crate::console;
+use crate::game::Rules;
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, Failure};
 use crate::record::GameRecord;
@@ -41,7 +42,7 @@ impl Bot for Browser {
         person::abilities()
     }
 
-    async fn start(&self) -> Result<(), Failure> {
+    async fn start(&self, _rules: Rules) -> Result<(), Failure> {
         let (listener, address) = tcp::listen(LOOPBACK, 0).await.map_err(Failure::Referee)?;
         let site = Site::new(address, self.room.clone())
             .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;

@@ -1,19 +1,20 @@
 //! Drives any protocol of lines: connects, greets, asks, listens, launches again and closes.
 
+mod function;
 mod greeting;
 mod session;
 
+use super::finder::Finder;
 use super::link::{Connection, FailedLoad, Link};
-use super::{Abilities, Bot, Game, Session};
+use super::{Abilities, Bot, Evidence, Game, Session};
 use crate::console;
-use crate::game::{Dice, Mark, Rules};
+use crate::game::{Mark, Rules};
 use crate::protocol::Unsupported;
-use crate::protocol::stream::{LineEnd, LineOptions, Lines, Reuse, Seat};
+use crate::protocol::stream::{LineEnd, LineOptions, Lines, Overage, Reuse};
 use crate::protocol::{Failure, Protocol};
-use crate::transport::{Stopwatch, Wire};
+use crate::spec::{self, Described, RosterError};
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use greeting::greet;
 use session::LineSession;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -35,6 +36,9 @@ pub struct LineBot {
     has_ever_answered: Cell<bool>,
     /// A program that cannot load is launched once, and not for every game.
     failed_load: OnceCell<FailedLoad>,
+    finder: Finder,
+    /// What its entry or a record says about how to call a function.
+    described: RefCell<Described>,
 }
 
 impl LineBot {
@@ -45,6 +49,7 @@ impl LineBot {
         link: Link,
     ) -> LineBot {
         let is_reusable = Cell::new(match lines.reuse {
+            _ if options.restart => false,
             Reuse::Never | Reuse::Ended => false,
             Reuse::Greeted => true,
             Reuse::Stateless => link.is_exec(),
@@ -64,11 +69,29 @@ impl LineBot {
             prints_stray_lines: Cell::new(false),
             has_ever_answered: Cell::new(false),
             failed_load: OnceCell::new(),
+            finder: Finder::default(),
+            described: RefCell::default(),
         }
+    }
+
+    pub fn with_format(self, finder: Finder, described: Described) -> LineBot {
+        LineBot { finder, described: described.into(), ..self }
+    }
+
+    /// Every game of the bot then fails in this way, and nothing is launched for it.
+    fn refuse_to_load(&self, failure: Failure) -> Failure {
+        let (evidence, explained) = (Evidence::default(), failure.clone());
+        self.failed_load
+            .get_or_init(|| FailedLoad { failure, evidence, explained })
+            .explained
+            .clone()
     }
 
     async fn dismiss(&self, mut connection: Connection, is_stuck: bool) {
         connection.wire.send_now(self.lines.farewell.as_bytes());
+        if let (Some(process), true) = (&connection.process, self.options.restart) {
+            process.retire();
+        }
         self.link.close(connection, is_stuck || self.lines.reuse == Reuse::Ended).await;
     }
 }
@@ -79,6 +102,9 @@ impl Bot for LineBot {
         let abilities = Abilities::of(self.protocol, &self.link);
         // A line that the roster gives can say whatever the rules need.
         Abilities {
+            games_at_once: abilities
+                .games_at_once
+                .or((self.options.restart && !self.link.is_exec()).then_some(1)),
             variants: abilities.variants.filter(|_| self.options.format.is_none()),
             ..abilities
         }
@@ -88,26 +114,24 @@ impl Bot for LineBot {
         (self.protocol.supports)(rules)
     }
 
-    async fn start(&self) -> Result<(), Failure> {
+    async fn start(&self, rules: Rules) -> Result<(), Failure> {
         if self.lines.reuse == Reuse::Ended && self.link.has_its_files() {
             return Ok(());
         }
-        self.link.start().await?;
-        if self.protocol.is_loaded_at_start {
-            let seat = Seat {
-                game: 0,
-                dice: Dice::new(0, &[]),
-                mark: Mark::X,
-                rules: Rules::CLASSIC,
-                options: self.options.clone(),
-            };
-            let conversation = (self.lines.converse)(seat);
-            let greeting = async |wire: &mut Wire, watch: &Stopwatch| {
-                greet(&*conversation, wire, watch, false).await
-            };
-            if let Err(failed) = self.link.load_first(greeting).await {
-                return Err(self.failed_load.get_or_init(|| *failed).explained.clone());
-            }
+        if self.protocol.is_function {
+            return self.settle_calling(rules).await;
+        }
+        self.link.start().await
+    }
+
+    fn overage(&self, rules: Rules) -> Option<Overage> {
+        self.options.calling.get()?.overage(rules)
+    }
+
+    fn keep_format(&self, keys: Option<&str>) -> Result<(), RosterError> {
+        let is_open = self.protocol.is_function && self.described.borrow().1.is_none();
+        if let Some(keys) = keys.filter(|_| is_open) {
+            self.described.replace(spec::read_calling(keys)?);
         }
         Ok(())
     }
@@ -117,7 +141,7 @@ impl Bot for LineBot {
             true => self.is_reusable.get() && self.idle.borrow().is_empty(),
             false => self.lines.reuse == Reuse::Stateless && self.link.is_cold(),
         };
-        is_new && self.failed_load.get().is_none()
+        is_new && !self.options.restart && self.failed_load.get().is_none()
     }
 
     async fn change_format(self: Rc<Self>, _rules: Rules) -> Result<bool, Failure> {

@@ -256,10 +256,17 @@ impl Session for LineSession {
     }
 
     async fn evidence(&mut self) -> Evidence {
-        match (&self.connection, self.bot.failed_load.get()) {
+        let mut evidence = match (&self.connection, self.bot.failed_load.get()) {
             (None, Some(failed)) => failed.evidence.clone(),
             (connection, _) => self.bot.link.evidence(connection.as_ref()).await,
+        };
+        if self.bot.protocol.is_function {
+            let excerpt = |text: String| self.bot.link.tracer.excerpt(text.as_bytes(), 0);
+            let (sent, reply) = self.conversation.in_own_terms().unzip();
+            (evidence.sent, evidence.reply) =
+                (sent.and_then(excerpt), reply.flatten().and_then(excerpt));
         }
+        evidence
     }
 
     async fn finish(&mut self, ending: &Ending<'_>) {
@@ -267,8 +274,7 @@ impl Session for LineSession {
         self.out.clear();
         self.conversation.conclude(&mut self.out, ending.position, ending.result);
         connection.wire.send_now(&self.out);
-        let is_sound =
-            !ending.is_at_fault || (self.bot.protocol.outlives_faults && !ending.is_stuck);
+        let is_sound = !ending.is_at_fault || (self.bot.protocol.is_function && !ending.is_stuck);
         // A peer that dials in may do so once a game, so its warm-up leaves it the connection.
         let is_warmed_peer = self.game.number == 0
             && self.bot.link.occupancy().is_none()

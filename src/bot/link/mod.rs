@@ -106,16 +106,14 @@ impl Link {
         Ok(())
     }
 
-    /// Greets a child before any game. If it could not be loaded, it says why in its own words.
-    pub async fn load_first(
+    /// Launches a child into `slot` and greets it. If it could not be loaded, it says why in its
+    /// own words.
+    pub async fn load(
         &self,
+        slot: &mut Option<Connection>,
         greet: impl AsyncFn(&mut Wire, &Stopwatch) -> Result<(), Failure>,
     ) -> Result<(), Box<FailedLoad>> {
-        let mut slot = None;
-        let Err(failure) = self.open(&mut slot, 0, greet).await else {
-            self.first.replace(slot);
-            return Ok(());
-        };
+        let Err(failure) = self.open(slot, 0, greet).await else { return Ok(()) };
         let evidence = self.evidence(slot.as_ref()).await;
         let explained = match (&failure, slot.as_ref().and_then(|it| it.process.as_ref())) {
             (Failure::Bot(..), Some(process)) => {
@@ -128,6 +126,10 @@ impl Link {
             _ => failure.clone(),
         };
         Err(Box::new(FailedLoad { failure, evidence, explained }))
+    }
+
+    pub fn keep_as_first(&self, connection: Connection) {
+        self.first.replace(Some(connection));
     }
 
     /// For a child that ended with an error before it read anything.

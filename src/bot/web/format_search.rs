@@ -3,61 +3,35 @@
 use super::session::WebSession;
 use super::{Format, WebBot};
 use crate::bot::Session;
+use crate::bot::finder::Finder;
 use crate::console;
 use crate::discovery::{self, Channel, Finding, Heard};
 use crate::game::{Position, Rules};
 use crate::protocol::dialect::{Dialect, Preset, Question, Requests};
 use crate::protocol::http::Request;
 use crate::protocol::{Answer, Failure, page};
-use crate::record::{FaultKind, FoundFormat};
+use crate::record::FaultKind;
 use crate::spec;
-use crate::text::shell_words;
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Instant;
 
 /// These say nothing about the format: no credentials, too busy, or not up yet.
 const UNTELLING: [u16; 7] = [401, 403, 408, 429, 502, 503, 504];
 
-/// What the bots of a run share.
-#[derive(Default)]
-pub struct Discovery {
-    /// A gate or a test guards the bot's format too, so that must be written down.
-    pub must_be_saved: Cell<bool>,
-    /// The run is about these few bots, so a URL that answers only 404 is most likely mistyped.
-    pub excuses_wrong_path: Cell<bool>,
-    /// Those that have yet to go into the record.
-    pub found: RefCell<Vec<FoundFormat>>,
-}
-
 pub struct FormatSearch {
     /// The bot has no format of its own, and has neither been understood nor searched.
     pub is_open: Cell<bool>,
     /// Its last answer was an error, or no board or move.
     was_misunderstood: Cell<bool>,
-    /// How a format that is found can be saved.
-    advice: String,
-    pub shared: Rc<Discovery>,
+    pub finder: Finder,
 }
 
 impl FormatSearch {
-    pub fn new(spec: &spec::BotSpec, shared: Rc<Discovery>) -> FormatSearch {
-        let bot = format!("{}={}", spec.name, spec.public_address);
-        let advice = match &spec.defined_at {
-            Some(place) => format!("add those keys to its entry, at {place}"),
-            None => format!(
-                "save it with `{}`, then give --roster roster.toml and the bot's name",
-                shell_words(["referee", "check", &bot, "--save", "roster.toml"])
-            ),
-        };
-        FormatSearch {
-            is_open: spec.is_bare.into(),
-            was_misunderstood: false.into(),
-            advice,
-            shared,
-        }
+    pub fn new(is_open: bool, finder: Finder) -> FormatSearch {
+        FormatSearch { is_open: is_open.into(), was_misunderstood: false.into(), finder }
     }
 
     /// `status` is 0 if no response came.
@@ -76,10 +50,9 @@ impl FormatSearch {
 
 impl WebBot {
     /// `keys` are those of a roster entry; with none it keeps the format that it has.
-    pub(super) fn settle_format(&self, keys: Option<&str>) -> Result<(), String> {
+    pub(super) fn settle_format(&self, keys: Option<&str>) -> Result<(), crate::spec::RosterError> {
         if let (Some(keys), true) = (keys, self.search.is_open.replace(false)) {
-            let (dialect, order) =
-                spec::read_format(keys, &self.web.dialect).map_err(|error| error.to_string())?;
+            let (dialect, order) = spec::read_format(keys, &self.web.dialect)?;
             self.format.replace(Format::new(&self.web, dialect, order));
         }
         Ok(())
@@ -87,7 +60,7 @@ impl WebBot {
 
     /// Returns whether the bot now has another format than the one that it was asked in.
     pub(super) async fn find_format(self: &Rc<Self>, rules: Rules) -> Result<bool, Failure> {
-        let (name, search) = (&self.name, &self.search);
+        let search = &self.search;
         if !(search.is_open.get() && search.was_misunderstood.take()) {
             return Ok(false);
         }
@@ -95,16 +68,7 @@ impl WebBot {
         if self.settle_format(Some(&keys)).is_err() {
             return Ok(false);
         }
-        let line = keys.trim_end().replace('\n', "; ");
-        console::note(&format!("Found the format of {name}: {line}"));
-        if search.shared.must_be_saved.get() {
-            return Err(Failure::Usage(format!(
-                "has a format of its own, which must be saved before a gate or a test can guard it; {}",
-                search.advice
-            )));
-        }
-        search.shared.found.borrow_mut().push(FoundFormat { bot: name.clone(), keys });
-        Ok(true)
+        search.finder.accept(keys).map(|()| true)
     }
 
     async fn look_for_format(self: &Rc<Self>, rules: Rules) -> Option<String> {
@@ -121,7 +85,7 @@ impl WebBot {
             }
         };
         let is_wrong_path =
-            !self.has_other_status.get() && self.search.shared.excuses_wrong_path.get();
+            !self.has_other_status.get() && self.search.finder.shared.excuses_wrong_path.get();
         match finding {
             Finding::Found(format) => return Some(self.tracer.hide(&format.keys("body"))),
             Finding::Nothing(closest) if !is_wrong_path => console::warn(&format!(

@@ -6,8 +6,7 @@ mod model;
 mod session;
 mod waiting;
 
-pub use format_search::Discovery;
-
+use super::finder::Finder;
 use super::link::Dialer;
 use super::{Abilities, Bot, BotOptions, Game, Session};
 use crate::game::{Mark, Position, Rules};
@@ -32,6 +31,8 @@ pub struct WebBot {
     search: FormatSearch,
     /// The roster says how many games it plays at once.
     has_own_limit: bool,
+    /// It gets a new process for each game.
+    restarts: bool,
     dialer: Dialer,
     client: Client,
     tracer: Tracer,
@@ -78,8 +79,9 @@ impl WebBot {
             name: spec.name.clone(),
             web: web.clone(),
             format: Format::new(web, web.dialect.clone(), spec.coordinates).into(),
-            search: FormatSearch::new(spec, options.discovery.clone()),
+            search: FormatSearch::new(spec.is_bare, Finder::new(spec, options.discovery.clone())),
             has_own_limit: spec.concurrency.is_some(),
+            restarts: spec.restart,
             dialer,
             client,
             tracer: options.tracer(spec),
@@ -120,7 +122,7 @@ impl Bot for WebBot {
         Abilities {
             sees_history: Slot::OF_HISTORY.into_iter().any(|slot| format.requests.needs(slot)),
             from_position: !dialect.keeps_the_game(),
-            games_at_once: has_one_game.then_some(1),
+            games_at_once: (has_one_game || self.restarts).then_some(1),
             retries: self.web.model.is_some(),
             variants: Some(self.web.preset.variants()),
             is_stateless: !dialect.keeps_the_game(),
@@ -150,7 +152,7 @@ impl Bot for WebBot {
         Ok(())
     }
 
-    async fn start(&self) -> Result<(), Failure> {
+    async fn start(&self, _rules: Rules) -> Result<(), Failure> {
         match self.connect().await {
             Err(Failure::Bot(reason, _)) if self.web.model.is_some() => {
                 Err(Failure::Unplayed(format!("has a provider that {}", reason.message)))
@@ -162,7 +164,7 @@ impl Bot for WebBot {
     /// A model's moves cost money, and a server that keeps the game would be left with half of one.
     fn is_cold(&self) -> bool {
         let takes_warm_up = self.web.model.is_none() && !self.web.dialect.keeps_the_game();
-        takes_warm_up && self.dialer.is_cold()
+        takes_warm_up && (!self.restarts || self.search.is_open.get()) && self.dialer.is_cold()
     }
 
     async fn change_format(self: Rc<Self>, rules: Rules) -> Result<bool, Failure> {
@@ -173,7 +175,7 @@ impl Bot for WebBot {
         self.search.is_open.set(false);
     }
 
-    fn keep_format(&self, keys: Option<&str>) -> Result<(), String> {
+    fn keep_format(&self, keys: Option<&str>) -> Result<(), crate::spec::RosterError> {
         self.settle_format(keys)
     }
 

@@ -140,7 +140,7 @@ impl Session for WebSession {
 
     async fn finish(&mut self, ending: &Ending<'_>) {
         if let Some(process) = &self.process
-            && ending.is_stuck
+            && (ending.is_stuck || self.bot.restarts)
         {
             process.retire();
         }

@@ -12,6 +12,8 @@ use crate::transport::http::{Exchange, Unfollowed};
 use tokio::time::sleep_until;
 
 const NOT_FOUND: u16 = 404;
+/// Many a server refuses a method before it looks at the path.
+const SAY_NOTHING_OF_PATH: [u16; 3] = [NOT_FOUND, 405, 501];
 const PROXY_REFUSAL: u16 = 407;
 const TOO_MANY_REQUESTS: u16 = 429;
 /// What a gateway says while the program behind it starts.
@@ -58,7 +60,7 @@ impl WebSession {
         if sent.is_ok() && !UNAVAILABLE.contains(&exchange.response.status) {
             bot.dialer.startup.note_warm(self.process.as_deref());
         }
-        if exchange.response.status != NOT_FOUND && sent.is_ok() {
+        if !SAY_NOTHING_OF_PATH.contains(&exchange.response.status) && sent.is_ok() {
             bot.has_other_status.set(true);
         }
         sent
@@ -104,7 +106,7 @@ impl WebSession {
     fn check_status(&self, exchange: &Exchange, waits: u32) -> Result<(), Failure> {
         let (bot, response) = (&self.bot, &exchange.response);
         let is_wrong_path = !bot.has_other_status.get()
-            && bot.search.shared.excuses_wrong_path.get()
+            && bot.search.finder.shared.excuses_wrong_path.get()
             && !bot.supervisor.is_starting();
         match response.status {
             PROXY_REFUSAL => Err(Failure::Unplayed(

@@ -11,6 +11,10 @@ pub enum Slot {
     Board,
     Cells,
     Rows,
+    /// Ten items on 3x3, of which the first is not used.
+    CellsFrom1,
+    CellsByNumber,
+    Free,
     Me,
     Opponent,
     Moves,
@@ -33,6 +37,9 @@ impl Placeholder for Slot {
         ("board", Slot::Board),
         ("cells", Slot::Cells),
         ("rows", Slot::Rows),
+        ("cells_from_1", Slot::CellsFrom1),
+        ("cells_by_number", Slot::CellsByNumber),
+        ("free", Slot::Free),
         ("me", Slot::Me),
         ("opponent", Slot::Opponent),
         ("moves", Slot::Moves),
@@ -56,7 +63,8 @@ impl Slot {
     pub const OF_HISTORY: [Slot; 4] = [Slot::Moves, Slot::Last, Slot::LastRow, Slot::LastCol];
 
     pub fn shows_position(self) -> bool {
-        matches!(self, Slot::Board | Slot::Cells | Slot::Rows | Slot::Moves)
+        let lists = [Slot::Cells, Slot::Rows, Slot::CellsFrom1, Slot::CellsByNumber];
+        lists.contains(&self) || matches!(self, Slot::Board | Slot::Moves)
     }
 }
 
@@ -101,11 +109,28 @@ pub struct Symbols {
     pub is_relative: bool,
     /// What stands between the cells of `{board}`.
     pub separator: String,
+    /// How `{me}` and `{opponent}` write X and O, if not as the cells do.
+    pub sides: Option<[Value; 2]>,
 }
 
 impl Symbols {
     pub fn new(empty: Value, marks: [Value; 2]) -> Symbols {
-        Symbols { empty, marks, is_relative: false, separator: String::new() }
+        Symbols { empty, marks, is_relative: false, separator: String::new(), sides: None }
+    }
+
+    /// What a free cell holds, which may be its own number.
+    pub fn of_free_cell(&self, cell: usize) -> Value {
+        match self.empty.as_str() {
+            Some("{cell}") => cell.into(),
+            Some("{number}") => (cell + 1).into(),
+            Some("{cell_text}") => cell.to_string().into(),
+            Some("{number_text}") => (cell + 1).to_string().into(),
+            _ => self.empty.clone(),
+        }
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.of_free_cell(0) != self.empty
     }
 }
 

@@ -14,6 +14,9 @@ impl Dialect {
         if self.symbols != board.symbols {
             lines.push(format!("symbols = {}", symbols(&self.symbols)));
         }
+        if let Some([x, o]) = &self.symbols.sides {
+            lines.push(format!("sides = {{ {}, {} }}", symbol("x", x), symbol("o", o)));
+        }
         if (&self.move_item, &self.move_separator, self.move_base)
             != (&board.move_item, &board.move_separator, 0)
         {
@@ -35,12 +38,15 @@ fn key(key: &str, text: &str) -> String {
     format!("{key} = {}", toml::Value::from(text))
 }
 
-fn symbols(symbols: &Symbols) -> String {
-    let symbol = |name: &str, symbol: &Value| match symbol {
+fn symbol(name: &str, symbol: &Value) -> String {
+    match symbol {
         Value::String(text) => key(name, text),
         Value::Number(number) => format!("{name} = {number}"),
         _ => format!("{name} = {{ {} }}", key("json", &symbol.to_string())),
-    };
+    }
+}
+
+fn symbols(symbols: &Symbols) -> String {
     let [first, second] = if symbols.is_relative { ["own", "opponent"] } else { ["x", "o"] };
     let mut keys = vec![
         symbol("empty", &symbols.empty),

@@ -161,6 +161,9 @@ impl Reader<'_> {
         };
         (find(|a, b| a == b).or_else(|| find(str::eq_ignore_ascii_case)))
             .or_else(|| ["", " ", "_", ".", "-", "null"].contains(&text).then_some(None))
+            .or_else(|| {
+                (self.symbols.is_numbered() && parse_integer(text).is_some()).then_some(None)
+            })
     }
 
     /// A cell's number, `B2`, or `row,col` with or without brackets.

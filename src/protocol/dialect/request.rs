@@ -204,20 +204,45 @@ fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
     let (size, me) = (position.size(), position.turn());
     let last = position.moves().last().copied();
     let symbol = |cell: Option<Mark>| symbol(&dialect.symbols, cell, me);
-    let cells = || position.cells().iter().map(|&cell| symbol(cell));
+    let content = |(cell, mark): (usize, &Option<Mark>)| match mark {
+        None => dialect.symbols.of_free_cell(cell),
+        mark => symbol(*mark).clone(),
+    };
+    let cells = || position.cells().iter().enumerate().map(content);
+    let side = |mark: Mark| {
+        let own = dialect.symbols.sides.as_ref().map(|sides| {
+            let first = if dialect.symbols.is_relative { me } else { Mark::X };
+            &sides[usize::from(mark != first)]
+        });
+        plain(own.unwrap_or(symbol(Some(mark)))).into_owned()
+    };
     let nest = |items: Vec<Value>, length: usize| {
         items.chunks(length).map(Value::from).collect::<Vec<_>>()
     };
     match slot {
-        Slot::Board if dialect.symbols.separator.is_empty() => cells().map(plain).collect(),
-        Slot::Board => cells().map(plain).collect::<Vec<_>>().join(&dialect.symbols.separator),
-        Slot::Cells => Value::from_iter(cells().cloned()).to_string(),
+        Slot::Board => {
+            let texts: Vec<String> = cells().map(|cell| plain(&cell).into()).collect();
+            texts.join(&dialect.symbols.separator)
+        }
+        Slot::Cells => Value::from_iter(cells()).to_string(),
+        Slot::CellsFrom1 => {
+            let unused = if dialect.symbols.is_numbered() {
+                0.into()
+            } else {
+                dialect.symbols.empty.clone()
+            };
+            Value::from_iter([unused].into_iter().chain(cells())).to_string()
+        }
+        Slot::CellsByNumber => {
+            Value::from_iter((1..).map(|number: usize| number.to_string()).zip(cells())).to_string()
+        }
+        Slot::Free => position.cells().iter().filter(|cell| cell.is_none()).count().to_string(),
         Slot::Rows => {
-            let rows = nest(cells().cloned().collect(), size.cols());
+            let rows = nest(cells().collect(), size.cols());
             Value::from(if size.is_flat() { rows } else { nest(rows, size.rows()) }).to_string()
         }
-        Slot::Me => plain(symbol(Some(me))).into(),
-        Slot::Opponent => plain(symbol(Some(me.other()))).into(),
+        Slot::Me => side(me),
+        Slot::Opponent => side(me.other()),
         Slot::Moves => history(dialect, position),
         Slot::Uuid => uuid(question),
         Slot::Game => question.game.to_string(),

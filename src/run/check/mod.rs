@@ -36,9 +36,18 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     }
     trial.steps.push(Step::new("connects", Status::Passed, String::new()));
 
-    let is_on_stream = lineup.specs[0].address.protocol().is_some();
-    let mut checker =
-        Checker { player, is_on_stream, seed, games: 0, slowest: None, advice: Vec::new() };
+    let protocol = lineup.specs[0].address.protocol();
+    let (is_on_stream, is_function) =
+        (protocol.is_some(), protocol.is_some_and(|it| it.is_function));
+    let mut checker = Checker {
+        player,
+        is_on_stream,
+        is_function,
+        seed,
+        games: 0,
+        slowest: None,
+        advice: Vec::new(),
+    };
     let lopsided_seat = if player.abilities.seats.allows(Mark::O) { Mark::O } else { Mark::X };
     for (name, position) in [
         ("moves as X", Some(Position::new(rules))),
@@ -59,6 +68,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
 struct Checker<'a> {
     player: &'a Player,
     is_on_stream: bool,
+    is_function: bool,
     seed: u64,
     games: u64,
     slowest: Option<Duration>,
@@ -98,7 +108,9 @@ impl Checker<'_> {
             Err(Stop::Forfeit(fault)) => {
                 let (contestant, cause) = (&solo.contestant, solo.contestant.cause());
                 let advice = diagnosis::of_fault(&fault, contestant, &position, self.is_on_stream);
-                self.advice.extend(advice);
+                // Advice on lateness is about flushing, which a function need not do.
+                let applies = !(self.is_function && fault.kind == FaultKind::Timeout);
+                self.advice.extend(advice.filter(|_| applies));
                 let (sent, reply, cell) = (fault.sent.clone(), fault.reply.clone(), fault.cell);
                 let step = Step::new(name, Status::Failed, fault.message.clone());
                 Ok(Step { board, sent, reply, cell, fault: Some(*fault), cause, ..step })

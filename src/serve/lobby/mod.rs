@@ -167,6 +167,7 @@ impl Lobby<'_> {
             first_timeout: Some(self.settings.timeout),
             clock: None,
             sandbox: None,
+            has_default_timeout: false,
             supervisor: Rc::default(),
             readiness: Readiness::default(),
         })

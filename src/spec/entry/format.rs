@@ -5,12 +5,19 @@ use crate::spec::fields::{Field, Fields, RosterError};
 use regex::Regex;
 use serde_json::Value;
 
-pub const KEYS: [&str; 3] = ["symbols", "moves", "reply"];
+pub const KEYS: [&str; 4] = ["symbols", "sides", "moves", "reply"];
 const MAX_REPLIES: usize = 8;
 
 pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), RosterError> {
     if let Some(field) = table.get("symbols") {
         read_symbols(field, &mut dialect.symbols)?;
+    }
+    if let Some(field) = table.get("sides") {
+        let sides = field.table(&["x", "o"])?;
+        let [Some(x), Some(o)] = ["x", "o"].map(|key| sides.get(key)) else {
+            return Err(field.error("give both sides, as in { x = \"cross\", o = \"nought\" }"));
+        };
+        dialect.symbols.sides = Some([symbol(x)?, symbol(o)?]);
     }
     if let Some(field) = table.get("moves") {
         let moves = field.table(&["item", "separator", "base"])?;

@@ -2,8 +2,11 @@
 
 mod engine;
 mod format;
+mod function;
 mod http;
 mod launch;
+
+pub use function::{Described, read_found as read_calling};
 
 use super::address_error::AddressError;
 use super::each::Match;
@@ -16,7 +19,8 @@ use crate::secrets::Secrets;
 use std::path::Path;
 use std::sync::Arc;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
+    "restart",
     "name",
     "address",
     "start",
@@ -36,7 +40,9 @@ fn http_keys() -> Vec<&'static str> {
 
 /// The keys of an entry, or of `[defaults]`.
 pub fn fields<'t>(entry: &Field<'t>) -> Result<Fields<'t>, RosterError> {
-    let keys = [&KEYS[..], &launch::KEYS, &engine::KEYS, &http_keys(), &format::KEYS].concat();
+    let keys =
+        [&KEYS[..], &launch::KEYS, &engine::KEYS, &http_keys(), &format::KEYS, &function::KEYS]
+            .concat();
     entry.table_with_hint(&keys, " (options for the whole run go above the first [[bot]])")
 }
 
@@ -83,7 +89,22 @@ pub fn read<'t>(
             if let Some(field) = http_keys().iter().find_map(|key| table.get(key)) {
                 return Err(field.error("this key is for bots at an http:// or https:// address"));
             }
-            spec.line_format = read_line_format(&table, &spec.address)?;
+            match spec.address.protocol().is_some_and(|it| it.is_function) {
+                true => spec.described = function::read(&table)?,
+                false => spec.line_format = read_line_format(&table, &spec.address)?,
+            }
+        }
+    }
+    let is_function = spec.address.protocol().is_some_and(|it| it.is_function);
+    if let Some(field) =
+        function::KEYS.iter().find_map(|key| table.get(key)).filter(|_| !is_function)
+    {
+        return Err(field.error("this key is for a function at a python: or js: address"));
+    }
+    if let Some(field) = table.get("restart") {
+        spec.restart = field.parse(values::flag)?;
+        if spec.restart && spec.program().is_none() {
+            return Err(field.error("only a bot that the referee launches can be restarted"));
         }
     }
     let mut own_format = http::REQUEST_KEYS.iter().chain(&format::KEYS).chain(&["coordinates"]);
@@ -101,7 +122,8 @@ fn takes_default(spec: &BotSpec, key: &str) -> bool {
     let has_key = |key| spec.address.protocol().is_some_and(|it| it.keys.contains(&key));
     match key {
         "start" => false,
-        _ if launch::KEYS.contains(&key) => spec.program().is_some(),
+        _ if function::KEYS.contains(&key) => has_key("args"),
+        _ if launch::KEYS.contains(&key) || key == "restart" => spec.program().is_some(),
         _ if http_keys().contains(&key) => is_web,
         _ if format::KEYS.contains(&key) || key == "coordinates" => is_web || has_key(key),
         "send" | "info" | "line_end" => has_key(key),
@@ -132,7 +154,8 @@ pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinate
     let source = Source::new("the format", &text);
     let parsed = source.parse()?;
     let [field] = &source.fields(&parsed)[..] else { return Err(RosterError::TableInFormat) };
-    let table = field.table(&["method", "query", "body", "symbols", "reply", "coordinates"])?;
+    let table =
+        field.table(&["method", "query", "body", "symbols", "sides", "reply", "coordinates"])?;
     let mut dialect = dialect.clone();
     http::read_requests(&table, &mut dialect, &mut Secrets::default())?;
     Ok((dialect, table.parse("coordinates", values::coordinates)?.unwrap_or_default()))

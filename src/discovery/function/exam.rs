@@ -1,0 +1,106 @@
+//! Puts the probes to one way of calling, and finds the reading that makes the most of its results.
+
+use super::Host;
+use super::probes::{Probe, Skill};
+use crate::discovery::readings;
+use crate::game::{Cell, Position};
+use crate::protocol::Coordinates;
+use crate::protocol::dialect::Reply;
+use crate::protocol::function::{Calling, Outcome, Trial, Way, as_list};
+use crate::protocol::stream::Limits;
+
+/// A call that takes longer on so crowded a board is taken to hang.
+const SECONDS_PER_CALL: f64 = 1.0;
+
+/// A whole way of calling, with its move in each probe so far. `None` is no legal move.
+#[derive(Clone)]
+pub struct Fit {
+    pub calling: Calling,
+    pub moves: Vec<Option<Cell>>,
+}
+
+impl Fit {
+    pub fn illegal(&self) -> usize {
+        self.moves.iter().filter(|it| it.is_none()).count()
+    }
+
+    /// Illegal and poor moves. An illegal one counts twice, since a wrong reading gives many.
+    pub fn misses(&self, probes: &[Probe]) -> usize {
+        self.illegal() + self.misses_in(probes, |_| true)
+    }
+
+    pub fn misses_in(&self, probes: &[Probe], is_counted: impl Fn(Skill) -> bool) -> usize {
+        let is_miss = |(probe, cell): &(&Probe, &Option<Cell>)| {
+            is_counted(probe.skill) && !cell.is_some_and(|it| probe.good_moves.contains(&it))
+        };
+        probes.iter().zip(&self.moves).filter(is_miss).count()
+    }
+}
+
+/// A bot with a bug is still to be found, and a wrong reading is legal about half of the time.
+fn is_too_often(illegal: usize, asked: usize) -> bool {
+    illegal > 1 + asked / 6
+}
+
+/// Returns the best reading, or `None` as soon as none can stay within `max_misses`.
+pub async fn examine(
+    host: &mut dyn Host,
+    calling: &Calling,
+    probes: &[Probe],
+    max_misses: usize,
+) -> Option<Fit> {
+    let (mut outcomes, mut fits): (Vec<Outcome>, Vec<Fit>) = (Vec::new(), Vec::new());
+    for (seed, probe) in probes.iter().enumerate() {
+        let mut request = calling.request(&probe.position, 0, &Limits::default());
+        request.trial = Some(Trial { seed, seconds: SECONDS_PER_CALL });
+        let outcome = host.call(&calling.function, &request).await?;
+        // A reading that fails twice at the start is out, so none need be looked for later.
+        let found =
+            if seed < 2 { readings(calling, &outcome, &probe.position) } else { Vec::new() };
+        outcomes.push(outcome);
+        for calling in found {
+            if fits.iter().all(|fit| fit.calling != calling) {
+                fits.push(Fit { calling, moves: Vec::new() });
+            }
+        }
+        for fit in &mut fits {
+            let new = outcomes.iter().zip(probes).skip(fit.moves.len());
+            let moves: Vec<_> =
+                new.map(|(it, probe)| legal_move(&fit.calling, it, &probe.position)).collect();
+            fit.moves.extend(moves);
+        }
+        fits.retain(|fit| {
+            !is_too_often(fit.illegal(), seed + 1) && fit.misses(probes) <= max_misses
+        });
+        if fits.is_empty() && seed >= 1 {
+            return None;
+        }
+    }
+    fits.into_iter().min_by_key(|fit| (fit.illegal(), fit.misses(probes)))
+}
+
+fn legal_move(calling: &Calling, outcome: &Outcome, position: &Position) -> Option<Cell> {
+    let (cell, mark) = readings::legal_move(position, &calling.answer(outcome, position).ok()?)?;
+    mark.is_none_or(|mark| mark == position.turn()).then_some(cell)
+}
+
+/// The plain reading comes first, so that it is the one that is kept when several agree.
+fn readings(calling: &Calling, outcome: &Outcome, position: &Position) -> Vec<Calling> {
+    let Way::Described(description) = &calling.way else { return vec![calling.clone()] };
+    let with = |reply: Option<Reply>, order: Coordinates| {
+        let mut description = description.clone();
+        description.in_place = reply.is_none();
+        description.dialect.replies = reply.map_or(description.dialect.replies, |it| vec![it]);
+        Calling { way: Way::Described(description), order, ..calling.clone() }
+    };
+    // A list of the free cells is no move, though its first item is always a legal one.
+    let free = position.cells().iter().filter(|cell| cell.is_none()).count();
+    let is_list = outcome.returned.as_array().is_some_and(|it| it.len() == free && free > 3);
+    let text = as_list(&outcome.returned, position.cells().len()).to_string();
+    let mut found = vec![with(None, calling.order), calling.clone()];
+    if !is_list {
+        let others = readings::of(&text, &description.dialect.symbols, position, false);
+        found.extend(others.into_iter().map(|it| with(Some(it.reading.reply), it.reading.order)));
+    }
+    found
+}
