@@ -49,7 +49,7 @@ impl Remote {
     pub async fn dial(&self, watch: &Stopwatch) -> Result<TcpStream, Failure> {
         let since = Stopwatch::start();
         loop {
-            match self.connect_uncharged(watch, self.dial_each_address()).await {
+            match self.connect_uncharged(watch, self.dial_each_address(watch)).await {
                 Ok(stream) => return Ok(stream),
                 Err(error) if error.kind() == ErrorKind::AddrNotAvailable => {
                     await_free_port(&since, watch).await?
@@ -83,15 +83,15 @@ impl Remote {
         outcome
     }
 
-    pub async fn addresses(&self) -> io::Result<Vec<IpAddr>> {
+    pub async fn addresses(&self, watch: &Stopwatch) -> io::Result<Vec<IpAddr>> {
         if self.addresses.borrow().is_empty() {
-            self.addresses.replace(look_up(&self.host).await?);
+            self.addresses.replace(self.connect_uncharged(watch, look_up(&self.host)).await?);
         }
         Ok(self.addresses.borrow().clone())
     }
 
-    async fn dial_each_address(&self) -> io::Result<TcpStream> {
-        let addresses = self.addresses().await?;
+    async fn dial_each_address(&self, watch: &Stopwatch) -> io::Result<TcpStream> {
+        let addresses = self.addresses(watch).await?;
         let mut failure = None;
         for (index, &ip) in addresses.iter().enumerate() {
             let address = SocketAddr::new(ip, self.port.get());

@@ -158,6 +158,12 @@ fn a_slow_handshake_is_not_charged_to_the_move() {
 }
 
 #[test]
+fn a_server_that_listens_long_before_its_first_handshake_is_waited_for() {
+    let route = Route::over_tls(&Server::board(play_first), std::time::Duration::from_secs(6));
+    assert_clean(plays_cleanly(&route.url, &format!("{} --timeout 2s --wait 1m", route.options)));
+}
+
+#[test]
 fn plain_http_needs_no_root_certificates() {
     let bot = Server::board(play_first);
     assert_clean(

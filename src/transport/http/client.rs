@@ -70,26 +70,21 @@ impl Client {
     /// Checks that the bot can be reached, its certificate included, without asking for a move.
     /// The next request takes that connection: a hand-written server may die of an empty one.
     pub async fn probe(&self) -> Result<(), Failure> {
+        if let Some(idle) = self.pool.take(&self.origin()) {
+            self.pool.keep(idle, &self.occupancy);
+            return Ok(());
+        }
         let watch = Stopwatch::start();
-        let connection = match self.pool.take(&self.origin()) {
-            Some(idle) => idle,
-            None => {
-                let new = self.new_connection(&watch).await?;
-                let opening = self.remote.connect_uncharged(&watch, new.open());
-                let opening = async { opening.await.map_err(|error| self.failure(&error)) };
-                let opened = watch
-                    .within(
-                        Some(self.timeout),
-                        self.occupancy.with_room(opening, self.timeout, || self.close_idle()),
-                    )
-                    .await;
-                opened.unwrap_or_else(|| {
-                    Err(failure::timed_out(&self.remote, self.proxy.as_ref()))
-                })?;
-                new
-            }
-        };
-        self.pool.keep(connection, &self.occupancy);
+        let new = self.new_connection(&watch).await?;
+        let opening = self.remote.connect_uncharged(&watch, new.open());
+        let opening = self.occupancy.with_room(opening, self.timeout, || self.close_idle());
+        match watch.within(Some(self.timeout), opening).await {
+            Some(Ok(())) => self.pool.keep(new, &self.occupancy),
+            Some(Err(error)) => return Err(self.failure(&error)),
+            // A server may listen long before it is ready for a handshake.
+            None if self.scheme == "https" && self.proxy.is_none() => {}
+            None => return Err(failure::timed_out(&self.remote, self.proxy.as_ref())),
+        }
         Ok(())
     }
 
@@ -226,7 +221,7 @@ impl Client {
             builder = builder.no_proxy();
         }
         if self.proxy.is_none() {
-            let found = self.remote.connect_uncharged(watch, self.remote.addresses()).await;
+            let found = self.remote.addresses(watch).await;
             let found = found.map_err(|error| self.remote.failure(&error))?;
             let addresses: Vec<_> = found.into_iter().map(|ip| SocketAddr::new(ip, 0)).collect();
             builder = builder.resolve_to_addrs(&self.remote.host, &addresses);
