@@ -1,8 +1,8 @@
 //! Asks a language model for a move, and tells it when one was bad.
 
-use super::session::WebSession;
+use super::waiting::Caller;
 use crate::bot::Turn;
-use crate::protocol::dialect::Question;
+use crate::protocol::dialect::{Question, Requests};
 use crate::protocol::http::Request;
 use crate::protocol::{Answer, Failure, chat};
 use crate::transport::Tracer;
@@ -25,32 +25,33 @@ impl Dialogue {
             _ => reply,
         })
     }
-}
 
-impl WebSession {
-    pub(super) async fn ask_model(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        let (bot, position) = (self.bot.clone(), turn.position);
-        let Some(model) = &bot.web.model else {
-            return Err(Failure::Referee("the bot is no model".into()));
-        };
+    pub async fn ask(
+        &mut self,
+        model: &chat::Model,
+        caller: &mut Caller,
+        requests: &Requests,
+        turn: &Turn<'_>,
+    ) -> Result<Answer, Failure> {
+        let position = turn.position;
         let values = chat::prompt_values(position);
-        let question =
-            Question { values: &values, ..Question::new(position, self.game, bot.nonce) };
-        let (dialogue, requests) = (&mut self.dialogue, &self.format.requests);
-        let reply = dialogue.reply.take().unwrap_or_default();
+        let question = Question {
+            values: &values,
+            ..Question::new(position, caller.game, caller.server.nonce)
+        };
+        let reply = self.reply.take().unwrap_or_default();
         match turn.rejected {
-            Some(rejected) => dialogue
+            Some(rejected) => self
                 .said
                 .extend([reply, chat::correction(model, &rejected.reason.message, position)]),
-            None => dialogue.said = vec![question.text(&model.prompt(), &requests.dialect)],
+            None => self.said = vec![question.text(&model.prompt(), &requests.dialect)],
         }
-        let request =
-            Request { body: Some(model.body(&dialogue.said)), ..requests.request(&question) };
-        let completion = chat::read(self.send(request, turn.watch).await?)
+        let request = Request { body: Some(model.body(&self.said)), ..requests.request(&question) };
+        let completion = chat::read(caller.send(request, turn.watch).await?)
             .ok_or_else(|| Failure::Referee("a checked completion could not be read".into()))?;
-        *self.usage.tokens.get_or_insert_default() += completion.tokens;
+        *caller.usage.tokens.get_or_insert_default() += completion.tokens;
         let answer = model.answer(&completion, position);
-        self.dialogue.reply = Some(completion.text);
+        self.reply = Some(completion.text);
         answer
     }
 }

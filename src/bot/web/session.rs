@@ -1,105 +1,91 @@
 //! One game with a bot behind HTTP.
 
+use super::format::Format;
+use super::format_search::FormatSearch;
+use super::kept_game::KeptGame;
 use super::model::Dialogue;
-use super::{Format, WebBot};
+use super::server::Server;
+use super::waiting::Caller;
 use crate::bot::link::add_process_evidence;
 use crate::bot::{Ending, Evidence, Session, Turn, Usage};
 use crate::protocol::dialect::{Question, read_reply};
 use crate::protocol::{Answer, Failure, page};
 use crate::record::FaultReason;
-use crate::transport::Tracer;
-use crate::transport::http::{Cookies, Exchange};
-use crate::transport::process::InUse;
 use async_trait::async_trait;
 use std::rc::Rc;
-use std::sync::Arc;
 
 pub struct WebSession {
-    pub(super) bot: Rc<WebBot>,
-    pub(super) format: Rc<Format>,
-    pub(super) game: u64,
-    pub(super) tracer: Tracer,
-    pub(super) exchange: Option<Exchange>,
-    /// What `keep` names, once a server that keeps the game has begun one.
-    pub(super) kept: Option<Vec<(String, String)>>,
-    pub(super) dialogue: Dialogue,
-    pub(super) cookies: Arc<Cookies>,
-    pub(super) process: Option<InUse>,
-    pub(super) has_hung_up: bool,
-    pub(super) usage: Usage,
+    caller: Caller,
+    search: Rc<FormatSearch>,
+    format: Rc<Format>,
+    kept_game: KeptGame,
+    dialogue: Dialogue,
+    /// The bot's process ends with the game.
+    restarts: bool,
 }
 
 impl WebSession {
-    pub fn new(bot: Rc<WebBot>, game: u64) -> WebSession {
-        let (format, tracer) = (bot.format.borrow().clone(), bot.tracer.in_game(game));
-        WebSession {
-            bot,
-            format,
-            game,
-            tracer,
-            exchange: None,
-            kept: None,
-            dialogue: Dialogue::default(),
-            cookies: Arc::default(),
-            process: None,
-            has_hung_up: false,
-            usage: Usage::default(),
-        }
+    pub fn new(
+        server: Rc<Server>,
+        search: Rc<FormatSearch>,
+        game: u64,
+        restarts: bool,
+    ) -> WebSession {
+        let (caller, format) = (Caller::new(server, game), search.format());
+        let (kept_game, dialogue) = Default::default();
+        WebSession { caller, search, format, kept_game, dialogue, restarts }
     }
 
     async fn call(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
         let format = self.format.clone();
-        let request =
-            format.requests.request(&Question::new(turn.position, self.game, self.bot.nonce));
-        let body = self.send(request, turn.watch).await;
+        let request = format.requests.request(&Question::new(
+            turn.position,
+            self.caller.game,
+            self.caller.server.nonce,
+        ));
+        let body = self.caller.send(request, turn.watch).await;
         let answer = body.and_then(|body| {
             read_reply(&format.requests.dialect, format.order, turn.position, body)
         });
-        if self.bot.search.is_open.get() {
-            let status = self.exchange.as_ref().map_or(0, |exchange| exchange.response.status);
-            self.bot.search.note_answer(turn.position, status, &answer);
+        if self.search.is_open.get() {
+            let status =
+                self.caller.exchange.as_ref().map_or(0, |exchange| exchange.response.status);
+            self.search.note_answer(turn.position, status, &answer);
         }
         answer
-    }
-
-    /// Whether a launched bot that gave no answer died of something other than this request.
-    async fn died_apart(&self) -> bool {
-        match (&self.process, &self.exchange) {
-            (Some(process), Some(exchange)) if self.has_hung_up => {
-                process.has_ended_apart(exchange.was_delivered).await
-            }
-            _ => false,
-        }
     }
 }
 
 #[async_trait(?Send)]
 impl Session for WebSession {
     async fn begin(&mut self) -> Result<(), Failure> {
-        self.process = None;
-        let revived = self.bot.dialer.revive_with(async || self.bot.knock().await).await;
-        self.process = self.bot.dialer.process().map(InUse::new);
-        revived.map(drop)
+        self.caller.begin().await
     }
 
     async fn probe(&mut self) -> Result<(), Failure> {
-        let is_known = self.exchange.is_some() || self.bot.web.model.is_some();
-        if is_known { Ok(()) } else { self.bot.probe().await }
+        let is_known = self.caller.exchange.is_some() || self.caller.server.web.model.is_some();
+        if is_known { Ok(()) } else { self.caller.server.client.probe().await }
     }
 
     async fn play(&mut self, turn: &Turn<'_>) -> Result<Answer, Failure> {
-        if self.bot.web.dialect.keeps_the_game() {
-            return Box::pin(self.play_in_kept_game(turn)).await;
+        if self.caller.server.web.dialect.keeps_the_game() {
+            return Box::pin(self.kept_game.play(&mut self.caller, &self.format, turn)).await;
         }
         // The bot keeps no state, so it may have been replaced since its last move.
-        if self.process.is_some() {
+        if self.caller.process.is_some() {
             turn.watch.uncharged(self.begin()).await?;
         }
-        if self.bot.web.model.is_some() {
-            return Box::pin(self.ask_model(turn)).await;
+        if let Some(model) = &self.caller.server.clone().web.model {
+            return Box::pin(self.dialogue.ask(
+                model,
+                &mut self.caller,
+                &self.format.requests,
+                turn,
+            ))
+            .await;
         }
         let answer = self.call(turn).await;
-        if answer.is_err() && Box::pin(turn.watch.uncharged(self.died_apart())).await {
+        if answer.is_err() && Box::pin(turn.watch.uncharged(self.caller.died_apart())).await {
             turn.watch.uncharged(self.begin()).await?;
             return self.call(turn).await;
         }
@@ -107,40 +93,47 @@ impl Session for WebSession {
     }
 
     fn take_message(&mut self) -> Option<String> {
-        self.dialogue.last_reply(&self.tracer)
+        self.dialogue.last_reply(&self.caller.tracer)
     }
 
     fn give_up(&mut self) -> Option<FaultReason> {
-        self.process.as_ref()?.retire();
+        self.caller.process.as_ref()?.retire();
         None
     }
 
     fn usage(&self) -> Usage {
-        self.usage
+        self.caller.usage
     }
 
     async fn evidence(&mut self) -> Evidence {
         let mut evidence = Evidence::default();
-        if let Some(exchange) = &self.exchange {
+        if let Some(exchange) = &self.caller.exchange {
             let mut sent = format!("{} {}", exchange.request.method, exchange.request.target);
             if let Some(body) = &exchange.request.body {
                 sent = format!("{sent}\n{body}");
             }
-            evidence.sent = self.tracer.excerpt(sent.as_bytes(), 0);
+            evidence.sent = self.caller.tracer.excerpt(sent.as_bytes(), 0);
             let as_text = page::text_of(&exchange.response.body).map(String::into_bytes);
-            let reply =
-                || self.tracer.excerpt(as_text.as_deref().unwrap_or(&exchange.response.body), 0);
-            evidence.reply = self.dialogue.last_reply(&self.tracer).or_else(reply);
+            let reply = || {
+                self.caller.tracer.excerpt(as_text.as_deref().unwrap_or(&exchange.response.body), 0)
+            };
+            evidence.reply = self.dialogue.last_reply(&self.caller.tracer).or_else(reply);
         }
-        if let Some(process) = &self.process {
-            add_process_evidence(&mut evidence, process, self.has_hung_up, &self.tracer).await;
+        if let Some(process) = &self.caller.process {
+            add_process_evidence(
+                &mut evidence,
+                process,
+                self.caller.has_hung_up,
+                &self.caller.tracer,
+            )
+            .await;
         }
         evidence
     }
 
     async fn finish(&mut self, ending: &Ending<'_>) {
-        if let Some(process) = &self.process
-            && (ending.is_stuck || self.bot.restarts)
+        if let Some(process) = &self.caller.process
+            && (ending.is_stuck || self.restarts)
         {
             process.retire();
         }

@@ -1,14 +1,18 @@
 //! Sends a request, and sends it again for as long as the supervisor says to.
 
-use super::session::WebSession;
+use super::server::Server;
+use crate::bot::Usage;
 use crate::protocol::http::Request;
 use crate::protocol::{Failure, chat};
 use crate::record::{FaultKind, FaultReason};
 use crate::secrets::public_address;
 use crate::supervise::{Action, Host, Observation};
 use crate::text::{duration, printable, shorten};
-use crate::transport::Stopwatch;
-use crate::transport::http::{Exchange, Unfollowed};
+use crate::transport::http::{Cookies, Exchange, Unfollowed};
+use crate::transport::process::InUse;
+use crate::transport::{Stopwatch, Tracer};
+use std::rc::Rc;
+use std::sync::Arc;
 use tokio::time::sleep_until;
 
 const NOT_FOUND: u16 = 404;
@@ -19,29 +23,64 @@ const TOO_MANY_REQUESTS: u16 = 429;
 /// What a gateway says while the program behind it starts.
 const UNAVAILABLE: [u16; 2] = [502, 503];
 
-impl WebSession {
+/// Makes the requests of one game.
+pub struct Caller {
+    pub server: Rc<Server>,
+    pub game: u64,
+    pub tracer: Tracer,
+    /// The latest.
+    pub exchange: Option<Exchange>,
+    pub process: Option<InUse>,
+    pub has_hung_up: bool,
+    pub usage: Usage,
+    cookies: Arc<Cookies>,
+}
+
+impl Caller {
+    pub fn new(server: Rc<Server>, game: u64) -> Caller {
+        let (tracer, cookies) = (server.tracer.in_game(game), Arc::default());
+        let (exchange, process, has_hung_up, usage) = Default::default();
+        Caller { server, game, tracer, exchange, process, has_hung_up, usage, cookies }
+    }
+
+    /// Launches the bot again if it has to be.
+    pub async fn begin(&mut self) -> Result<(), Failure> {
+        self.process = None;
+        let revived = self.server.dialer.revive_with(async || self.server.knock().await).await;
+        self.process = self.server.dialer.process().map(InUse::new);
+        revived.map(drop)
+    }
+
+    /// Whether a launched bot that gave no answer died of something other than this request.
+    pub async fn died_apart(&self) -> bool {
+        match (&self.process, &self.exchange) {
+            (Some(process), Some(exchange)) if self.has_hung_up => {
+                process.has_ended_apart(exchange.was_delivered).await
+            }
+            _ => false,
+        }
+    }
+
     /// Returns the body of a 2xx response. No wait is charged to `watch`.
-    pub(super) async fn send(
-        &mut self,
-        request: Request,
-        watch: &Stopwatch,
-    ) -> Result<&[u8], Failure> {
-        let (bot, charged) = (self.bot.clone(), watch.elapsed());
+    pub async fn send(&mut self, request: Request, watch: &Stopwatch) -> Result<&[u8], Failure> {
+        let (server, charged) = (self.server.clone(), watch.elapsed());
         let (mut request, mut attempts) = (request, 0);
         loop {
-            while let Some(until) = bot.supervisor.busy_until() {
+            while let Some(until) = server.supervisor.busy_until() {
                 Box::pin(watch.uncharged(sleep_until(until.into()))).await;
             }
             let sent = self.send_once(request, watch).await;
             let exchange = self.exchange.as_ref().expect("it has been sent");
             if !self.is_turned_away(&sent, exchange) {
                 sent?;
-                bot.supervisor.observe(Observation::Served);
+                server.supervisor.observe(Observation::Served);
                 self.check_status(exchange, attempts)?;
                 break;
             }
             let retry_after = exchange.response.retry_after;
-            match bot.supervisor.observe(Observation::Busy { retry_after, attempts: attempts + 1 })
+            match server
+                .supervisor
+                .observe(Observation::Busy { retry_after, attempts: attempts + 1 })
             {
                 Action::Wait(_) => request = exchange.request.clone(),
                 _ => return Err(self.give_up_on(sent, exchange, attempts)),
@@ -53,26 +92,26 @@ impl WebSession {
     }
 
     async fn send_once(&mut self, request: Request, watch: &Stopwatch) -> Result<(), Failure> {
-        let (bot, exchange) = (&self.bot, self.exchange.insert(Exchange::new(request)));
-        let sent = bot.client.call(exchange, &self.cookies, watch, &self.tracer).await;
+        let (server, exchange) = (&self.server, self.exchange.insert(Exchange::new(request)));
+        let sent = server.client.call(exchange, &self.cookies, watch, &self.tracer).await;
         self.has_hung_up =
             matches!(&sent, Err(Failure::Bot(reason, _)) if reason.kind.is_silence());
         if sent.is_ok() && !UNAVAILABLE.contains(&exchange.response.status) {
-            bot.dialer.startup.note_warm(self.process.as_deref());
+            server.dialer.startup.note_warm(self.process.as_deref());
         }
         if !SAY_NOTHING_OF_PATH.contains(&exchange.response.status) && sent.is_ok() {
-            bot.has_other_status.set(true);
+            server.has_other_status.set(true);
         }
         sent
     }
 
     fn is_provider(&self) -> bool {
-        self.bot.supervisor.policy.host == Host::Provider
+        self.server.supervisor.policy.host == Host::Provider
     }
 
     /// Whether the server has only said that it cannot take the request now.
     fn is_turned_away(&self, sent: &Result<(), Failure>, exchange: &Exchange) -> bool {
-        let (bot, response) = (&self.bot, &exchange.response);
+        let (server, response) = (&self.server, &exchange.response);
         match sent {
             Ok(()) if self.is_provider() => chat::is_passing_error(response.status, &response.body),
             // Only 429 says for certain that nothing was done.
@@ -85,8 +124,8 @@ impl WebSession {
             Err(failure) => {
                 failure.kind() == Some(FaultKind::Disconnected)
                     && !exchange.was_delivered
-                    && bot.supervisor.is_starting()
-                    && !bot.dialer.startup.wait_to_connect.is_zero()
+                    && server.supervisor.is_starting()
+                    && !server.dialer.startup.wait_to_connect.is_zero()
                     && self.process.as_ref().is_none_or(|process| process.exit().is_none())
             }
         }
@@ -104,10 +143,8 @@ impl WebSession {
     }
 
     fn check_status(&self, exchange: &Exchange, waits: u32) -> Result<(), Failure> {
-        let (bot, response) = (&self.bot, &exchange.response);
-        let is_wrong_path = !bot.has_other_status.get()
-            && bot.search.finder.shared.excuses_wrong_path.get()
-            && !bot.supervisor.is_starting();
+        let (server, response) = (&self.server, &exchange.response);
+        let is_wrong_path = server.has_wrong_path() && !server.supervisor.is_starting();
         match response.status {
             PROXY_REFUSAL => Err(Failure::Unplayed(
                 "is behind a proxy that refused the request (HTTP status 407); \
@@ -144,7 +181,7 @@ impl WebSession {
                 let address = self.tracer.hide(&public_address(&url[..url::Position::AfterPath]));
                 format!(
                     ", a redirect to another origin, which is not followed; if you trust it, use the address {}{}",
-                    self.bot.web.preset.prefix(),
+                    self.server.web.preset.prefix(),
                     printable(&shorten(&address, 300))
                 )
             }
