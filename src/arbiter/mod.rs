@@ -63,14 +63,14 @@ pub async fn play(
     playing.check_the_winner_can_move(forced).await?;
 
     let GameInProgress { mut seats, position, times_us, messages, mut faults } = playing;
-    faults.sort_by_cached_key(|fault| fault.seat == Mark::O);
+    faults.sort_by_key(|fault| fault.seat == Mark::O);
     let result = GameResult::of(&position, &faults)
         .ok_or_else(|| Error::bug(format!("game {} ended without a result", game.number)))?;
     tokio::join!(seats.x.finish(&position, &faults), seats.o.finish(&position, &faults));
     let answered = BySeat::from_fn(|seat| seats[seat].has_answered());
     let mut retries = seats.x.take_retries();
     retries.append(&mut seats.o.take_retries());
-    retries.sort_by_cached_key(|fault| fault.ply);
+    retries.sort_by_key(|fault| fault.ply);
     let record = GameRecord {
         game: game.number,
         x: game.names.x.to_string(),

@@ -204,7 +204,7 @@ fn symbols(triple: &Value) -> Symbols {
 /// The first of each list, then the second of each, and so on.
 fn interleave<T>(lists: impl Iterator<Item = Vec<T>>) -> Vec<T> {
     let mut ranked: Vec<(usize, T)> = lists.flat_map(|list| list.into_iter().enumerate()).collect();
-    ranked.sort_by_cached_key(|(rank, _)| *rank);
+    ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, item)| item).collect()
 }
 

@@ -112,7 +112,7 @@ fn balanced(contests: Vec<Position>) -> Vec<Position> {
 
 /// No two of a seat have the same free cells.
 fn most_crowded(mut positions: Vec<Position>, per_seat: usize) -> Vec<Position> {
-    positions.sort_by_cached_key(|position| std::cmp::Reverse(position.moves().len()));
+    positions.sort_by_key(|position| std::cmp::Reverse(position.moves().len()));
     let mut chosen = BySeat::<Vec<Position>>::default();
     for position in positions {
         let of_seat = &mut chosen[position.turn()];

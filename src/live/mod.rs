@@ -14,7 +14,7 @@ use crate::record::Header;
 use crate::run::{Lineup, Outputs};
 use crate::score::summary::Summary;
 use crate::spec::{Endpoint, is_named_after_host};
-use crate::transport::{spawn, tcp};
+use crate::transport::tcp;
 use follower::Follower;
 use snapshot::{Ending, Snapshot};
 use std::cell::RefCell;
@@ -22,7 +22,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::sync::{oneshot, watch};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, spawn_local};
 use view::Run;
 
 /// Between snapshots: short enough to show each move of a paced game, and long at full speed.
@@ -78,7 +78,7 @@ impl LivePage {
         let delivered = server::start(listener, run, receiver)
             .map_err(|error| Error::Run(format!("--watch cannot serve its page: {error}")))?;
         let gap = if settings.pace.is_zero() { FULL_SPEED_GAP } else { PACED_GAP };
-        let publishing = spawn(publish(follower.clone(), snapshots.clone(), gap));
+        let publishing = spawn_local(publish(follower.clone(), snapshots.clone(), gap));
         Ok(LivePage { url, follower, snapshots, publishing, delivered })
     }
 

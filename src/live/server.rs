@@ -7,7 +7,7 @@ use crate::report::html::live_page;
 use crate::transport::server::{
     self, PLAIN_TEXT, Request, Response, StatusCode, query_value, respond,
 };
-use crate::transport::{spawn, tcp};
+use crate::transport::tcp;
 use hyper::body::Bytes;
 use hyper::header::{CACHE_CONTROL, HeaderValue};
 use std::cell::Cell;
@@ -18,7 +18,7 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, LocalOptions};
 use tokio::sync::{oneshot, watch};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, sleep_until, timeout};
 
 /// A request for news is answered after this long even if there is none, so that a page can tell a
@@ -82,7 +82,7 @@ async fn serve(
     let (sender, states) = watch::channel(next_state(&mut snapshots));
     let expected_until = Cell::new(Instant::now());
     let site = Rc::new(Site { page: live_page().into(), states, expected_until });
-    let accepting = spawn(accept(listener, site.clone()));
+    let accepting = spawn_local(accept(listener, site.clone()));
     while !sender.borrow().is_final && snapshots.changed().await.is_ok() {
         sender.send_replace(next_state(&mut snapshots));
     }
@@ -109,7 +109,7 @@ async fn accept(listener: TcpListener, site: Rc<Site>) {
             oldest.abort();
             let _ = oldest.await;
         }
-        open.push_back(spawn(server::serve_connection(stream, handler.clone())));
+        open.push_back(spawn_local(server::serve_connection(stream, handler.clone())));
     }
 }
 

@@ -3,13 +3,13 @@
 use crate::error::{Error, Result};
 use crate::os;
 use crate::text::reason;
-use crate::transport::{heartbeat, poll_after_quick_replies, process, spawn};
+use crate::transport::{heartbeat, poll_after_quick_replies, process};
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
 use std::io;
 use tokio::runtime::{Builder, LocalOptions};
-use tokio::task::spawn_local;
+use tokio::task::{spawn_local};
 
 thread_local! {
     static INTERRUPTION: OnceCell<Shared<LocalBoxFuture<'static, ()>>> = const { OnceCell::new() };
@@ -24,8 +24,8 @@ pub fn block_on<T: 'static>(work: LocalBoxFuture<'static, Result<T>>) -> Result<
         .map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
         os::survive_file_size_limit().map_err(cannot_start)?;
-        spawn(heartbeat());
-        spawn(poll_after_quick_replies());
+        spawn_local(heartbeat());
+        spawn_local(poll_after_quick_replies());
         // As a task of its own, waking it costs no system call.
         let outcome = spawn_local(work).await;
         process::end_all().await;

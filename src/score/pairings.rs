@@ -45,7 +45,7 @@ impl Pairings {
             let row = self.0.get(bot).into_iter().flatten();
             let mut row: Vec<_> =
                 row.map(|(o, tally)| (BySeat { x, o: place_of[*o as usize] }, tally)).collect();
-            row.sort_by_cached_key(|(bots, _)| bots.o);
+            row.sort_by_key(|(bots, _)| bots.o);
             row
         })
     }

@@ -287,7 +287,7 @@ impl Tally {
     /// The header's bots, and then the others by name.
     fn fixed_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.bots.len()).collect();
-        order.sort_by_cached_key(|&bot| (bot.min(self.header.bots.len()), &self.bots[bot].name));
+        order.sort_by_key(|&bot| (bot.min(self.header.bots.len()), &self.bots[bot].name));
         order
     }
 }

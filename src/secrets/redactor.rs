@@ -82,7 +82,7 @@ impl Redactor {
         let (text, starts) = unescape(bytes);
         let escaped = values(&text[..]).map(|value| starts[value.start]..starts[value.end]);
         let mut found: Vec<_> = values(bytes).chain(escaped).collect();
-        found.sort_by_cached_key(|secret| secret.start);
+        found.sort_by_key(|secret| secret.start);
         found
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Source<'a> {
 
     pub fn fields<'t>(&'t self, table: &'t DeTable<'t>) -> Vec<Field<'t>> {
         let mut entries: Vec<_> = table.iter().collect();
-        entries.sort_by_cached_key(|(key, _)| key.span().start);
+        entries.sort_by_key(|(key, _)| key.span().start);
         let field = |(key, value): (&'t Spanned<_>, &'t Spanned<DeValue<'t>>)| {
             let name: &std::borrow::Cow<'t, str> = key.get_ref();
             Field { source: self, key: name, span: key.span(), value: value.get_ref() }

@@ -136,7 +136,7 @@ impl Process {
 
     fn drain(&mut self, mut pipe: PipeReader, tracer: &Tracer) {
         let (state, mut traced) = (self.state.clone(), TracedStream::new(tracer.clone(), "!"));
-        self.drains.push(super::spawn(async move {
+        self.drains.push(tokio::task::spawn_local(async move {
             let mut chunk = Vec::with_capacity(16 * TAIL_LENGTH);
             while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
                 traced.push(&chunk);
@@ -338,7 +338,7 @@ fn start_reaper() -> io::Result<()> {
     }
     let mut events = ChildEvents::listen()?;
     let _ = INHERITED.with(|inherited| inherited.set(os::children()));
-    super::spawn(async move {
+    tokio::task::spawn_local(async move {
         loop {
             let _ = timeout(TICK, events.next()).await;
             reap();

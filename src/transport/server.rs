@@ -1,6 +1,6 @@
 //! A small HTTP/1.1 server on the referee's own thread, for `serve` and for the `browser` bot.
 
-use super::{spawn, tcp};
+use super::tcp;
 use crate::protocol::MAX_REPLY;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
@@ -13,6 +13,7 @@ use std::convert::Infallible;
 use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::task::spawn_local;
 
 pub use hyper::StatusCode;
 
@@ -46,7 +47,7 @@ pub async fn serve(
     let handler = Rc::new(handler);
     loop {
         let stream = tcp::accept_retrying(&listener).await;
-        spawn(serve_connection(stream, handler.clone()));
+        spawn_local(serve_connection(stream, handler.clone()));
     }
 }
 

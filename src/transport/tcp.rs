@@ -166,7 +166,7 @@ pub async fn look_up(host: &str) -> io::Result<Vec<IpAddr>> {
             .collect(),
     };
     let mut addresses: Vec<IpAddr> = found.into_iter().filter(is_usable).collect();
-    addresses.sort_by_cached_key(IpAddr::is_ipv6);
+    addresses.sort_by_key(IpAddr::is_ipv6);
     Ok(addresses)
 }
 

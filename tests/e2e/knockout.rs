@@ -23,7 +23,7 @@ fn seeds(summary: &Value) -> Vec<String> {
     let ties = summary["bracket"][0]["ties"].as_array().unwrap();
     let sides = ties.iter().flat_map(|tie| tie["sides"].as_array().unwrap());
     let mut sides: Vec<_> = sides.filter(|side| !side.is_null()).collect();
-    sides.sort_by_cached_key(|side| side["seed"].as_u64());
+    sides.sort_by_key(|side| side["seed"].as_u64());
     sides.iter().map(|side| side["name"].as_str().unwrap().into()).collect()
 }
 

@@ -77,7 +77,7 @@ fn shards_and_a_killed_run_give_the_games_and_standings_of_an_unbroken_one() {
         games.extend(folder.games(shard));
         report = report.arg(&folder.path(shard));
     }
-    games.sort_by_cached_key(|game| game["game"].as_u64());
+    games.sort_by_key(|game| game["game"].as_u64());
     assert_eq!(untimed(games), untimed(folder.games("unbroken")));
     let merged = report.json();
     for key in ["standings", "pairings", "distinct_games", "first_move_elo", "missing"] {

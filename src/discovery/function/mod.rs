@@ -128,7 +128,7 @@ impl Search<'_> {
         let rank = |it: &Function| names::rank(&it.name).or(self.contents.is_chosen.then_some(0));
         let mut ranked: Vec<_> =
             self.contents.functions.iter().filter(|it| rank(it).is_some()).collect();
-        ranked.sort_by_cached_key(|it| rank(it));
+        ranked.sort_by_key(|it| rank(it));
         ranked
     }
 

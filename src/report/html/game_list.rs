@@ -54,7 +54,7 @@ pub fn add_games(page: &mut Page, place: usize, summary: &Summary, sample: &Game
     });
     let fitting = page.fit(largest, usize::MAX);
     games.truncate(fitting);
-    games.sort_by_cached_key(|game| (game.failed_gate.is_none(), game.record.game));
+    games.sort_by_key(|game| (game.failed_gate.is_none(), game.record.game));
 
     let mut left_out = HashMap::new();
     for game in &games {

@@ -106,7 +106,7 @@ impl GameSample {
                 games.push((if is_new_pair { 0 } else { depth + 1 }, kept));
             }
         }
-        games.sort_by_cached_key(|&(round, _)| round);
+        games.sort_by_key(|&(round, _)| round);
         games.into_iter().map(|(_, kept)| kept).collect()
     }
 

@@ -38,7 +38,7 @@ fn ties(rounds: &[Round]) -> Table {
     for round in rounds {
         for tie in round.ties.iter().filter(|tie| tie.sides.iter().any(Option::is_some)) {
             let mut sides: Vec<&SideSummary> = tie.sides.iter().flatten().collect();
-            sides.sort_by_cached_key(|side| Some(&side.name) != tie.winner.as_ref());
+            sides.sort_by_key(|side| Some(&side.name) != tie.winner.as_ref());
             let label = |at: usize| {
                 sides.get(at).map(|it| format!("{} ({})", it.name, it.seed)).unwrap_or_default()
             };

@@ -114,6 +114,6 @@ fn sample(rules: Rules, seed: u64) -> Vec<Position> {
         let legal = position.legal_moves();
         position = position.after(legal[dice.below(legal.len())]);
     }
-    positions.sort_by_cached_key(|position| position.moves().len());
+    positions.sort_by_key(|position| position.moves().len());
     positions
 }

@@ -61,7 +61,7 @@ impl<'a> Analysis<'a> {
         let questions = &tree.questions;
         let mut answered: Vec<usize> =
             (0..questions.len()).filter(|&number| questions[number].times_asked > 0).collect();
-        answered.sort_by_cached_key(|&number| questions[number].route.plies());
+        answered.sort_by_key(|&number| questions[number].route.plies());
         let facts = vec![
             Facts { ways: Ways::default(), route: None, worst: Grade::Unknown };
             questions.len()

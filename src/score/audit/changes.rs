@@ -49,10 +49,8 @@ impl Changes {
         if analysis.tree.has_varied() || baseline.has_counts() {
             changes.add_more_blunders(baseline, &latest, analysis);
         }
-        changes
-            .regressions
-            .sort_by_cached_key(|(_, it)| (!it.is_new_move(), Reverse(it.moves.len())));
-        changes.improvements.sort_by_cached_key(|it| (!it.is_new_move(), Reverse(it.moves.len())));
+        changes.regressions.sort_by_key(|(_, it)| (!it.is_new_move(), Reverse(it.moves.len())));
+        changes.improvements.sort_by_key(|it| (!it.is_new_move(), Reverse(it.moves.len())));
         changes
     }
 

@@ -119,7 +119,7 @@ impl<'a> Findings<'a> {
         let mut blunders: Vec<_> = (analysis.answered.iter())
             .filter_map(|&number| Some((number, analysis.blunder(number)?)))
             .collect();
-        blunders.sort_by_cached_key(|(_, blunder)| blunder.kind as usize);
+        blunders.sort_by_key(|(_, blunder)| blunder.kind as usize);
         Findings { bot, analysis, blunders }
     }
 

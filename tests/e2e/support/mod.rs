@@ -48,7 +48,7 @@ impl Folder {
             .skip(1)
             .map(|line| serde_json::from_str(line).unwrap())
             .collect();
-        games.sort_by_cached_key(|game| game["game"].as_u64());
+        games.sort_by_key(|game| game["game"].as_u64());
         games
     }
 }
