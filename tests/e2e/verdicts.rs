@@ -118,7 +118,9 @@ fn each_failure_to_answer_has_its_kind() {
         (http_reply(500, &long), "http-status"),
         (http_reply(200, &long), "oversized"),
         (format!("HTTP/1.1 200 OK\r\n\r\n{long}").into(), "oversized"),
-        (format!("HTTP/1.1 200 OK\r\nX: {long}").into(), "oversized"),
+        // reqwest reads about 400 KiB of a head before it gives up.
+        (format!("HTTP/1.1 200 OK\r\nX: {}", long.repeat(16)).into(), "oversized"),
+        (format!("HTTP/1.1 200 OK\r\nX: {long}").into(), "disconnected"),
         (Vec::new(), "disconnected"),
         (b"HTTP/1.1 200 OK\r\nContent-Length: 11\r\n\r\n|XO".to_vec(), "disconnected"),
         (b"|XO       |\n".to_vec(), "malformed"),
