@@ -6,7 +6,7 @@ use crate::game::{BySeat, Rules};
 use crate::protocol::apl::{Alphabet, Message, Notice, Setup};
 use crate::protocol::gomocup::BrainLine;
 use crate::protocol::gomocup::served::{Command, read_command};
-use crate::protocol::{self, Answer, Coordinates, MAX_REPLY};
+use crate::protocol::{self, Answer, Coordinates};
 use crate::spec::BotSpec;
 use std::sync::LazyLock;
 
