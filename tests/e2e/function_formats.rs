@@ -71,6 +71,8 @@ fn python_games_are_played_as_they_were_written() {
          assert len(board) == 10\n  return 1 + pick(board[1:], computerLetter, other, lambda it: it == ' ')",
         "import tkinter as tk\nclass Game(tk.Frame):\n  def __init__(self):\n    self.board = [[0] * 3 for _ in range(3)]\n    \
          tk.Tk().mainloop()\n  def ai_move(self):\n    return divmod(pick(sum(self.board, []), -1, 1, lambda it: it == 0), 3)\nGame()",
+        "class Board:\n  def __init__(self): self.board = [' '] * 9\n  def options(self): return [i for i in range(9) if self.board[i] == ' ']\n\
+         def best_move(cells): return pick(cells, 'O', 'X', lambda it: it == ' ')",
         "def search(state, depth, alpha, beta):\n  return 0, pick(state, 'x', 'o', lambda it: it.isdigit()) + 1\nwhile True: pass",
     ];
     in_parallel(sources, |source| {
@@ -243,4 +245,14 @@ fn an_entry_says_the_call_outright_and_a_fault_shows_it() {
     assert_eq!(summary["only_game"]["moves"], json!([0, 4, 1]));
     assert_eq!(fault["sent"], r#"best(["X", "X", 2, 3, "O", 5, 6, 7, 8], "nought")"#);
     assert_eq!(fault["reply"], "(0, 1, 1)");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_helper_that_lists_the_free_cells_is_not_taken_for_the_bot() {
+    let folder = Folder::new();
+    let helpers =
+        "def moves(board): return [i for i in range(9) if board[i] == ' ']\ndef full(board): pass";
+    folder.write("bot.py", helpers);
+    play(&folder, "b=python:bot.py").expect(3).says(&["no function that gave legal moves"]);
 }

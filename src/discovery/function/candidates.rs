@@ -10,7 +10,7 @@ const MAX_ARGUMENT_LISTS: usize = 8;
 /// A way of writing the board and the marks.
 #[derive(Debug, Clone)]
 pub struct Spelling {
-    layout: &'static str,
+    pub layout: &'static str,
     pub symbols: Symbols,
 }
 
@@ -83,6 +83,7 @@ impl<'a> Candidates<'a> {
         let is_told = self.function.parameters.iter().any(|it| role(&it.name) == Role::Me);
         for name in self.unset_variables().filter(|_| !is_told) {
             match role(name) {
+                _ if name.to_lowercase().contains("move") => {}
                 _ if is_whose_turn(name) => {}
                 Role::Me => state.push((name, &me)),
                 Role::Opponent => state.push((name, &opponent)),

@@ -12,6 +12,9 @@ use crate::protocol::stream::Limits;
 /// A call that takes longer on so crowded a board is taken to hang.
 const SECONDS_PER_CALL: f64 = 1.0;
 
+/// The contests, in which a bot that sees the marks shows it.
+const ENOUGH_TO_COMPARE: usize = 12;
+
 /// A whole way of calling, with its move in each probe so far. `None` is no legal move.
 #[derive(Clone)]
 pub struct Fit {
@@ -42,12 +45,14 @@ fn is_too_often(illegal: usize, asked: usize) -> bool {
     illegal > 1 + asked / 6
 }
 
-/// Returns the best reading, or `None` as soon as none can stay within `max_misses`.
+/// Returns the best reading. Gives up as soon as none can stay within `max_misses`, or once the
+/// function is seen to play just as poorly as in one of the `known` ways.
 pub async fn examine(
     host: &mut dyn Host,
     calling: &Calling,
     probes: &[Probe],
     max_misses: usize,
+    known: &[Fit],
 ) -> Option<Fit> {
     let (mut outcomes, mut fits): (Vec<Outcome>, Vec<Fit>) = (Vec::new(), Vec::new());
     for (seed, probe) in probes.iter().enumerate() {
@@ -72,9 +77,22 @@ pub async fn examine(
         fits.retain(|fit| {
             !is_too_often(fit.illegal(), seed + 1) && fit.misses(probes) <= max_misses
         });
-        if fits.is_empty() && seed >= 1 {
+        let is_repeat = |fit: &Fit| {
+            let is_same = |it: &Fit| {
+                it.calling.function == calling.function && it.moves.starts_with(&fit.moves)
+            };
+            seed + 1 == ENOUGH_TO_COMPARE && fit.misses(probes) > 2 && known.iter().any(is_same)
+        };
+        if (fits.is_empty() && seed >= 1) || fits.iter().any(is_repeat) {
             return None;
         }
+    }
+    // A list of the free cells is no move, though its first item is always a legal one.
+    let is_list = |(outcome, probe): (&Outcome, &Probe)| {
+        outcome.returned.as_array().map(Vec::len) == Some(probe.position.legal_moves().len())
+    };
+    if probes.len() >= ENOUGH_TO_COMPARE && outcomes.iter().zip(probes).all(is_list) {
+        return None;
     }
     fits.into_iter().min_by_key(|fit| (fit.illegal(), fit.misses(probes)))
 }
@@ -93,14 +111,9 @@ fn readings(calling: &Calling, outcome: &Outcome, position: &Position) -> Vec<Ca
         description.dialect.replies = reply.map_or(description.dialect.replies, |it| vec![it]);
         Calling { way: Way::Described(description), order, ..calling.clone() }
     };
-    // A list of the free cells is no move, though its first item is always a legal one.
-    let free = position.cells().iter().filter(|cell| cell.is_none()).count();
-    let is_list = outcome.returned.as_array().is_some_and(|it| it.len() == free && free > 3);
     let text = as_list(&outcome.returned, position.cells().len()).to_string();
     let mut found = vec![with(None, calling.order), calling.clone()];
-    if !is_list {
-        let others = readings::of(&text, &description.dialect.symbols, position, false);
-        found.extend(others.into_iter().map(|it| with(Some(it.reading.reply), it.reading.order)));
-    }
+    let others = readings::of(&text, &description.dialect.symbols, position, false);
+    found.extend(others.into_iter().map(|it| with(Some(it.reading.reply), it.reading.order)));
     found
 }

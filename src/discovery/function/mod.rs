@@ -57,14 +57,16 @@ impl Search<'_> {
         if let Some(calling) = &usual {
             // A bot that takes every win in a contest knows its side. On a large board, legal will do.
             let (look, max_misses) = if is_small { (FIRST_LOOK, 0) } else { (2, 3) };
-            if examine(host, calling, &probes[..look.min(probes.len())], max_misses).await.is_some()
+            if examine(host, calling, &probes[..look.min(probes.len())], max_misses, &[])
+                .await
+                .is_some()
             {
                 return Found::Usual(calling.clone());
             }
         }
         let mut fits: Vec<Fit> = Vec::new();
         for calling in self.agents().iter().chain(&usual) {
-            fits.extend(examine(host, calling, &probes, usize::MAX).await);
+            fits.extend(examine(host, calling, &probes, usize::MAX, &[]).await);
         }
         for function in self.ranked_functions() {
             if fits.iter().any(|fit| fit.misses(&probes) == 0 || fit.calling.way == Way::Agent) {
@@ -103,7 +105,7 @@ impl Search<'_> {
             let max_misses =
                 best.as_ref().map_or(Some(usize::MAX), |(misses, _)| misses.checked_sub(1));
             let Some(max_misses) = max_misses else { break };
-            if let Some(fit) = examine(host, &calling, &probes, max_misses).await {
+            if let Some(fit) = examine(host, &calling, &probes, max_misses, &[]).await {
                 best = Some((fit.misses(&probes), calling));
             }
         }
@@ -143,10 +145,17 @@ impl Search<'_> {
         let limit = |fits: &[Fit]| fewest(fits).map_or(usize::MAX, |it| it + CLEAR_LEAD);
         let documented = self.documented(function);
         if fits.iter().all(|fit| fit.calling != documented) {
-            fits.extend(examine(host, &documented, probes, limit(fits)).await);
+            let fit = examine(host, &documented, probes, limit(fits), fits).await;
+            fits.extend(fit);
         }
         let candidates = Candidates::new(self.contents, function, self.rules.size.cells());
-        for spelling in candidates.spellings() {
+        let mut spellings = candidates.spellings();
+        // If it finds the free cells of the documented board, only the marks are left in doubt.
+        let is_legal = |fit: &Fit| fit.calling == documented && fit.illegal() == 0;
+        if let (Way::Documented(empty), true) = (&documented.way, fits.iter().any(is_legal)) {
+            spellings.retain(|it| it.layout == "{rows}" && it.symbols.empty == *empty);
+        }
+        for spelling in spellings {
             for side in candidates.with_sides(&spelling) {
                 let mut is_understood = false;
                 for description in candidates.descriptions(&side) {
@@ -156,8 +165,9 @@ impl Search<'_> {
                     let calling = self.calling(&function.name, Way::Described(description.into()));
                     // The first probe is O's, and a function that knows only X is tried as such next.
                     is_understood |=
-                        examine(host, &calling, &probes[..1], usize::MAX).await.is_some();
-                    fits.extend(examine(host, &calling, probes, limit(fits)).await);
+                        examine(host, &calling, &probes[..1], usize::MAX, &[]).await.is_some();
+                    let fit = examine(host, &calling, probes, limit(fits), fits).await;
+                    fits.extend(fit);
                 }
                 if !is_understood {
                     break;

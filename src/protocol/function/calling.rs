@@ -1,13 +1,16 @@
 //! How a function is called, and how its result is read.
 
 use crate::game::{Cell, Look, Mark, Position, Rules};
-use crate::protocol::dialect::{Dialect, Preset, Question, Reply, Selector, Slot, Template};
+use crate::protocol::dialect::{
+    Dialect, Preset, Question, Reply, Selector, Slot, Symbols, Template,
+};
 use crate::protocol::stream::{Limits, Overage};
 use crate::protocol::{Answer, Coordinates, Failure, malformed, numbered_move};
 use crate::record::FaultKind;
 use crate::text::shorten;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use std::borrow::Cow;
 use std::time::Duration;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,8 +94,10 @@ impl Description {
         })
     }
 
-    pub fn has_reply(&self) -> bool {
-        self.dialect.replies[0].selector != Selector::Whole
+    /// None, unless its `reply` says where the move is.
+    fn replies(&self) -> &[Reply] {
+        let replies = &self.dialect.replies;
+        if replies[0].selector == Selector::Whole { &[] } else { replies }
     }
 }
 
@@ -112,18 +117,15 @@ impl Calling {
     }
 
     pub fn answer(&self, outcome: &Outcome, position: &Position) -> Result<Answer, Failure> {
-        let mut dialect = Preset::Board.dialect();
-        let (mut in_place, mut has_reply) = (false, false);
-        match &self.way {
-            Way::Documented(empty) => dialect.symbols.empty = empty.clone(),
-            Way::Agent => {}
-            Way::Described(it) => {
-                (dialect, in_place, has_reply) = (it.dialect.clone(), it.in_place, it.has_reply());
-            }
-        }
+        let usual = |empty: Value| Cow::Owned(Symbols::new(empty, ["X".into(), "O".into()]));
+        let (symbols, replies, in_place) = match &self.way {
+            Way::Documented(empty) => (usual(empty.clone()), &[][..], false),
+            Way::Agent => (usual(Value::Null), &[][..], false),
+            Way::Described(it) => (Cow::Borrowed(&it.dialect.symbols), it.replies(), it.in_place),
+        };
         let read = |reply: &Reply, value: &Value| {
             let text = as_list(value, position.cells().len()).to_string();
-            reply.read(&text, &dialect.symbols, self.order, position)
+            reply.read(&text, &symbols, self.order, position)
         };
         let as_board = |value: &Value| read(&Reply::of(Selector::Board(String::new())), value);
         let is_changed = |it: &Answer| *it != Answer::Board(position.cells().into());
@@ -137,7 +139,9 @@ impl Calling {
         }
         let answer = match &outcome.returned {
             _ if in_place => return Ok(Answer::Board(position.cells().into())),
-            returned if has_reply => dialect.replies.iter().find_map(|it| read(it, returned).ok()),
+            returned if !replies.is_empty() => {
+                replies.iter().find_map(|it| read(it, returned).ok())
+            }
             Value::Null => changed(),
             returned => self.plain_move(returned, position).or_else(|| as_board(returned).ok()),
         };

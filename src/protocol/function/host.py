@@ -93,7 +93,8 @@ class Host:
         self.instances: dict[str, Any] = {}
         self.first_values: dict[int, Json] = {}
         with open(module.__file__ or "", "rb") as source:
-            self.nodes = list(ast.walk(ast.parse(source.read())))
+            self.tree = ast.parse(source.read())
+        self.nodes = list(ast.walk(self.tree))
         stored = [
             it for it in self.nodes if isinstance(getattr(it, "ctx", None), ast.Store)
         ]
@@ -173,11 +174,12 @@ class Host:
             for it in nodes
             if isinstance(it, ast.Constant) and isinstance(it.value, str)
         }
-        stored = {
-            it.id
-            for it in nodes
-            if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
-        }
+        inner = (ast.FunctionDef, ast.ClassDef)
+        outer = [it for it in self.tree.body if not isinstance(it, inner)]
+        names_used = [
+            it for part in outer for it in ast.walk(part) if isinstance(it, ast.Name)
+        ]
+        stored = {it.id for it in names_used if isinstance(it.ctx, ast.Store)}
         declared = {
             name for it in nodes if isinstance(it, ast.Global) for name in it.names
         }
