@@ -121,7 +121,7 @@ impl Player {
         if self.needs_warm_up() {
             let note = || {
                 format!(
-                    "Waiting up to {} for {} to start (--wait)",
+                    "Waiting up to {} for the first move of {} (--wait)",
                     duration(self.supervisor.policy.wait),
                     self.name
                 )

@@ -4,6 +4,7 @@ use super::Bot;
 use super::apl::AplBot;
 use super::browser::Browser;
 use super::builtin::{Builtin, Script};
+use super::console::ConsoleBot;
 use super::finder::{Discovery, Finder};
 use super::human::{Human, Terminal};
 use super::lines::LineBot;
@@ -11,7 +12,7 @@ use super::link::{Dialer, Launcher, Link, Listener, Route, StartupLimit};
 use super::web::WebBot;
 use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
-use crate::protocol::{Coordinates, quiz};
+use crate::protocol::{Coordinates, console, quiz};
 use crate::secrets::Redactor;
 use crate::spec::{Address, BotSpec, Endpoint, Transport};
 use crate::supervise::{Host, Policy, Supervisor};
@@ -102,6 +103,10 @@ pub fn make(
             let dialer =
                 Dialer::new(&web.endpoint, launcher, startup, options.occupancy(&web.endpoint));
             return Ok(Rc::new(WebBot::new(spec, web, dialer, supervisor, options)));
+        }
+        Address::Stream(protocol, Transport::Exec(program)) if **protocol == console::PROTOCOL => {
+            let limit = startup.limit();
+            return Ok(Rc::new(ConsoleBot::new(program, spec.answers.clone(), tracer, limit)));
         }
         Address::Stream(protocol, transport) => (*protocol, transport),
     };

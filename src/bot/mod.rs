@@ -7,6 +7,7 @@ mod browser;
 mod build;
 mod builtin;
 mod chat;
+mod console;
 mod factory;
 mod finder;
 mod game;

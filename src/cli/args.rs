@@ -15,7 +15,7 @@ A bot is [NAME=]ADDRESS, or the name of a roster entry:
   http://HOST:PORT/PATH   is sent ?board=|X O      |, or else its format is found
   plain+http://…  tttm+http://…  connectx+http://…    other HTTP dialects
   chat+URL#MODEL          a language model at a chat-completions server
-  python:FILE[:FUNCTION]  a function, such as CS50's minimax or a Kaggle agent
+  python:FILE, js:FILE    a function, such as CS50's minimax or a Kaggle agent
   tcp://HOST:PORT         is a server that speaks the Ruby Quiz line protocol
   listen://[HOST]:PORT    connects to the referee, and speaks the same
   exec:COMMAND            is run, and speaks the same on stdin and stdout

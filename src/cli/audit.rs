@@ -66,6 +66,7 @@ pub struct AuditArgs {
 pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
     let lineup = Lineup::new(vec![spec.clone()], &args.bots.conditions()?)?;
+    let lineup = lineup.with_offered_seats().await?;
     let mut plan = args.plan(&lineup, &spec)?;
     let gates = args.gates.gates(plan.rules, &names(&lineup))?;
     let player = &lineup.players[0];

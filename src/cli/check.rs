@@ -18,6 +18,9 @@ use crate::score::summary::Verdict;
 use crate::spec::{self, Address, BotSpec, Roster, Transport};
 use clap::Args;
 use std::path::PathBuf;
+use std::time::Duration;
+
+const GUESSING_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
@@ -50,12 +53,13 @@ pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
     let spec = roster.bot(&args.bot)?;
     let save = args.save.as_deref().map(|path| RosterFile::open(path, &spec)).transpose()?;
     let address = args.typed_address(&spec);
-    let mut best = args.attempt(spec.clone(), &address, Way::AsGiven).await?;
+    let others = other_addresses(&address, &spec);
+    let mut best = args.first_attempt(&spec, &address, &others).await?;
     let (mut failed, mut tried, mut also_works) =
         (vec![best.trial.address.clone()], Vec::new(), None);
     // Another line protocol is slow to fail, and is tried only where this one got no move at all.
     let may_differ = spec.address.protocol().is_none() || !best.trial.was_understood();
-    for address in other_addresses(&address, &spec) {
+    for address in others {
         if !may_differ
             || !best.trial.has_connected()
             || best.trial.has_passed()
@@ -73,7 +77,7 @@ pub async fn check(args: CheckArgs, roster: Roster) -> Result<Verdict> {
         {
             Ok(other) => other,
             // This protocol cannot play on this board.
-            Err(Error::Usage(_)) => continue,
+            Err(Error::Usage(_) | Error::Unplayed { .. }) => continue,
             Err(error) => return Err(error),
         };
         // A bot that speaks `board` badly has failed, even if another dialect hides its fault.
@@ -140,13 +144,44 @@ impl CheckArgs {
         board.rules_for(lineup)
     }
 
+    /// As it was given; or if that protocol cannot carry the rules, in the first other that can.
+    async fn first_attempt(
+        &self,
+        spec: &BotSpec,
+        address: &str,
+        others: &[String],
+    ) -> Result<Attempt> {
+        let refusal = match self.attempt(spec.clone(), address, Way::AsGiven).await {
+            Err(refusal @ Error::Usage(_)) => refusal,
+            attempt => return attempt,
+        };
+        let mut failed = None;
+        for (address, other) in others.iter().filter_map(|it| Some((it, BotSpec::at(it).ok()?))) {
+            let other = BotSpec { name: spec.name.clone(), ..other };
+            match self.attempt(other, address, Way::Guessed).await {
+                Ok(attempt) if attempt.trial.has_passed() => return Ok(attempt),
+                Ok(attempt) => failed = failed.or(Some(attempt)),
+                Err(Error::Usage(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        failed.ok_or(refusal)
+    }
+
     async fn attempt(&self, mut spec: BotSpec, address: &str, way: Way) -> Result<Attempt> {
         let mut conditions = self.bots.conditions()?;
+        let is_guess =
+            spec.is_bare && matches!(spec.address, Address::Stream(_, Transport::Exec(_)));
         spec.is_bare &= way == Way::Discovering;
-        if way == Way::Guessed {
-            conditions.options.wait = Some(self.bots.timeout.unwrap_or(DEFAULT_TIMEOUT));
+        // A protocol that is only a guess must fail quickly.
+        if way == Way::Guessed || is_guess {
+            conditions.timeout = conditions.timeout.or(spec.program().map(|_| GUESSING_TIME));
         }
-        let lineup = Lineup::new(vec![spec.clone()], &conditions)?;
+        if way == Way::Guessed || (is_guess && self.bots.wait.is_none()) {
+            conditions.options.wait =
+                Some(self.bots.timeout.map_or(GUESSING_TIME, |it| it.min(DEFAULT_TIMEOUT)));
+        }
+        let lineup = Lineup::new(vec![spec.clone()], &conditions)?.with_offered_seats().await?;
         let rules = self.rules(&spec, &lineup)?;
         lineup.check_rules(rules)?;
         let trial = interruptible(check::try_out(&lineup, rules, self.bots.seed())).await;

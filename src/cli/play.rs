@@ -16,6 +16,7 @@ pub async fn play_match(mut args: MatchArgs, roster: Roster) -> Result<Verdict> 
     };
     let begun = args.run.begun_record()?;
     let lineup = args.run.lineup(vec![roster.bot(x)?, roster.bot(o)?], begun.as_ref())?;
+    let lineup = lineup.with_offered_seats().await?;
     let header = plan::of_match(&args, &lineup, begun.as_ref())?;
     args.run.play(&header, &lineup).await
 }
@@ -31,7 +32,7 @@ pub async fn play_tournament(mut args: TournamentArgs, roster: Roster) -> Result
         ));
     }
     let begun = args.run.begun_record()?;
-    let lineup = args.run.lineup(specs, begun.as_ref())?;
+    let lineup = args.run.lineup(specs, begun.as_ref())?.with_offered_seats().await?;
     let header = match args.knockout {
         true => plan::of_knockout(&args, &lineup, begun.as_ref())?,
         false => plan::of_tournament(&args, &lineup, begun.as_ref())?,

@@ -5,7 +5,9 @@
 
 use super::process_table::{Status, processes};
 use rustix::buffer::spare_capacity;
+use rustix::fs::{Mode, OFlags};
 use rustix::process::{self as os, Pid, Signal, WaitOptions};
+use rustix::{pty, termios};
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
@@ -106,21 +108,42 @@ pub struct Spawned {
 }
 
 /// Starts a program in a group of its own. `reap` collects it.
-pub fn spawn(mut command: Command) -> io::Result<Spawned> {
+pub fn spawn(mut command: Command, has_terminal: bool) -> io::Result<Spawned> {
     // The pipes are made ready first, so that a failure leaves no child behind.
-    let (child_stdin, stdin) = io::pipe()?;
-    let (stdout, child_stdout) = io::pipe()?;
     let (stderr, child_stderr) = io::pipe()?;
-    let stdin = PipeWriter::from_owned_fd(OwnedFd::from(stdin))?;
-    let stdout = PipeReader::from_owned_fd(OwnedFd::from(stdout))?;
     let stderr = PipeReader::from_owned_fd(OwnedFd::from(stderr))?;
+    let (stdin, stdout) = if has_terminal {
+        let (ours, theirs) = terminal()?;
+        command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
+        let stdin = PipeWriter::from_owned_fd_unchecked(ours.try_clone()?)?;
+        (stdin, PipeReader::from_owned_fd_unchecked(ours)?)
+    } else {
+        let ((child_stdin, stdin), (stdout, child_stdout)) = (io::pipe()?, io::pipe()?);
+        command.stdin(Stdio::from(child_stdin)).stdout(child_stdout).stderr(child_stderr);
+        (PipeWriter::from_owned_fd(stdin.into())?, PipeReader::from_owned_fd(stdout.into())?)
+    };
     let tether = cfg!(target_os = "linux").then(Tether::new).transpose()?;
-    command.stdin(Stdio::from(child_stdin)).stdout(child_stdout).stderr(child_stderr);
     let id = command.process_group(0).spawn()?.id();
     let group = Group(Pid::from_raw(id as i32).ok_or(ErrorKind::InvalidData)?);
     // A system that only imitates Linux may refuse, and can still play.
     let tether = tether.filter(|tether| tether.tie(group).is_ok());
     Ok(Spawned { group, tether, stdin, stdout, stderr })
+}
+
+/// The two ends of a pseudo-terminal. It does not echo, so all that it shows is the program's.
+fn terminal() -> io::Result<(OwnedFd, OwnedFd)> {
+    let ours = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY)?;
+    rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC)?;
+    pty::grantpt(&ours).and_then(|()| pty::unlockpt(&ours))?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
+    let mut settings = termios::tcgetattr(&theirs)?;
+    settings.local_modes.remove(termios::LocalModes::ECHO);
+    termios::tcsetattr(&theirs, termios::OptionalActions::Now, &settings)?;
+    let size = termios::Winsize { ws_row: 50, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
+    termios::tcsetwinsize(&theirs, size)?;
+    rustix::io::ioctl_fionbio(&ours, true)?;
+    Ok((ours, theirs))
 }
 
 /// Reads into the spare room of `buffer`. A short read is taken to have emptied the pipe, as it is

@@ -6,6 +6,7 @@ pub mod apl;
 pub mod board;
 pub mod chat;
 pub mod codingame;
+pub mod console;
 pub mod dialect;
 pub mod error_output;
 mod failure;
@@ -28,8 +29,14 @@ use crate::game::{Cell, Look, Mark, Point, Position};
 use crate::record::FaultKind;
 
 /// The protocols that run over a stream of bytes.
-pub const PROTOCOLS: [&Protocol; 5] =
-    [&board::PROTOCOL, &quiz::PROTOCOL, &apl::PROTOCOL, &gomocup::PROTOCOL, &codingame::PROTOCOL];
+pub const PROTOCOLS: [&Protocol; 6] = [
+    &board::PROTOCOL,
+    &quiz::PROTOCOL,
+    &apl::PROTOCOL,
+    &gomocup::PROTOCOL,
+    &codingame::PROTOCOL,
+    &console::PROTOCOL,
+];
 
 /// The most bytes in one reply or line.
 pub const MAX_REPLY: usize = 64 * 1024;

@@ -16,6 +16,8 @@ pub enum Unsupported {
     Apl(usize),
     #[error("speaks codingame, which is plain 3x3 or --rules ultimate, not {0}")]
     CodinGame(Rules),
+    #[error("is a console game, which is played on plain 3x3, not {0}")]
+    NotClassic(Rules),
     #[error("speaks gomocup, which is five in a row on a flat board, not {0}; try --size 15x15")]
     Gomocup(Rules),
     #[error("speaks connectx, which is Connect Four; give --rules gravity, without --exact")]

@@ -4,15 +4,17 @@
 //! Bots are launched a few at a time. Otherwise they would starve each other while they load, and
 //! miss a limit through no fault of their own.
 
-use super::Lineup;
+use super::{Lineup, interruptible};
 use crate::bot;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
 use crate::os;
+use crate::protocol::console::PROTOCOL as CONSOLE;
 use crate::protocol::{Cause, Failure};
 use futures_util::future::{join_all, try_join_all};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::Duration;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
@@ -28,6 +30,22 @@ pub struct FailedStart {
 }
 
 impl Lineup {
+    /// Asks each console game which seats it offers, since the schedule depends on that.
+    pub async fn with_offered_seats(mut self) -> Result<Lineup> {
+        let is_console = |&index: &usize| self.specs[index].address.protocol() == Some(&CONSOLE);
+        let games: Vec<usize> = (0..self.specs.len()).filter(is_console).collect();
+        // One that fails does so again when it is prepared, and is reported then.
+        let asking =
+            join_all(games.iter().map(|&index| self.prepare(index, Rules::CLASSIC, Mark::O)));
+        interruptible(async { Ok(asking.await) }).await?;
+        for index in games {
+            if let Some(player) = Rc::get_mut(&mut self.players[index]) {
+                player.abilities.seats = player.abilities.seats.and(player.bot.abilities().seats);
+            }
+        }
+        Ok(self)
+    }
+
     /// For a run that needs all of its bots. Each is asked from the seat in which it is listed.
     pub async fn prepare_all(&self, rules: Rules) -> Result<()> {
         let prepare =

@@ -9,7 +9,7 @@ use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
 use std::io;
 use tokio::runtime::{Builder, LocalOptions};
-use tokio::task::{spawn_local};
+use tokio::task::spawn_local;
 
 thread_local! {
     static INTERRUPTION: OnceCell<Shared<LocalBoxFuture<'static, ()>>> = const { OnceCell::new() };

@@ -22,6 +22,7 @@ pub use program::{Build, Program, Sandbox, Submission};
 pub use roster::{Roster, RosterOption};
 pub use web_address::WebAddress;
 
+use crate::protocol::console::prompts::Answers;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::stream::LineEnd;
 use crate::protocol::{Coordinates, quiz};
@@ -57,6 +58,8 @@ pub struct BotSpec {
     pub coordinates: Coordinates,
     /// For a `board` bot on a stream.
     pub line_format: Option<Dialect>,
+    /// For a console game.
+    pub answers: Answers,
     /// For a function.
     pub described: Described,
     /// It gets a new process for each game.
@@ -100,6 +103,7 @@ impl BotSpec {
             is_bare: is_bare && !names_protocol,
             line_format: None,
             described: (None, None),
+            answers: Vec::new(),
             restart: false,
             name: redactor.hide(&names::short_name(&address)),
             is_named: false,

@@ -23,6 +23,8 @@ pub struct Program {
     /// Shared by every copy, so that it runs once.
     pub build: Option<Arc<Build>>,
     pub sandbox: Option<Arc<Sandbox>>,
+    /// It gets a pseudo-terminal in place of pipes.
+    pub has_terminal: bool,
 }
 
 /// What one student handed in. A bot and its build share it.
@@ -72,6 +74,7 @@ impl Program {
             sources: Vec::new(),
             build: None,
             sandbox: None,
+            has_terminal: false,
         }
     }
 

@@ -21,7 +21,8 @@ pub fn launch(
     let confine = |sandbox| Confinement::new(program, sandbox, port);
     let mut confinement = program.sandbox.as_ref().map(confine).transpose().map_err(unconfined)?;
     let command = command(program, port, confinement.as_mut()).map_err(unconfined)?;
-    let spawned = os::spawn(command).map_err(|error| not_started(program, &error, tracer))?;
+    let spawned = os::spawn(command, program.has_terminal)
+        .map_err(|error| not_started(program, &error, tracer))?;
     if let Some(Err(error)) = confinement.as_mut().map(|it| it.watch(spawned.group)) {
         spawned.group.kill();
         return Err(unconfined(error));

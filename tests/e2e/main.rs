@@ -21,6 +21,7 @@ mod codingame;
 mod command_line;
 mod conclusions;
 mod connectx;
+mod console;
 mod dialects;
 mod discovery;
 mod extension;

@@ -15,7 +15,7 @@ fn examples(language: &str) -> Vec<&'static str> {
     pages.flat_map(|path| blocks(std::fs::read_to_string(path).unwrap().leak(), language)).collect()
 }
 
-fn example(language: &str, phrase: &str) -> &'static str {
+pub fn example(language: &str, phrase: &str) -> &'static str {
     let found: Vec<_> = examples(language).into_iter().filter(|it| it.contains(phrase)).collect();
     assert_eq!(found.len(), 1, "blocks with {phrase:?}");
     found[0]

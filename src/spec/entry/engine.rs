@@ -6,7 +6,7 @@ use crate::protocol::stream::LineEnd;
 use crate::spec::BotSpec;
 use crate::spec::fields::{Field, Fields, RosterError};
 
-pub const KEYS: [&str; 3] = ["info", "line_end", "send"];
+pub const KEYS: [&str; 4] = ["answers", "info", "line_end", "send"];
 
 pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), RosterError> {
     for key in KEYS {
@@ -28,6 +28,10 @@ pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), RosterError> {
     })?;
     for field in table.get("info").map(Field::entries).transpose()?.unwrap_or_default() {
         spec.info.push(read_info(&field)?);
+    }
+    for field in table.get("answers").map(Field::entries).transpose()?.unwrap_or_default() {
+        let pattern = regex::Regex::new(field.key).map_err(|error| field.error(error))?;
+        spec.answers.push((pattern, field.text()?));
     }
     Ok(())
 }

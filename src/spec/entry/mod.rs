@@ -126,7 +126,7 @@ fn takes_default(spec: &BotSpec, key: &str) -> bool {
         _ if launch::KEYS.contains(&key) || key == "restart" => spec.program().is_some(),
         _ if http_keys().contains(&key) => is_web,
         _ if format::KEYS.contains(&key) || key == "coordinates" => is_web || has_key(key),
-        "send" | "info" | "line_end" => has_key(key),
+        "answers" | "send" | "info" | "line_end" => has_key(key),
         _ => true,
     }
 }
