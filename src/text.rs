@@ -55,6 +55,22 @@ pub fn from_bytes(bytes: &[u8]) -> String {
     text
 }
 
+/// The start and the end of a long text, in about `most` bytes.
+pub fn without_middle(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most {
+        return text.into();
+    }
+    let boundary = |from: usize| (from..).find(|&at| text.is_char_boundary(at)).unwrap_or(from);
+    let (start, end) = (boundary(most / 2), boundary(text.len() - most / 2));
+    format!(
+        "{}\n[… {} bytes left out …]\n{}",
+        &text[..start],
+        end.saturating_sub(start),
+        &text[end..]
+    )
+    .into()
+}
+
 /// Encodes a value, so that it arrives unchanged from any part of a URL or a form.
 pub fn encode_value(value: &str) -> String {
     const RESERVED: &AsciiSet =

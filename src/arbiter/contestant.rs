@@ -21,6 +21,8 @@ pub struct Terms {
     pub clock: Option<Clock>,
     /// A bot that would win by forfeit before its first move must show that it can move.
     pub tests_winner: bool,
+    /// Each move's stderr goes into the record. A model's transcript always does.
+    pub keeps_logs: bool,
     /// The least time between moves. The wait is on no bot's clock.
     pub pace: Duration,
 }
@@ -262,6 +264,12 @@ impl<'a> Contestant<'a> {
         self.session.take_message()
     }
 
+    /// `None` unless its logs are kept.
+    pub(super) fn take_log(&mut self) -> Option<String> {
+        let is_model = self.player.supervisor.policy.host == Host::Provider;
+        (self.terms.keeps_logs || is_model).then(|| self.session.take_log())
+    }
+
     pub fn usage(&self) -> Usage {
         self.session.usage()
     }
@@ -333,6 +341,7 @@ impl<'a> Contestant<'a> {
             returned,
             cell: answer.and_then(|answer| named_cell(position.size(), answer)),
             stderr,
+            log: None,
             exit,
         }
     }

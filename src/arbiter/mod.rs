@@ -3,6 +3,7 @@
 mod contestant;
 mod events;
 mod judge;
+mod logs;
 mod pace;
 mod player;
 mod solo;
@@ -12,11 +13,13 @@ pub use contestant::{Contestant, Move, Stop, Terms, with_turn_of};
 pub use events::{Event, Events, Subscriber};
 pub use player::{Player, Readiness};
 pub use solo::Solo;
+pub use timing::Timing;
 
 use crate::bot::Game;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
 use crate::record::{Fault, FaultKind, GameRecord, GameResult};
+use logs::Logs;
 use pace::Pace;
 use std::rc::Rc;
 
@@ -45,6 +48,7 @@ pub async fn play(
         position: opening,
         times_us: Vec::new(),
         messages: Vec::new(),
+        logs: Logs::default(),
         faults: Vec::new(),
     };
     let mut pace = Pace::new(terms.pace);
@@ -62,7 +66,7 @@ pub async fn play(
     playing.check_the_winner_is_up().await?;
     playing.check_the_winner_can_move(forced).await?;
 
-    let GameInProgress { mut seats, position, times_us, messages, mut faults } = playing;
+    let GameInProgress { mut seats, position, times_us, messages, logs, mut faults } = playing;
     faults.sort_by_key(|fault| fault.seat == Mark::O);
     let result = GameResult::of(&position, &faults)
         .ok_or_else(|| Error::bug(format!("game {} ended without a result", game.number)))?;
@@ -78,6 +82,7 @@ pub async fn play(
         moves: position.moves().to_vec(),
         result,
         forced,
+        logs: logs.for_moves(times_us.len()),
         times_us,
         messages,
         waits: BySeat::from_fn(|seat| seats[seat].usage().waits),
@@ -88,6 +93,7 @@ pub async fn play(
         formats: Vec::new(),
         written: Vec::new(),
         changed: Vec::new(),
+        played_as: None,
     };
     Ok(Played { record, position, answered })
 }
@@ -97,6 +103,7 @@ struct GameInProgress<'a> {
     position: Position,
     times_us: Vec<u64>,
     messages: Vec<String>,
+    logs: Logs,
     faults: Vec<Fault>,
 }
 
@@ -129,6 +136,7 @@ impl GameInProgress<'_> {
                     self.messages.resize(self.times_us.len(), String::new());
                     self.messages.push(message);
                 }
+                self.logs.add(self.times_us.len(), self.seats[self.position.turn()].take_log());
                 self.times_us.push(time.as_micros() as u64);
                 self.position.play(cell).map_err(Error::bug)
             }
@@ -161,7 +169,11 @@ impl GameInProgress<'_> {
 
     fn note(&mut self, stop: Stop) -> Result<()> {
         match stop {
-            Stop::Forfeit(fault) => self.faults.push(*fault),
+            Stop::Forfeit(mut fault) => {
+                let contestant = &mut self.seats[fault.seat];
+                fault.log = contestant.usage().tokens.and_then(|_| contestant.take_log());
+                self.faults.push(*fault);
+            }
             Stop::Void(error) => return Err(error),
         }
         Ok(())

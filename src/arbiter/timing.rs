@@ -12,7 +12,7 @@ const MIN_DEFAULT_MARGIN: Duration = Duration::from_millis(50);
 const MAX_DEFAULT_MARGIN: Duration = Duration::from_secs(1);
 
 pub struct Timing {
-    pub(super) limits: Limits,
+    pub limits: Limits,
     /// The limit for each move after the first.
     later: Option<Duration>,
     is_timed: bool,
@@ -24,7 +24,7 @@ pub struct Timing {
 
 impl Timing {
     /// `clock` is the run's, for a bot that has none of its own.
-    pub(super) fn new(player: &Player, clock: Option<Clock>, rules: Rules) -> Timing {
+    pub fn new(player: &Player, clock: Option<Clock>, rules: Rules) -> Timing {
         let clock = player.clock.or(clock);
         let per_game = clock.map(|clock| Duration::from_micros(clock.base_us));
         let overage = player.bot.overage(rules).filter(|_| clock.is_none());
@@ -77,7 +77,7 @@ impl Timing {
         if self.is_timed { by_move.into_iter().chain(by_clock).min() } else { None }
     }
 
-    pub(super) fn charge(&mut self, time: Duration) {
+    pub fn charge(&mut self, time: Duration) {
         if let (Some(bank), Some(limit)) = (&mut self.limits.overage, self.limits.per_move) {
             *bank = bank.saturating_sub(time.saturating_sub(limit));
         }

@@ -9,7 +9,7 @@ use super::finder::{Discovery, Finder};
 use super::human::{Human, Terminal};
 use super::lines::LineBot;
 use super::link::{Dialer, Launcher, Link, Listener, Route, StartupLimit};
-use super::web::WebBot;
+use super::web::{Budget, WebBot};
 use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, console, quiz};
@@ -34,6 +34,7 @@ pub struct BotOptions {
     pub grace: Duration,
     pub redactor: Rc<Redactor>,
     pub discovery: Rc<Discovery>,
+    pub budget: Rc<Budget>,
     trace: bool,
     pub(super) pool: Rc<Pool>,
     terminal: Rc<Terminal>,
@@ -52,6 +53,7 @@ impl BotOptions {
             servers,
             discovery,
             redactor,
+            budget: Rc::default(),
             trace,
             pool: Pool::new(trust).into(),
             terminal,
@@ -129,15 +131,7 @@ pub fn make(
         .map_err(|problem| format!("speaks {}, which {problem}", protocol.name))?;
     let link = Link::new(route, startup, tracer);
     let finder = Finder::new(spec, options.discovery.clone());
-    let options = LineOptions {
-        coordinates: spec.coordinates,
-        line_end: spec.line_end,
-        format: spec.line_format.clone(),
-        info: spec.info.clone(),
-        // A program that must see a game from its start keeps that game.
-        restart: spec.restart || (!spec.from_position && spec.line_format.is_some()),
-        ..LineOptions::default()
-    };
+    let options = line_options(spec);
     Ok(match &protocol.lines {
         Some(lines) => Rc::new(
             LineBot::new(protocol, lines, options, link)
@@ -151,4 +145,16 @@ pub fn make(
 pub fn make_guest(wire: Wire, told: Mark, coordinates: Coordinates) -> Rc<dyn Bot> {
     let options = LineOptions { coordinates, told_mark: Some(told), ..LineOptions::default() };
     Rc::new(LineBot::new(&quiz::PROTOCOL, &quiz::LINES, options, Link::connected(wire)))
+}
+
+pub fn line_options(spec: &BotSpec) -> LineOptions {
+    LineOptions {
+        coordinates: spec.coordinates,
+        line_end: spec.line_end,
+        format: spec.line_format.clone(),
+        info: spec.info.clone(),
+        // A program that must see a game from its start keeps that game.
+        restart: spec.restart || (!spec.from_position && spec.line_format.is_some()),
+        ..LineOptions::default()
+    }
 }

@@ -21,7 +21,9 @@ mod web;
 pub use apl::next_message as next_apl_message;
 pub use build::build;
 pub use chat::{Chat, Said};
-pub use factory::{BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, make, make_guest};
+pub use factory::{
+    BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, line_options, make, make_guest,
+};
 pub use game::{Game, SeatState};
 pub use tools::blame_missing_tool;
 
@@ -224,6 +226,11 @@ pub trait Session {
     /// What it had to say about the move that it has just made.
     fn take_message(&mut self) -> Option<String> {
         None
+    }
+
+    /// What it has printed since its last move, or a model's transcript of this one.
+    fn take_log(&mut self) -> String {
+        String::new()
     }
 
     /// Called at the deadline. Returns what it sent in place of a move, if that was its answer.

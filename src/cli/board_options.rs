@@ -67,6 +67,16 @@ impl BoardArgs {
         self.size.or(matches!(self.name, Some(RulesName::Gomoku)).then_some(Size::GOMOKU))
     }
 
+    /// Fills in what was not given from `rules`. Returns whether the options then mean those rules.
+    pub fn adopt(&mut self, rules: Rules) -> bool {
+        self.size = self.size().or(Some(rules.size));
+        self.name.get_or_insert(RulesName::Own(rules.variant));
+        self.k.get_or_insert(rules.k);
+        self.exact |= rules.exact;
+        let given = (self.size, self.variant(), self.k, self.exact);
+        given == (Some(rules.size), rules.variant, Some(rules.k), rules.exact)
+    }
+
     /// The rules for these bots. A bot whose protocol cannot carry them is refused.
     pub fn rules_for(&self, lineup: &Lineup) -> Result<Rules> {
         if self.variant().is_plain() {

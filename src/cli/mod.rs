@@ -7,6 +7,7 @@ mod check;
 mod continuation;
 mod grade;
 mod inputs;
+mod listing;
 mod lobby;
 mod options;
 mod output;
@@ -14,6 +15,7 @@ mod output_file;
 mod plan;
 mod play;
 mod play_options;
+mod recorded_opening;
 mod report;
 mod roster_options;
 mod save_entry;
@@ -42,7 +44,7 @@ pub fn main() -> ExitCode {
             Some(Command::Check(args)) => run::block_on(Box::pin(check::check(args, roster))),
             Some(Command::Serve(args)) => run::block_on(Box::pin(serve::serve(args, roster))),
             Some(Command::Lobby(args)) => run::block_on(Box::pin(lobby::lobby(args, roster))),
-            Some(Command::Report(args)) => report::report(args),
+            Some(Command::Report(args)) => report::report(args, &roster),
             Some(Command::Completions { shell }) => print_generated(|out| {
                 clap_complete::generate(shell, &mut Cli::command(), "referee", out);
                 Ok(())

@@ -41,6 +41,9 @@ pub struct BotArgs {
     /// The most memory that a bot may use in the sandbox [default: 1GB]
     #[arg(long, value_name = "SIZE", value_parser = values::memory)]
     pub memory: Option<u64>,
+    /// Start no more games of models once they have used this many tokens, and exit 3
+    #[arg(long, value_name = "TOKENS", value_parser = value_parser!(u64).range(1..))]
+    pub budget: Option<u64>,
     /// Makes the run's randomness repeatable [default: random, and printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -65,6 +68,7 @@ impl BotArgs {
             (known, _) => known.cloned().unwrap_or_default(),
         };
         let options = BotOptions::new(self.wait, self.grace, self.trace, trust);
+        options.budget.limit.set(self.budget);
         Ok(Conditions {
             timeout: self.timeout,
             margin: self.margin,

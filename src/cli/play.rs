@@ -5,7 +5,9 @@ use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use super::{plan, seeding};
 use crate::error::{Error, Result};
 use crate::record::Header;
-use crate::run::{Conditions, Lineup, Outputs, Speed, interruptible, play_schedule, scheduler_for};
+use crate::run::{
+    Conditions, Lineup, Manner, Outputs, interruptible, play_schedule, scheduler_for,
+};
 use crate::score::summary::Verdict;
 use crate::spec::{BotSpec, Roster};
 
@@ -42,6 +44,7 @@ pub async fn play_tournament(mut args: TournamentArgs, roster: Roster) -> Result
 
 impl RunArgs {
     fn lineup(&mut self, mut specs: Vec<BotSpec>, begun: Option<&Header>) -> Result<Lineup> {
+        self.look_up_opening()?;
         if let Some(begun) = begun {
             self.fill_from(begun, &mut specs)?;
         }
@@ -57,11 +60,12 @@ impl RunArgs {
         }
         let files = self.output.files.open(&self.record)?;
         let outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
-        let speed = Speed {
+        let manner = Manner {
             concurrency: lineup.concurrency(self.concurrency.into()),
             pace: self.watch.pace,
+            keeps_logs: self.logs,
         };
-        let page = self.watch.open(header, lineup, speed.concurrency, &outputs).await?;
+        let page = self.watch.open(header, lineup, manner.concurrency, &outputs).await?;
         let mut scheduler = scheduler_for(header, lineup);
         match &self.record {
             Some(path) if self.resume || self.extend => {
@@ -72,7 +76,7 @@ impl RunArgs {
             None => {}
         }
         let outcome =
-            interruptible(play_schedule(header, lineup, &mut *scheduler, speed, &outputs)).await;
+            interruptible(play_schedule(header, lineup, &mut *scheduler, manner, &outputs)).await;
         // A large schedule need not be held while the results are worked out.
         drop(scheduler);
         lineup.stop().await;

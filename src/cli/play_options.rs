@@ -78,7 +78,7 @@ pub struct RunArgs {
     /// Start from forced moves: all:PLIES, random:PLIES, or a file with one opening a line
     #[arg(long, value_name = "SOURCE", value_parser = Source::parse, conflicts_with = "opening")]
     pub openings: Option<Source>,
-    /// Start every game from these moves: cells (4,0,8), rows and columns ("7,7 6,8") or h8i7
+    /// Start every game from these moves: cells (4,0,8), rows and columns ("7,7 6,8"), h8i7, or RECORD:GAME:MOVES
     #[arg(long, value_name = "MOVES", conflicts_with = "openings")]
     pub opening: Option<String>,
     /// How the openings are written [default: the one way that fits them all]
@@ -110,6 +110,9 @@ pub struct RunArgs {
     /// Save every game as JSON Lines; an existing record is never overwritten
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub record: Option<PathBuf>,
+    /// Keep each move's stderr in the record
+    #[arg(long, help_heading = "Output")]
+    pub logs: bool,
     /// Continue the --record file
     #[arg(long, help_heading = "Output")]
     pub resume: bool,

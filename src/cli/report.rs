@@ -1,18 +1,21 @@
 //! `referee report`: any output from saved games.
 
+use super::listing::{Listing, print_input};
 use super::options::GateArgs;
-use super::output::{FileArgs, print, print_summary, written};
+use super::output::{FileArgs, print, print_summary};
 use crate::console;
 use crate::error::{Error, Result};
+use crate::game::Mark;
 use crate::os;
 use crate::record::{GameRecord, Gates, Merge, Shard};
+use crate::report::tables;
 use crate::report::{self, Format};
 use crate::run::Outputs;
 use crate::score::sprt;
 use crate::score::summary::{Missing, Verdict};
+use crate::spec::Roster;
 use crate::text::count;
 use clap::{Args, ValueEnum};
-use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 const MAX_RANGES: usize = 20;
@@ -25,7 +28,13 @@ pub struct ReportArgs {
     /// Show one game, move by move
     #[arg(long, value_name = "N")]
     game: Option<u64>,
-    /// A roster, for the options at its top
+    /// With --game, print what that seat's program was sent, to pipe into it
+    #[arg(long, value_name = "SEAT", requires = "game", ignore_case = true)]
+    input: Option<InputSeat>,
+    /// Which table --format csv prints [default: standings]
+    #[arg(long, value_name = "TABLE", ignore_case = true, help_heading = "Output")]
+    table: Option<CsvTable>,
+    /// A roster, for the options at its top, and for an entry's format under --input
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// What goes to stdout
@@ -51,6 +60,19 @@ enum ReportFormat {
     Psq,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum CsvTable {
+    Standings,
+    Games,
+    Moves,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum InputSeat {
+    X,
+    O,
+}
+
 impl ReportFormat {
     /// `None` for the formats that list games.
     fn of_summary(self) -> Option<Format> {
@@ -64,7 +86,13 @@ impl ReportFormat {
     }
 }
 
-pub fn report(args: ReportArgs) -> Result<Verdict> {
+pub fn report(mut args: ReportArgs, roster: &Roster) -> Result<Verdict> {
+    if args.table.is_some() {
+        if ![ReportFormat::Table, ReportFormat::Csv].contains(&args.format) {
+            return Err(Error::Usage("--table is for --format csv; leave out one of them".into()));
+        }
+        args.format = ReportFormat::Csv;
+    }
     os::raise_descriptor_limit();
     let mut merge = Merge::open(&args.records)?;
     let header = merge.header.clone();
@@ -100,22 +128,31 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
     let outputs = Outputs::new(&header, gates, files.html.is_some());
 
     let write_game = |game: &GameRecord| match args.format {
+        _ if args.table == Some(CsvTable::Games) => tables::game_row(game),
+        _ if args.table == Some(CsvTable::Moves) => tables::move_rows(game),
         ReportFormat::Pgn => report::pgn(game),
         ReportFormat::Sgf => report::sgf(game, header.rules),
         ReportFormat::Psq => report::psq(game, header.rules),
         ReportFormat::Json => report::json(game),
         _ => report::game(game, header.rules),
     };
-    let (mut listing, mut chosen) = (BufWriter::new(std::io::stdout()), None);
+    let titles = match args.table {
+        Some(CsvTable::Games) => Some(tables::games_header()),
+        Some(CsvTable::Moves) => Some(tables::moves_header()),
+        _ => None,
+    };
+    let summary_format = args.format.of_summary().filter(|_| titles.is_none());
+    print(&titles.unwrap_or_default())?;
+    let (mut listing, mut chosen) = (Listing::new(), None);
     while let Some(mut game) = merge.next_game()? {
         outputs.add(&mut game)?;
         if args.game == Some(game.game) {
             chosen = Some(game);
-        } else if args.game.is_none() && args.format.of_summary().is_none() {
-            written(listing.write_all(write_game(&game).as_bytes()))?;
+        } else if args.game.is_none() && summary_format.is_none() {
+            listing.add(game.game, write_game(&game))?;
         }
     }
-    written(listing.flush())?;
+    listing.finish()?;
     merge.torn().for_each(|name| {
         console::warn(&format!("the last line of {name} is cut short, and is left out"))
     });
@@ -135,7 +172,7 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
         console::warn(&report::conflicts(&conflicts));
         summary.add_conflicts(conflicts);
     }
-    match (args.game, args.format.of_summary()) {
+    match (args.game, summary_format) {
         (Some(number), _) => {
             let absent = || {
                 Error::Usage(format!(
@@ -143,7 +180,12 @@ pub fn report(args: ReportArgs) -> Result<Verdict> {
                     summary.games
                 ))
             };
-            print(&write_game(&chosen.ok_or_else(absent)?))?;
+            let game = chosen.ok_or_else(absent)?;
+            if let Some(seat) = args.input {
+                let seat = if seat == InputSeat::X { Mark::X } else { Mark::O };
+                return print_input(&header, &game, seat, roster).map(|()| Verdict::Passed);
+            }
+            print(&write_game(&game))?;
         }
         (None, Some(format)) => print_summary(&summary, format)?,
         (None, None) => {}

@@ -41,6 +41,7 @@ fn errand(has_own_headers: bool) -> Errand {
         target: "/move?board=1".into(),
         headers: Rc::new([]),
         body: None,
+        max_reply: crate::protocol::MAX_REPLY,
         is_repeatable: true,
         has_own_headers,
     };

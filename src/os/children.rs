@@ -165,6 +165,12 @@ pub async fn read_pipe(pipe: &PipeReader, buffer: &mut Vec<u8>) -> io::Result<us
     }
 }
 
+/// Reads what the pipe holds at this moment, as far as `buffer` has room.
+pub fn read_pipe_now(pipe: &PipeReader, buffer: &mut Vec<u8>) {
+    // An empty pipe is an error to a read that may not wait.
+    let _ = rustix::io::read(pipe, spare_capacity(buffer));
+}
+
 /// How a process ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {

@@ -11,6 +11,8 @@ pub struct Request {
     pub target: String,
     pub headers: Rc<[(String, String)]>,
     pub body: Option<String>,
+    /// The most bytes in its reply.
+    pub max_reply: usize,
     /// Sending it twice does no harm.
     pub is_repeatable: bool,
     /// Some header is the user's own.

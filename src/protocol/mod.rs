@@ -85,8 +85,8 @@ fn numbered_move(position: &Position, text: &str) -> Option<Answer> {
     })
 }
 
-pub fn oversized() -> Failure {
-    FaultKind::Oversized.because("sent more than 64 KiB in one reply").into()
+pub fn oversized(limit: usize) -> Failure {
+    FaultKind::Oversized.because(format!("sent more than {} KiB in one reply", limit / 1024)).into()
 }
 
 pub fn malformed(message: impl Into<String>) -> Failure {

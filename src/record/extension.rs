@@ -109,6 +109,7 @@ impl Renumbering {
             firsts.get(&(bots.x?, bots.o?))? + schedule.round(game.game) * firsts.len() as u64;
         (number <= last.games?).then(|| GameRecord {
             game: number,
+            played_as: Some(game.game),
             formats: std::mem::take(formats),
             ..game
         })

@@ -88,6 +88,9 @@ pub struct Fault {
     /// The end of a launched bot's stderr.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
+    /// For the move that a model forfeited, its transcript.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<String>,
     /// How a launched bot ended: "exit status 1" or "signal 11".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<String>,

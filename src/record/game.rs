@@ -90,6 +90,9 @@ pub struct GameRecord {
     /// What the bot said about each of those moves, up to the last that it said something about.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<String>,
+    /// For each of the same moves, the bot's stderr or a model's transcript, if any are kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub logs: Vec<String>,
     /// How often each bot's server had a question wait.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub waits: BySeat<u32>,
@@ -112,6 +115,9 @@ pub struct GameRecord {
     /// In format 2, which let a changed bot resume: the seats of such bots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<Mark>,
+    /// Its number when it was played, if an extension has given it another.
+    #[serde(skip)]
+    pub played_as: Option<u64>,
 }
 
 pub fn is_zero<T: Default + PartialEq>(number: &T) -> bool {

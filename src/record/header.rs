@@ -79,9 +79,20 @@ pub struct Entrant {
     pub clock: Option<Clock>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub varied: Option<Varied>,
     /// How often an extension has replaced it.
     #[serde(default, skip_serializing_if = "super::is_zero")]
     pub edition: u32,
+}
+
+/// Where a bot stands in a sweep.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Varied {
+    /// The name of the roster entry whose `vary` made it.
+    pub entry: String,
+    /// Each key with its value.
+    pub values: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ pub use game::{ChatLine, FoundFormat, GameRecord, GameResult, Tokens, is_zero};
 pub use gates::Gates;
 pub use header::{
     Clock, Entrant, FORMAT, Header, LATEST_FORMAT, MAX_BOTS, MAX_GAMES, Openings, RunKind, Seats,
-    Shard, SprtModel, SprtSettings, format_for,
+    Shard, SprtModel, SprtSettings, Varied, format_for,
 };
 pub use merge::{Conflicts, Merge};
 pub use reader::Reader;

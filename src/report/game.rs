@@ -15,9 +15,13 @@ const MAX_CELLS_IN_A_STRIP: usize = 16;
 
 pub fn document(record: &GameRecord, rules: Rules) -> Document {
     let mut document = course(record, rules);
+    document.append(super::thoughts::document(record, rules));
     for (title, fault) in titled_faults(record) {
         document.heading(Tone::Warning, title);
         document.append(evidence::document(fault, rules));
+        document.figure(
+            super::thoughts::printable_lines(fault.log.as_deref().unwrap_or_default()).join("\n"),
+        );
     }
     document
 }

@@ -17,9 +17,11 @@ mod markdown;
 mod notation;
 mod summary;
 mod table;
+pub mod tables;
 mod terminal;
 #[cfg(test)]
 mod test_data;
+mod thoughts;
 
 pub use data::{json, write_json};
 pub use junit::{junit, junit_failure};

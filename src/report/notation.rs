@@ -1,7 +1,7 @@
 //! Games in the formats that other programs read.
 
 use crate::game::{Mark, Rules};
-use crate::record::{GameRecord, GameResult};
+use crate::record::{FaultKind, GameRecord, GameResult};
 use crate::text::printable;
 
 /// One game as Ordo and BayesElo read it: tags and a result. The moves are not chess moves.
@@ -32,6 +32,7 @@ pub fn sgf(record: &GameRecord, rules: Rules) -> String {
     let size = if rows == cols { cols.to_string() } else { format!("{cols}:{rows}") };
     let result = match record.result.winner() {
         Some(seat) if record.faults.is_empty() => format!("{}+", colour(seat)),
+        Some(seat) if record.faults[0].kind == FaultKind::Timeout => format!("{}+T", colour(seat)),
         Some(seat) => format!("{}+F", colour(seat)),
         None if record.result == GameResult::Tie => "0".into(),
         None => "Void".into(),

@@ -46,6 +46,7 @@ pub fn overwrite(bot: &str) -> Fault {
         returned: Some("    O    ".into()),
         cell: None,
         stderr: Some(bot.into()),
+        log: None,
         exit: None,
     }
 }
@@ -129,6 +130,7 @@ pub fn summary(names: &[&str]) -> Summary {
         knockout: None,
         gates: Vec::new(),
         missing: None,
+        varied: Vec::new(),
         unplayed: Vec::new(),
         changed_bots: Vec::new(),
         conflicts: None,

@@ -63,6 +63,11 @@ impl Conditions {
         let is_on_loopback = spec.address.endpoint().is_some_and(|it| it.is_loopback());
         let memory = memory.unwrap_or(DEFAULT_MEMORY);
         let sandbox = Sandbox { memory, dials, is_on_loopback, ..Sandbox::default() };
+        // An engine sizes its tables by what it is told.
+        let takes_info = spec.address.protocol().is_some_and(|it| it.keys.contains(&"info"));
+        if takes_info && spec.info.iter().all(|(key, _)| key != "max_memory") {
+            spec.info.push(("max_memory".into(), sandbox.memory.to_string()));
+        }
         if let Some(program) = spec.program_mut() {
             program.sandbox = Some(sandbox.into());
         }
@@ -167,17 +172,18 @@ impl Lineup {
     }
 
     pub fn entrants(&self) -> Vec<Entrant> {
-        let entrant = |player: &Rc<Player>| Entrant {
+        let entrant = |(player, spec): (&Rc<Player>, &BotSpec)| Entrant {
             name: player.name.to_string(),
             address: player.address.clone(),
             seats: player.abilities.seats,
             timeout_us: player.timeout.map(|timeout| timeout.as_micros() as u64),
             margin_us: player.margin.map(|margin| margin.as_micros() as u64),
             clock: player.clock,
+            varied: spec.varied.clone(),
             fingerprint: None,
             edition: 0,
         };
-        self.players.iter().map(entrant).collect()
+        self.players.iter().zip(&self.specs).map(entrant).collect()
     }
 
     /// Reads the bots' programs, so it is called only for a run that is recorded.

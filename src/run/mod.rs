@@ -7,6 +7,7 @@ mod calibration;
 pub mod check;
 pub mod fingerprint;
 mod held_games;
+pub mod input;
 mod knockout;
 mod lineup;
 pub mod openings;
@@ -20,6 +21,6 @@ mod scheduler;
 
 pub use lineup::{Conditions, Lineup};
 pub use outputs::Outputs;
-pub use play::{Speed, play_schedule, scheduler_for};
+pub use play::{Manner, play_schedule, scheduler_for};
 pub use runtime::{block_on, interruptible};
 pub use scheduler::Scheduler;

@@ -17,12 +17,13 @@ use crate::text::count;
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
-/// How fast a run is played, which is no part of what defines it.
+/// How a run is played, as far as that is no part of what defines it.
 #[derive(Clone, Copy)]
-pub struct Speed {
+pub struct Manner {
     pub concurrency: usize,
     /// The least time between moves.
     pub pace: Duration,
+    pub keeps_logs: bool,
 }
 
 pub fn scheduler_for(header: &Header, lineup: &Lineup) -> Box<dyn Scheduler> {
@@ -38,7 +39,7 @@ pub async fn play_schedule(
     header: &Header,
     lineup: &Lineup,
     scheduler: &mut dyn Scheduler,
-    speed: Speed,
+    manner: Manner,
     outputs: &Outputs,
 ) -> Result<()> {
     let is_due = scheduler.begin();
@@ -51,7 +52,7 @@ pub async fn play_schedule(
         header,
         lineup,
         scheduler,
-        speed,
+        manner,
         outputs,
         absences,
         in_flight,
@@ -76,7 +77,7 @@ struct Run<'a> {
     header: &'a Header,
     lineup: &'a Lineup,
     scheduler: &'a mut dyn Scheduler,
-    speed: Speed,
+    manner: Manner,
     outputs: &'a Outputs,
     absences: Absences<'a>,
     in_flight: JoinSet<Attempt>,
@@ -128,10 +129,15 @@ impl Run<'_> {
 
     /// Returns whether no game is left to start.
     fn start_games(&mut self) -> Result<bool> {
-        let (header, pace) = (self.header, self.speed.pace);
-        let terms =
-            Terms { retries: header.retries, clock: header.clock, tests_winner: true, pace };
-        while self.in_flight.len() < self.speed.concurrency {
+        let (header, Manner { pace, keeps_logs, .. }) = (self.header, self.manner);
+        let terms = Terms {
+            retries: header.retries,
+            clock: header.clock,
+            tests_winner: true,
+            keeps_logs,
+            pace,
+        };
+        while self.in_flight.len() < self.manner.concurrency {
             let next = self.scheduler.next(&|bot| self.absences.is_held(bot));
             let Next::Play(ScheduledGame { number, bots, round }) = next else {
                 return Ok(matches!(next, Next::Done));

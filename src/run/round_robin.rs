@@ -147,6 +147,7 @@ mod tests {
             timeout_us: None,
             margin_us: None,
             clock: None,
+            varied: None,
             fingerprint: None,
             edition: 0,
         };

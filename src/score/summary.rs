@@ -3,7 +3,7 @@
 use super::knockout::Knockout;
 use crate::game::{Mark, Rules};
 use crate::record::{
-    Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens, is_zero,
+    Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens, Varied, is_zero,
 };
 use crate::text::count;
 use serde::Serialize;
@@ -54,6 +54,9 @@ pub struct Summary {
     pub conflicts: Option<Conflicts>,
     /// The game itself, when there is just one.
     pub only_game: Option<GameRecord>,
+    /// The bots that a `vary` made, by name.
+    #[serde(skip)]
+    pub varied: Vec<(String, Varied)>,
     /// Games are due that have not been played, and no test has made them needless.
     #[serde(skip)]
     pub is_unfinished: bool,

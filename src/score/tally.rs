@@ -211,6 +211,9 @@ impl Tally {
             missing: None,
             unplayed: self.unplayed.clone(),
             changed_bots: Vec::new(),
+            varied: (self.header.bots.iter())
+                .filter_map(|bot| Some((bot.name.clone(), bot.varied.clone()?)))
+                .collect(),
             conflicts: None,
             only_game: if self.games == 1 { self.first_game.clone() } else { None },
             is_unfinished: self.games_missing() > 0,

@@ -16,6 +16,7 @@ pub fn header(names: &[&str]) -> Header {
         timeout_us: None,
         margin_us: None,
         clock: None,
+        varied: None,
         fingerprint: None,
         edition: 0,
     };
@@ -62,6 +63,7 @@ pub fn fault(bot: &str, seat: Mark, kind: FaultKind) -> Fault {
         returned: None,
         cell: None,
         stderr: None,
+        log: None,
         exit: None,
     }
 }

@@ -5,6 +5,8 @@
 
 use super::names::NameError;
 use crate::text::suggestion;
+use serde_json::Value;
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::Range;
 use toml::Spanned;
@@ -27,12 +29,15 @@ pub struct Source<'a> {
     name: &'a str,
     text: &'a str,
     line_starts: Vec<usize>,
+    /// While one bot of a `vary` is read, what stands for its placeholders in every string.
+    variation: RefCell<Vec<(String, String)>>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(name: &'a str, text: &'a str) -> Source<'a> {
         let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
-        Source { name, text, line_starts: [0].into_iter().chain(after_newlines).collect() }
+        let line_starts = [0].into_iter().chain(after_newlines).collect();
+        Source { name, text, line_starts, variation: RefCell::default() }
     }
 
     pub fn parse(&self) -> Result<DeTable<'a>, RosterError> {
@@ -98,7 +103,12 @@ impl<'t> Field<'t> {
     /// A string, number or boolean as it would be typed on the command line.
     pub fn text(&self) -> Result<String, RosterError> {
         match self.value {
-            DeValue::String(text) => Ok(text.to_string()),
+            DeValue::String(text) => {
+                let fill = |text: String, (key, value): &(String, String)| {
+                    text.replace(&format!("{{{key}}}"), value)
+                };
+                Ok(self.source.variation.borrow().iter().fold(text.to_string(), fill))
+            }
             DeValue::Integer(number) => (i128::from_str_radix(number.as_str(), number.radix()))
                 .map(|number| number.to_string())
                 .map_err(|error| self.error(error)),
@@ -108,6 +118,35 @@ impl<'t> Field<'t> {
                 Err(self.error(format!("write a string in quotes, not this {}", other.type_str())))
             }
         }
+    }
+
+    /// A string that is only a placeholder of `vary` takes the type of its value.
+    pub fn json(&self) -> Result<Value, RosterError> {
+        if let Some(items) = self.items() {
+            return items.iter().map(Field::json).collect();
+        }
+        if self.value.is_table() {
+            let entry = |field: &Field<'_>| Ok((field.key.to_string(), field.json()?));
+            return self.entries()?.iter().map(entry).collect();
+        }
+        let text = self.text()?;
+        let is_typed = self.value.as_str().is_none_or(|written| written != text);
+        Ok(serde_json::from_str(&text).ok().filter(|_| is_typed).unwrap_or(Value::String(text)))
+    }
+
+    /// Whether some string in it holds `text`, as it is written.
+    pub fn mentions(&self, text: &str) -> bool {
+        let inner = self.items().or(self.entries().ok()).unwrap_or_default();
+        self.value.as_str().is_some_and(|it| it.contains(text))
+            || inner.iter().any(|it| it.mentions(text))
+    }
+
+    /// Does `read` with each `{key}` of its file's strings replaced by the value.
+    pub fn with_variation<T>(&self, variation: &[(String, String)], read: impl FnOnce() -> T) -> T {
+        self.source.variation.replace(variation.into());
+        let result = read();
+        self.source.variation.take();
+        result
     }
 
     /// Parses the value without the spaces around it.

@@ -12,6 +12,7 @@ mod roster;
 mod settings;
 pub mod values;
 mod variables;
+mod vary;
 mod web_address;
 
 pub use address::{Address, Endpoint, Transport};
@@ -26,7 +27,7 @@ use crate::protocol::console::prompts::Answers;
 use crate::protocol::dialect::Dialect;
 use crate::protocol::stream::LineEnd;
 use crate::protocol::{Coordinates, quiz};
-use crate::record::{Clock, Seats};
+use crate::record::{Clock, Seats, Varied};
 use crate::secrets::{Redactor, Secrets, public_address};
 use address_error::AddressError;
 use settings::Settings;
@@ -64,6 +65,7 @@ pub struct BotSpec {
     pub described: Described,
     /// It gets a new process for each game.
     pub restart: bool,
+    pub varied: Option<Varied>,
     /// Neither its address nor its entry says how to talk to it.
     pub is_bare: bool,
     /// Its own, and those of the rest of its roster, which a launched bot can read.
@@ -105,6 +107,7 @@ impl BotSpec {
             described: (None, None),
             answers: Vec::new(),
             restart: false,
+            varied: None,
             name: redactor.hide(&names::short_name(&address)),
             is_named: false,
             address,

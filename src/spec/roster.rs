@@ -2,9 +2,9 @@
 
 use super::each::{self, Each};
 use super::fields::{Field, Fields, RosterError, Source};
-use super::{Address, BotSpec, entry, names};
+use super::{Address, BotSpec, entry, names, vary};
 use crate::error::{Error, Result};
-use crate::record::MAX_BOTS;
+use crate::record::{MAX_BOTS, Varied};
 use crate::secrets::Secrets;
 use crate::text::{quoted, suggestion};
 use crate::text_file;
@@ -69,7 +69,7 @@ impl Roster {
         let is_defaults = |field: &&Field<'_>| field.name() == "defaults";
         let defaults = fields.iter().find(is_defaults).map(entry::fields).transpose()?;
         let defaults = defaults.unwrap_or_default();
-        if let Some(field) = defaults.get("name").or(defaults.get("each")) {
+        if let Some(field) = ["name", "each", "vary"].iter().find_map(|key| defaults.get(key)) {
             return Err(field.error("this key belongs to one entry; put it under a [[bot]]"));
         }
         for field in fields.iter().filter(|field| !is_defaults(field)) {
@@ -112,9 +112,12 @@ impl Roster {
         for entry in entries {
             let table = entry::fields(entry)?;
             let Some(field) = table.get("each") else {
-                self.bots.push(entry::read(entry, defaults, &self.folder, None)?);
+                self.add_variations(entry, defaults, table.get("vary"))?;
                 continue;
             };
+            if let Some(vary) = table.get("vary") {
+                return Err(vary.error("an entry has either `each` or `vary`; leave out one"));
+            }
             if let Some(name) = table.get("name") {
                 return Err(name.error("`each` names its bots after what its * matches"));
             }
@@ -143,11 +146,48 @@ impl Roster {
         Ok(())
     }
 
+    /// The entry's one bot, or with `vary` one for each combination of values.
+    fn add_variations<'t>(
+        &mut self,
+        entry: &Field<'t>,
+        defaults: &Fields<'t>,
+        vary: Option<&Field<'t>>,
+    ) -> Result<(), RosterError> {
+        let Some(field) = vary else {
+            self.bots.push(entry::read(entry, defaults, &self.folder, None)?);
+            return Ok(());
+        };
+        for values in vary::variations(field, entry)? {
+            let spec = entry
+                .with_variation(&values, || entry::read(entry, defaults, &self.folder, None))?;
+            let name =
+                names::check(&vary::name(&spec.name, &values)).map_err(|it| field.error(it))?;
+            let varied = Some(Varied { entry: spec.name.clone(), values });
+            self.bots.push(BotSpec { name, is_named: true, varied, ..spec });
+        }
+        if self.bots.len() > MAX_BOTS { Err(field.error(TOO_MANY)) } else { Ok(()) }
+    }
+
     /// The bots that a command line names, or else all.
     pub fn field(&self, named: &[String]) -> Result<Vec<BotSpec>> {
         match named {
             [] => Ok(self.bots.clone()),
-            named => named.iter().map(|bot| self.bot(bot)).collect(),
+            named => Ok(named
+                .iter()
+                .map(|it| self.sweep_or_bot(it))
+                .collect::<Result<Vec<_>>>()?
+                .concat()),
+        }
+    }
+
+    /// The name of an entry with `vary` stands for all of its bots.
+    fn sweep_or_bot(&self, name: &str) -> Result<Vec<BotSpec>> {
+        let is_varied = |bot: &&BotSpec| bot.varied.as_ref().is_some_and(|it| it.entry == name);
+        let sweep: Vec<BotSpec> = self.bots.iter().filter(is_varied).cloned().collect();
+        if sweep.is_empty() || self.entry(name).is_some() {
+            Ok(vec![self.bot(name)?])
+        } else {
+            Ok(sweep)
         }
     }
 

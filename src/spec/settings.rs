@@ -6,7 +6,8 @@ use crate::secrets::{Secrets, is_credential, public_address, without_credentials
 use crate::text::encode_value;
 
 /// These decide no move, or stand in the record as they are.
-const LEFT_OUT: [&str; 9] = [
+const LEFT_OUT: [&str; 10] = [
+    "vary",
     "name",
     "each",
     "sandbox",

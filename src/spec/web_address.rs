@@ -36,9 +36,7 @@ impl WebAddress {
         let rest = rest.trim_end();
         let model = match (preset, fragment.trim()) {
             (Preset::Chat, "") => return Err(AddressError::NoModel),
-            (Preset::Chat, name) => {
-                Some(Model { name: name.into(), prompt: None, settings: Vec::new() })
-            }
+            (Preset::Chat, name) => Some(Model { name: name.into(), ..Model::default() }),
             _ => None,
         };
         let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
@@ -69,7 +67,7 @@ impl WebAddress {
         let target = match target.split_at(target.find('?').unwrap_or(target.len())) {
             ("" | "/", query) => format!("{}{query}", preset.default_path()),
             // Providers give out the address up to here.
-            (path, query) if model.is_some() && path.trim_end_matches('/').ends_with("/v1") => {
+            (path, query) if model.is_some() && is_base_url(path) => {
                 format!("{}/chat/completions{query}", path.trim_end_matches('/'))
             }
             _ => target.into(),
@@ -86,6 +84,12 @@ impl WebAddress {
             model,
         })
     }
+}
+
+/// Whether a model's path lacks the endpoint's own name.
+fn is_base_url(path: &str) -> bool {
+    let last = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    !["completions", "completion", "chat", "invocations"].contains(&last)
 }
 
 fn basic_authorization(server: &Url, secrets: &mut Secrets) -> String {

@@ -17,7 +17,6 @@ use std::io;
 use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
-use tokio::io::AsyncReadExt;
 use tokio::sync::Notify;
 use tokio::task::{JoinHandle, yield_now};
 use tokio::time::{sleep, timeout};
@@ -27,6 +26,10 @@ const GRACE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(25);
 const TAIL_LENGTH: usize = 2048;
 /// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
+/// As much as a pipe holds.
+const CHUNK_LENGTH: usize = 64 * 1024;
+/// Of one move. More is kept, so that a secret which this cuts in two is still found.
+const LOG_LENGTH: usize = KEPT_LENGTH / 2;
 const KEPT_LENGTH: usize = 8 * TAIL_LENGTH;
 
 /// How programs report what the sandbox denies.
@@ -63,6 +66,9 @@ struct GroupState {
     confinement: Option<Confinement>,
     _tether: Option<Tether>,
     tail: RefCell<Vec<u8>>,
+    /// How many bytes have come since its log was last taken.
+    unlogged: Cell<usize>,
+    traced: RefCell<Option<TracedStream>>,
     /// Tasks that read its stderr until the group has gone, once its owner has let go.
     drains: RefCell<Vec<JoinHandle<()>>>,
 }
@@ -73,6 +79,8 @@ pub struct Process {
     group: Group,
     state: Rc<GroupState>,
     drains: Vec<JoinHandle<()>>,
+    /// What those tasks read.
+    outputs: Vec<Rc<PipeReader>>,
     /// A server's stdin is held open, since some stop when it ends.
     held_stdin: Option<PipeWriter>,
     is_retired: Cell<bool>,
@@ -125,6 +133,7 @@ impl Process {
             group,
             state,
             drains: Vec::new(),
+            outputs: Vec::new(),
             held_stdin: None,
             is_retired: Cell::new(false),
             is_ready: Cell::new(false),
@@ -134,17 +143,47 @@ impl Process {
         Ok((process, stdin, stdout))
     }
 
-    fn drain(&mut self, mut pipe: PipeReader, tracer: &Tracer) {
-        let (state, mut traced) = (self.state.clone(), TracedStream::new(tracer.clone(), "!"));
+    fn drain(&mut self, pipe: PipeReader, tracer: &Tracer) {
+        let (state, pipe) = (self.state.clone(), Rc::new(pipe));
+        state.traced.borrow_mut().get_or_insert_with(|| TracedStream::new(tracer.clone(), "!"));
+        self.outputs.push(pipe.clone());
         self.drains.push(tokio::task::spawn_local(async move {
-            let mut chunk = Vec::with_capacity(16 * TAIL_LENGTH);
-            while pipe.read_buf(&mut chunk).await.is_ok_and(|length| length > 0) {
-                traced.push(&chunk);
-                state.keep_tail(&chunk);
+            let mut chunk = Vec::with_capacity(CHUNK_LENGTH);
+            while os::read_pipe(&pipe, &mut chunk).await.is_ok_and(|length| length > 0) {
+                state.keep(&chunk);
                 chunk.clear();
                 yield_now().await;
             }
         }));
+    }
+
+    /// What it prints from now on is traced as part of this game, unless it is playing others too.
+    pub fn trace_as(&self, tracer: &Tracer) {
+        if let Some(traced) =
+            self.state.traced.borrow_mut().as_mut().filter(|_| self.games.get() <= 1)
+        {
+            traced.tracer = tracer.clone();
+        }
+    }
+
+    /// The end of what it has printed since this was last called, up to its latest move.
+    pub fn take_log(&self, tracer: &Tracer) -> String {
+        // What it printed before its move may still be in the pipe.
+        let mut chunk = Vec::with_capacity(CHUNK_LENGTH);
+        for pipe in &self.outputs {
+            os::read_pipe_now(pipe, &mut chunk);
+            self.state.keep(&std::mem::take(&mut chunk));
+            chunk.reserve(CHUNK_LENGTH);
+        }
+        let (kept, printed) = (self.state.tail.borrow(), self.state.unlogged.take());
+        let length = printed.min(LOG_LENGTH).min(kept.len());
+        let log = tracer.hide_from(&kept, kept.len() - length);
+        let log =
+            String::from_utf8_lossy(&COLOUR.replace_all(log.as_bytes(), &[][..])).into_owned();
+        match printed - length {
+            0 => log,
+            dropped => format!("[… {dropped} bytes left out …]\n{log}"),
+        }
     }
 
     pub fn exit(&self) -> Option<Exit> {
@@ -234,6 +273,7 @@ impl Process {
     /// Forgets its stderr so far, which belongs to earlier games.
     pub fn clear_tail(&self) {
         self.state.tail.borrow_mut().clear();
+        self.state.unlogged.set(0);
     }
 
     /// Gives it `grace` to end by itself before it is asked to.
@@ -301,7 +341,9 @@ impl Drop for Process {
 }
 
 impl GroupState {
-    fn keep_tail(&self, chunk: &[u8]) {
+    fn keep(&self, chunk: &[u8]) {
+        self.traced.borrow_mut().iter_mut().for_each(|traced| traced.push(chunk));
+        self.unlogged.update(|length| length + chunk.len());
         let mut tail = self.tail.borrow_mut();
         tail.extend(&chunk[chunk.len().saturating_sub(KEPT_LENGTH)..]);
         let excess = tail.len().saturating_sub(KEPT_LENGTH);

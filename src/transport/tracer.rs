@@ -48,9 +48,13 @@ impl Tracer {
         self.redactor.hide(text)
     }
 
+    pub fn hide_from(&self, bytes: &[u8], start: usize) -> String {
+        self.redactor.hide_part(bytes, start..bytes.len())
+    }
+
     /// `bytes` from `start` on, as far as evidence goes.
     pub fn excerpt(&self, bytes: &[u8], start: usize) -> Option<String> {
-        let text = self.redactor.hide_part(bytes, start..bytes.len());
+        let text = self.hide_from(bytes, start);
         (!text.is_empty()).then(|| shorten(&text, MAX_EXCERPT).into())
     }
 }

@@ -213,7 +213,7 @@ impl Wire {
             let ends_in_cr = self.inbox[self.cursor..self.scanned].ends_with(b"\r");
             let line = self.cursor..self.scanned - usize::from(ends_in_cr);
             if line.len() > MAX_REPLY {
-                return Err(oversized());
+                return Err(oversized(MAX_REPLY));
             }
             if found.is_some() {
                 let is_crlf = self.inbox[self.scanned..].starts_with(b"\r\n");

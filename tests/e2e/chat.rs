@@ -80,3 +80,71 @@ fn a_roster_gives_the_prompt_and_the_key_and_prose_forfeits() {
     assert_eq!(request.header("Authorization"), Some("Bearer sesame"));
     assert!(request.body.contains(r#""temperature":0"#));
 }
+
+#[test]
+fn the_record_keeps_the_whole_exchange_with_a_reasoning_model() {
+    let seen = Arc::<Mutex<Vec<Request>>>::default();
+    let requests = seen.clone();
+    let server = Server::http(move |request| {
+        seen.lock().unwrap().push(request.clone());
+        let message = json!({
+            "content": [{"type": "text", "text": "Final "}, {"type": "text", "text": "Answer: 1,1"}],
+            "reasoning_content": format!("First, sesame. {}At last.", "Hm. ".repeat(40_000)),
+        });
+        http_reply(
+            200,
+            &json!({"model": "small-0125", "choices": [{"message": message}]}).to_string(),
+        )
+    });
+    let folder = Folder::new();
+    let entry = format!(
+        "[[bot]]\nname = 'm'\naddress = 'chat+{}/v1beta/openai/#org/small'\nsystem = 'You are {{me}}.'\n\
+         options = {{ reasoning = {{ effort = 'low' }}, stop = ['END'] }}\n\
+         headers = {{ Authorization = 'Bearer ${{KEY}}' }}",
+        server.url().trim_end_matches('/')
+    );
+    let run = referee("--x m --o builtin:first --retries 1 --record").arg(&folder.path("r"));
+    run.arg("--roster").arg(&folder.write("r.toml", entry)).env("KEY", "sesame").json();
+
+    let request = &requests.lock().unwrap()[0];
+    assert_eq!(request.target, "/v1beta/openai/chat/completions");
+    let body: Value = serde_json::from_str(&request.body).unwrap();
+    assert_eq!(body["messages"][0], json!({"role": "system", "content": "You are X."}));
+    assert_eq!((&body["reasoning"], &body["stop"]), (&json!({"effort": "low"}), &json!(["END"])));
+
+    let game = &folder.games("r")[0];
+    assert_eq!(game["moves"], json!([4, 0]));
+    let transcript = game["logs"][0].as_str().unwrap();
+    for part in ["\"effort\":\"low\"", "You are X.", "Your legal moves", "At last.", "small-0125"] {
+        assert!(transcript.contains(part), "{part}");
+    }
+    assert_eq!(transcript.matches("Hm. ").count(), 40_000);
+    let of_the_forfeit = game["faults"][0]["log"].as_str().unwrap();
+    assert_eq!(of_the_forfeit.matches("Final Answer: 1,1").count(), 2);
+    assert!(!folder.read("r").contains("sesame"));
+    assert_valid_record(&folder.read("r"));
+}
+
+#[test]
+fn a_budget_stops_between_games_and_the_run_resumes() {
+    let (server, requests) = model(&["no move"; 5]);
+    let folder = Folder::new();
+    let run = |options: &str| {
+        let players = format!("--x 'm=chat+{}#org/small' --o builtin:first", server.url());
+        referee(&format!("{players} --retries 0 --games 5 {options} --record"))
+            .arg(&folder.path("r"))
+    };
+    // Each game takes one reply of 107 tokens.
+    run("--budget 200").run().expect(3).says(&["214 tokens", "--budget", "--resume"]);
+    assert_eq!((requests.lock().unwrap().len(), folder.games("r").len()), (2, 2));
+    assert_eq!(run("--budget 400 --resume").json()["games"], 5);
+    assert_eq!(requests.lock().unwrap().len(), 5);
+}
+
+#[test]
+fn an_audit_of_a_model_says_first_how_many_requests_it_takes() {
+    let (server, requests) = model(&["Final Answer: 0,0"; 21]);
+    let audit = referee(&format!("audit 'chat+{}#org/small' --max-positions 7", server.url()));
+    audit.run().says(&["up to 21 requests"]);
+    assert_eq!(requests.lock().unwrap().len(), 21);
+}

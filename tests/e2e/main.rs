@@ -60,6 +60,7 @@ mod serve;
 mod soak;
 mod sprt;
 mod support;
+mod thoughts;
 mod tournament;
 mod unplayed;
 mod variables;

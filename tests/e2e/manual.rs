@@ -38,12 +38,13 @@ const WITH_RUST_ALONE: Rows = &[
     ("--record renju.jsonl", "cat game.psq", &["Piskvorky 15x15"]),
     ("tournament --knockout", "", &["Knockout of 4 bots", "Final"]),
     ("--openings all:2", "", &["144 games played"]),
+    ("why.jsonl --game 1", "", &["1 game played", "Game 1"]),
     ("--game 7", "", &["| Bot |", "Game 7"]),
 ];
 
 const WITH_PYTHON: Rows = &[
     ("python:tictactoe.py", "", &["Audit of tictactoe", "100 games played"]),
-    ("codingame+exec:./new", "", &["100 games played"]),
+    ("codingame+exec:./old", "", &["100 games played"]),
     (
         "builtin:perfect --games 50\nreferee",
         "ls",
@@ -188,7 +189,7 @@ fn each_web_entry_sends_its_request_and_reads_its_reply() {
         (
             "model",
             r#"{"choices": [{"message": {"content": "Final Answer: 0,2"}}]}"#,
-            r#""temperature":0.7"#,
+            r#""reasoning_effort":"low""#,
         ),
     ];
     in_parallel(cases, |(name, reply, request)| {

@@ -68,7 +68,7 @@ impl Screen {
             self.wire.consume(self.wire.unread().len());
             at_last_byte = Some(watch.elapsed());
             if self.printed.len() > MAX_REPLY {
-                return Err(oversized());
+                return Err(oversized(MAX_REPLY));
             }
         }
         if let Some(elapsed) = at_last_byte {

@@ -248,6 +248,11 @@ impl Session for LineSession {
         Some(crate::text::shorten(&text, MAX_MESSAGE).into())
     }
 
+    fn take_log(&mut self) -> String {
+        let process = self.connection.as_ref().and_then(|it| it.process.as_ref());
+        process.map(|it| it.take_log(&self.bot.link.tracer)).unwrap_or_default()
+    }
+
     fn give_up(&mut self) -> Option<FaultReason> {
         if let Some(Connection { process: Some(process), .. }) = &self.connection {
             process.retire();

@@ -181,7 +181,7 @@ impl Link {
             (None, Route::Listen(listener)) => self.over_tcp(listener.accept().await?),
             (None, Route::Exec(program)) => self.spawn(program)?,
         };
-        connection.wire.received.tracer = self.tracer.in_game(game);
+        self.label(&mut connection, game);
         Ok(connection)
     }
 
@@ -268,9 +268,16 @@ impl Link {
 
     /// Readies a connection that is kept from game to game for the next one.
     pub fn enter(&self, connection: &mut Connection, game: u64) {
-        connection.wire.received.tracer = self.tracer.in_game(game);
+        self.label(connection, game);
         if let Some(process) = &connection.process {
             process.clear_tail();
+        }
+    }
+
+    fn label(&self, connection: &mut Connection, game: u64) {
+        connection.wire.received.tracer = self.tracer.in_game(game);
+        if let Some(process) = &connection.process {
+            process.trace_as(&connection.wire.received.tracer);
         }
     }
 

@@ -1,5 +1,6 @@
 //! A bot behind HTTP or HTTPS, in any dialect.
 
+mod budget;
 mod format;
 mod format_search;
 mod kept_game;
@@ -7,6 +8,8 @@ mod model;
 mod server;
 mod session;
 mod waiting;
+
+pub use budget::Budget;
 
 use super::link::Dialer;
 use super::{Abilities, Bot, BotOptions, Game, Session};
@@ -51,6 +54,7 @@ impl WebBot {
             tracer: options.tracer(spec),
             supervisor,
             discovery: options.discovery.clone(),
+            budget: options.budget.clone(),
             has_other_status: Cell::new(false),
             nonce: getrandom::u64().unwrap_or_default(),
         });

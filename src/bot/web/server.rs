@@ -1,5 +1,6 @@
 //! A web bot's server, and what all its games know about it.
 
+use super::budget::Budget;
 use crate::bot::finder::Discovery;
 use crate::bot::link::Dialer;
 use crate::protocol::Failure;
@@ -17,6 +18,7 @@ pub struct Server {
     pub tracer: Tracer,
     pub supervisor: Rc<Supervisor>,
     pub discovery: Rc<Discovery>,
+    pub budget: Rc<Budget>,
     /// It has answered with some other status than 404.
     pub has_other_status: Cell<bool>,
     /// Makes this bot's `{uuid}`s its own, so that a server never meets one twice.

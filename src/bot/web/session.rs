@@ -59,6 +59,9 @@ impl WebSession {
 #[async_trait(?Send)]
 impl Session for WebSession {
     async fn begin(&mut self) -> Result<(), Failure> {
+        if self.caller.server.web.model.is_some() {
+            self.caller.server.budget.check()?;
+        }
         self.caller.begin().await
     }
 
@@ -94,6 +97,15 @@ impl Session for WebSession {
 
     fn take_message(&mut self) -> Option<String> {
         self.dialogue.last_reply(&self.caller.tracer)
+    }
+
+    fn take_log(&mut self) -> String {
+        match &self.caller.process {
+            Some(process) if self.caller.server.web.model.is_none() => {
+                process.take_log(&self.caller.tracer)
+            }
+            _ => self.dialogue.take_transcript(),
+        }
     }
 
     fn give_up(&mut self) -> Option<FaultReason> {

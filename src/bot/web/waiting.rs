@@ -48,6 +48,7 @@ impl Caller {
         self.process = None;
         let revived = self.server.dialer.revive_with(async || self.server.knock().await).await;
         self.process = self.server.dialer.process().map(InUse::new);
+        self.process.iter().for_each(|process| process.trace_as(&self.tracer));
         revived.map(drop)
     }
 

@@ -129,6 +129,7 @@ impl Requests {
             headers: (self.fixed_headers.clone())
                 .unwrap_or_else(|| self.headers.iter().map(header).collect()),
             body,
+            max_reply: crate::protocol::MAX_REPLY,
             is_repeatable: true,
             has_own_headers: !self.dialect.headers.is_empty(),
         }

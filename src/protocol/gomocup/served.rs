@@ -88,12 +88,21 @@ pub struct Brain {
     rule: i64,
     limits: Limits,
     stones: Vec<Option<Mark>>,
+    /// An unknown command has begun a list, which ends with `DONE`.
+    is_skipping: bool,
 }
 
 #[async_trait(?Send)]
 impl Responder for Brain {
     async fn respond(&mut self, line: &[u8], bot: &mut dyn ServedBot) -> Reaction {
-        let obeyed = self.obey(read_command(line), bot).await;
+        let command = read_command(line);
+        if self.is_skipping && command != Command::End {
+            self.is_skipping = command != Command::Done;
+            return Reaction::Wait;
+        }
+        self.is_skipping = command == Command::Unknown
+            && split_word(line).0.to_ascii_uppercase().ends_with(b"BOARD");
+        let obeyed = self.obey(command, bot).await;
         obeyed.unwrap_or_else(|problem| {
             Reaction::Reply(format!("ERROR {}", printable(&problem.to_string())))
         })

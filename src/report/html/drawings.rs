@@ -97,6 +97,8 @@ pub struct Replay {
     pub moves: Vec<Cell>,
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub thoughts: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub line: Vec<Cell>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlays: Vec<Overlay>,
@@ -131,6 +133,7 @@ pub fn game(record: &GameRecord, rules: Rules) -> Replay {
         retried: seats(&record.retries),
         moves: record.moves.clone(),
         notes: notes.collect(),
+        thoughts: super::thoughts::of(record),
         line: position.as_ref().map(Position::final_row).unwrap_or_default(),
         overlays: Overlay::of_game(rules, &record.moves),
         remark: position.and_then(|end| losing_move(end, record.forced)),

@@ -13,6 +13,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 /// About 10,000 games on 3x3.
 const MAX_BYTES: usize = 7_000_000;
 const MAX_GROUP_LENGTH: usize = 16_000;
+/// Of one game. `report --game` prints its logs whole.
+const MAX_LOG_BYTES: usize = 200_000;
 const MAX_RETRIES: usize = 5;
 const MAX_FIRST_FAULTS: usize = 300;
 /// Up to this number, a game can be found through an equal one that stands for it.
@@ -201,6 +203,11 @@ fn trimmed(record: &GameRecord) -> Box<GameRecord> {
     let mut record = record.clone();
     record.retries.truncate(MAX_RETRIES);
     record.retries.shrink_to_fit();
+    let room = MAX_LOG_BYTES / record.logs.len().max(1);
+    for log in &mut record.logs {
+        *log = crate::text::without_middle(log, room).into();
+    }
+    record.faults.iter_mut().for_each(|fault| fault.log = None);
     Box::new(record)
 }
 
@@ -217,5 +224,6 @@ fn bytes_of(record: &GameRecord) -> usize {
         + (record.x.len() + record.o.len())
         + (size_of_val(&*record.moves) + size_of_val(&*record.times_us))
         + record.faults.iter().chain(&record.retries).map(fault).sum::<usize>()
+        + record.messages.iter().chain(&record.logs).map(String::len).sum::<usize>()
         + record.chat.iter().map(|line| size_of_val(line) + line.text.len()).sum::<usize>()
 }

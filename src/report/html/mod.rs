@@ -12,7 +12,9 @@ mod markup;
 mod page;
 mod payload;
 mod run;
+mod sweeps;
 mod template;
+mod thoughts;
 
 pub use audit::audit_page;
 pub use drawings::{Dimensions, Overlay};

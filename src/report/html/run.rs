@@ -21,6 +21,7 @@ pub fn run_page(summary: &Summary, games: &GameSample) -> String {
     add_bracket(&mut page, summary);
     add_standings(&mut page, summary);
     add_ratings(&mut page, summary);
+    add_sweeps(&mut page, summary);
     add_cross_table(&mut page, summary);
     let place_of_games = page.next_place();
     add_seats(&mut page, summary);
@@ -98,6 +99,18 @@ fn add_ratings(page: &mut Page, summary: &Summary) {
         ),
     };
     add_chart(page, summary, ("ratings", "Ratings"), legend, ratings);
+}
+
+fn add_sweeps(page: &mut Page, summary: &Summary) {
+    let sweeps = super::sweeps::of(summary);
+    if !sweeps.is_empty() {
+        let mut document = Document::default();
+        document.hint(
+            "Elo against the average bot. A bar is the 95% interval, where there are enough games.",
+        );
+        page.section("sweeps", "Sweeps", &document);
+        page.drawing("sweeps", sweeps);
+    }
 }
 
 fn add_times(page: &mut Page, summary: &Summary) {

@@ -10,6 +10,7 @@ use crate::console::{self, Progress};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::score::audit::{Audit, History, Scope, Tree};
+use crate::supervise::Host;
 use futures_util::{StreamExt, stream};
 use question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
 use std::ops::ControlFlow;
@@ -57,6 +58,24 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Each request to a model may cost money, so the user hears of them first.
+    pub fn announce_requests(&self, player: &Player) {
+        if player.supervisor.policy.host != Host::Provider {
+            return;
+        }
+        let exam = Exam::new(self.rules, self.seed);
+        let is_unbounded = exam.is_sample() || self.history != History::Unknown;
+        let positions =
+            self.max_positions.min(if is_unbounded { usize::MAX } else { exam.positions() });
+        let requests = positions * self.samples as usize * (1 + self.terms.retries as usize);
+        let more = if self.depth == Depth::Samples { "" } else { ", or more if its answers vary" };
+        console::note(&format!(
+            "This asks {} about up to {positions} positions, in up to {requests} requests{more}; \
+             --max-positions, --samples and --budget limit that",
+            player.name
+        ));
+    }
+
     /// An audit in which nothing has been asked yet.
     pub fn audit(&self, player: &Player) -> Audit {
         let mut tree = Tree::new(Scope {

@@ -138,7 +138,13 @@ impl Lobby<'_> {
         let names = BySeat::from_fn(|seat| players[seat].name.clone());
         let (game, terms) = (
             Game::new(self.started, rules, seed, names),
-            Terms { retries, clock, tests_winner: false, pace: self.settings.pace },
+            Terms {
+                retries,
+                clock,
+                tests_winner: false,
+                keeps_logs: false,
+                pace: self.settings.pace,
+            },
         );
         let events = self.events.clone();
         self.games.spawn_local(async move {

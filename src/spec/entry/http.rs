@@ -8,12 +8,11 @@ use crate::spec::fields::{Field, Fields, RosterError};
 use crate::spec::{WebAddress, variables};
 use crate::text::encode_for_url;
 use hyper::header::{HeaderName, HeaderValue};
-use serde_json::Value;
 use std::collections::HashSet;
 
 /// Those that give a bot a format of its own, with `format::KEYS`.
 pub const REQUEST_KEYS: [&str; 5] = ["method", "query", "body", "new_game", "tell"];
-pub const MODEL_KEYS: [&str; 2] = ["prompt", "options"];
+pub const MODEL_KEYS: [&str; 3] = ["prompt", "system", "options"];
 
 pub fn read(
     table: &Fields<'_>,
@@ -133,13 +132,12 @@ fn read_call(
 
 fn read_model(table: &Fields<'_>, model: &mut Model) -> Result<(), RosterError> {
     model.prompt = table.parse("prompt", |prompt| Template::parse_with(prompt, &PROMPT_NAMES))?;
+    model.system = table.parse("system", |text| Template::parse_with(text, &PROMPT_NAMES))?;
     for field in table.get("options").map(Field::entries).transpose()?.unwrap_or_default() {
         if ["model", "messages", "stream"].contains(&field.key) {
             return Err(field.error("the referee sets this field itself; leave it out"));
         }
-        let text = field.text()?;
-        let value = if field.value.is_str() { None } else { serde_json::from_str(&text).ok() };
-        model.settings.push((field.key.into(), value.unwrap_or(Value::String(text))));
+        model.settings.push((field.key.into(), field.json()?));
     }
     Ok(())
 }

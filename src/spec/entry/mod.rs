@@ -19,7 +19,8 @@ use crate::secrets::Secrets;
 use std::path::Path;
 use std::sync::Arc;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
+    "vary",
     "restart",
     "name",
     "address",

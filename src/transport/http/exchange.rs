@@ -3,7 +3,7 @@
 use super::errand::{Errand, Unfollowed};
 use super::failure;
 use crate::protocol::http::{Request, Response, retry_after};
-use crate::protocol::{Failure, MAX_REPLY, malformed, oversized};
+use crate::protocol::{Failure, malformed, oversized};
 use crate::transport::{TracedStream, Tracer};
 use futures_util::FutureExt;
 use reqwest::Version;
@@ -99,17 +99,18 @@ impl Exchange {
         if status.is_success() && lists("content-encoding", "zstd") {
             return Err(malformed("sent a reply in a compression other than gzip, deflate or br"));
         }
+        let max_reply = self.request.max_reply;
         let announced = reply.content_length();
         let ends_with_stream = announced.is_none()
             && !lists("transfer-encoding", "chunked")
             && version < Version::HTTP_2;
         let stays_open = !lists("connection", "close")
             && (version >= Version::HTTP_11 || lists("connection", "keep-alive"));
-        if status.is_success() && announced > Some(MAX_REPLY as u64) {
-            return Err(oversized());
+        if status.is_success() && announced > Some(max_reply as u64) {
+            return Err(oversized(max_reply));
         }
         let body = &mut self.response.body;
-        while body.len() <= MAX_REPLY {
+        while body.len() <= max_reply {
             let chunk = match reply.chunk().now_or_never() {
                 Some(chunk) => chunk,
                 None => {
@@ -129,8 +130,8 @@ impl Exchange {
             }
         }
         // The start of an error page says what went wrong, however long the rest is.
-        body.truncate(MAX_REPLY);
-        if status.is_success() { Err(oversized()) } else { Ok(false) }
+        body.truncate(max_reply);
+        if status.is_success() { Err(oversized(max_reply)) } else { Ok(false) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::trust::NoRoots;
 use crate::os;
-use crate::protocol::{Failure, malformed, oversized};
+use crate::protocol::{Failure, MAX_REPLY, malformed, oversized};
 use crate::record::FaultKind;
 use crate::text;
 use crate::transport::hung_up;
@@ -35,7 +35,7 @@ pub fn in_sending(error: &reqwest::Error, remote: &Remote, proxy: Option<&hyper:
         _ if error.is_builder() => {
             malformed(format!("needs a request that HTTP cannot carry: {reason}"))
         }
-        (.., Some(error)) if error.is_parse_too_large() => oversized(),
+        (.., Some(error)) if error.is_parse_too_large() => oversized(MAX_REPLY),
         (.., Some(error)) if error.is_parse() => malformed(NOT_HTTP),
         _ => hung_up(),
     }

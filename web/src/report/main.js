@@ -5,6 +5,7 @@ import { ratingsChart, timesChart } from "referee/report/charts.js";
 import { drawCrossTable } from "referee/report/cross-table.js";
 import { faultList } from "referee/report/faults.js";
 import { Games } from "referee/report/games.js";
+import { sweepPlot } from "referee/report/plots.js";
 import { fitTables } from "referee/report/tables.js";
 
 /**
@@ -16,15 +17,18 @@ import { fitTables } from "referee/report/tables.js";
  * @property {import("referee/report/faults.js").Evidence[]} [faults]
  * @property {import("referee/report/replay.js").Game[]} [games]
  * @property {[string, import("referee/report/filters.js").Results][]} [results]
+ * @property {import("referee/report/plots.js").Sweep[]} [sweeps]
  * @property {number} [played]
  * @property {import("referee/bracket.js").Round[]} [bracket]
  */
 
 /** @param {Report} report */
-function drawReport({ size, ratings, times, cross, faults, games, results, played, bracket }) {
+function drawReport(report) {
+  const { size, ratings, sweeps, times, cross, faults, games, results, played, bracket } = report;
   const viewer = games && new Games(size, games, new Map(results), played);
   if (viewer) byId("games").append(viewer.element);
   if (ratings) byId("ratings").append(ratingsChart(ratings));
+  if (sweeps) byId("sweeps").append(...sweeps.map(sweepPlot));
   if (times) byId("times").append(timesChart(times));
   if (faults) byId("faults").append(faultList(size, faults, (game) => !!viewer?.hasGame(game)));
   if (cross && viewer) byId("cross").append(drawCrossTable(cross, viewer));

@@ -4,6 +4,7 @@ import { moveName, markOf, sceneAfter } from "referee/board/cells.js";
 import { button, fill, html, svg } from "referee/dom.js";
 import { chatItems, playerLabels } from "referee/people.js";
 import { drawEvidence } from "referee/report/faults.js";
+import { drawThought, thoughtPlots } from "referee/report/thoughts.js";
 
 /** @import { Overlay, Size } from "referee/board/cells.js" */
 /** @import { ChatLine, Names } from "referee/people.js" */
@@ -36,6 +37,7 @@ import { drawEvidence } from "referee/report/faults.js";
  * @property {number} [left_out] Games with the same players and ending that have no replay.
  * @property {number[]} moves
  * @property {string[]} notes A word on each move: its time, or that it was forced.
+ * @property {import("referee/report/thoughts.js").Thought[]} [thoughts]
  * @property {number[]} [line]
  * @property {Overlay[]} [overlays] For the empty board, and after each move.
  * @property {Remark} [remark]
@@ -59,6 +61,7 @@ export class Replay {
   #heading = html("div");
   #caption = html("p", { class: "caption", "aria-live": "polite" });
   #moves = html("div", { class: "moves" });
+  #thought = html("div", { class: "thought" });
   #details = html("div");
   #slider = html("input", { type: "range", min: 0, "aria-label": "Move" });
   /** @type {Game | undefined} */
@@ -91,8 +94,8 @@ export class Replay {
       control("Next move", "M6 3l5 5-5 5", 1),
       control("End", "M4 3l5 5-5 5M12 3v10", Infinity),
     );
-    const parts = [this.#board.element, controls, this.#caption, this.#moves, this.#details];
-    fill(this.element, this.#heading, ...parts);
+    const parts = [this.#board.element, controls, this.#caption, this.#moves, this.#thought];
+    fill(this.element, this.#heading, ...parts, this.#details);
   }
 
   /** The number of moves on the board, unless that is all of them. */
@@ -131,6 +134,7 @@ export class Replay {
           this.#goTo(remark.ply),
         ),
       ...faults.flatMap((fault) => [html("h3", {}, fault.title), drawEvidence(this.#size, fault)]),
+      ...thoughtPlots(game.thoughts ?? [], names),
       chat.length > 0 && html("h3", {}, "Chat"),
       chat.length > 0 && html("ul", { class: "chat" }, ...chatItems(chat)),
     );
@@ -167,6 +171,7 @@ export class Replay {
     [...this.#moves.children].forEach((step, index) => (step.ariaCurrent = `${index + 1 === ply}`));
     const step = this.#moves.children[ply - 1];
     if (step instanceof HTMLElement) this.#moves.scrollTop = step.offsetTop - 2 * step.offsetHeight;
+    fill(this.#thought, ...drawThought(this.#game.thoughts?.find((it) => it.ply === ply - 1)));
     const ticks = remark?.better.some((cell) => cell !== moves[ply - 1]);
     fill(
       this.#caption,
