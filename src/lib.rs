@@ -4,6 +4,7 @@
 
 mod arbiter;
 mod bot;
+mod class;
 mod cli;
 mod console;
 mod discovery;

@@ -4,7 +4,8 @@ use crate::measure::{median, referee, verdict};
 use std::fs;
 
 pub fn class() {
-    const BOTS: usize = 30;
+    const BOTS: usize = 300;
+    const HANGING: usize = 10;
     const LAUNCHES: u32 = 200;
     let folder = tempfile::tempdir().expect("a temporary folder");
     let write = |name: String, text: &str| {
@@ -13,15 +14,28 @@ pub fn class() {
         fs::write(&path, text).expect("the file is written");
         path
     };
-    for bot in 0..BOTS {
-        write(format!("{bot}/bot.py"), "def move(board): return sum(board, []).index(None)");
-    }
-    let roster = write("r.toml".into(), "[[bot]]\neach = '*/bot.py'\naddress = 'python:bot.py'");
-    let run = referee(&format!("grade --roster {roster:?} --sandbox"));
-    let grades = run.summary()["grades"].as_array().cloned().unwrap_or_default();
-    assert!(grades.len() == BOTS && grades.iter().all(|grade| grade["commonest_fault"].is_null()));
-    let is_met = verdict(run.seconds < 60.0, "under 60 s");
-    println!("  {BOTS} Python functions graded in the sandbox: {:.1} s{is_met}", run.seconds);
+    let hand_in = |student: usize, body: &str| {
+        write(format!("student_{student}_{student}_bot.py"), &format!("def move(board):\n {body}"))
+    };
+    let grade = || {
+        let run = referee(&format!(
+            "grade {:?} --feedback {:?}",
+            folder.path(),
+            folder.path().join("out")
+        ));
+        let grades = run.summary()["grades"].as_array().cloned().unwrap_or_default();
+        assert_eq!(grades.iter().filter(|grade| grade["right"] == 2651).count(), BOTS);
+        run.seconds
+    };
+    (0..BOTS).for_each(|student| drop(hand_in(student, "return sum(board, []).index(None)")));
+    let quick = grade();
+    println!(
+        "  {BOTS} Python submissions graded: {quick:.1} s{}",
+        verdict(quick < 120.0, "under 120 s")
+    );
+    (BOTS..BOTS + HANGING).for_each(|student| drop(hand_in(student, "while True: pass")));
+    let added = grade() - quick;
+    println!("  {HANGING} more that hang add {added:.1} s{}", verdict(added < 60.0, "under 60 s"));
 
     // On a board of one cell, each game is one launch and one move.
     let games = format!(

@@ -343,6 +343,7 @@ impl<'a> Contestant<'a> {
             stderr,
             log: None,
             exit,
+            build_output: self.player.failed_build().map(|failed| failed.output.clone()),
         }
     }
 }

@@ -11,7 +11,7 @@ mod timing;
 
 pub use contestant::{Contestant, Move, Stop, Terms, with_turn_of};
 pub use events::{Event, Events, Subscriber};
-pub use player::{Player, Readiness};
+pub use player::{Heard, Player, Readiness};
 pub use solo::Solo;
 pub use timing::Timing;
 

@@ -11,7 +11,7 @@ use crate::os::sandbox::{self, Awake};
 use crate::protocol::Failure;
 use crate::protocol::stream::Limits;
 use crate::record::{Clock, FaultKind, GameResult};
-use crate::spec::Sandbox;
+use crate::spec::{Build, FailedBuild, Sandbox};
 use crate::supervise::{Host, Observation, Supervisor};
 use crate::text::duration;
 use crate::transport::Stopwatch;
@@ -41,6 +41,7 @@ pub struct Player {
     pub has_default_timeout: bool,
     pub margin: Option<Duration>,
     pub sandbox: Option<Arc<Sandbox>>,
+    pub build: Option<Arc<Build>>,
     /// Its own, in place of the run's.
     pub clock: Option<Clock>,
     pub supervisor: Rc<Supervisor>,
@@ -76,6 +77,10 @@ impl Player {
     /// Keeps the sandbox from pausing it.
     pub fn wake(&self) -> Option<Awake> {
         self.sandbox.as_ref().map(sandbox::wake)
+    }
+
+    pub fn failed_build(&self) -> Option<&FailedBuild> {
+        self.build.as_ref()?.failure()
     }
 
     /// The names of a game in which it has `seat`.

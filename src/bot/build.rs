@@ -4,14 +4,15 @@ use super::tools;
 use crate::os::sandbox;
 use crate::os::{self, Exit};
 use crate::protocol::Failure;
-use crate::spec::{BotSpec, Build, Program, Sandbox};
+use crate::protocol::error_output::is_error_line;
+use crate::spec::{BotSpec, Build, FailedBuild, Program, Sandbox};
 use crate::text::{duration, printable, shorten};
 use crate::transport::Tracer;
 use crate::transport::process::Process;
 use std::sync::{Arc, LazyLock};
 use tokio::sync::Semaphore;
 
-const MAX_WORDS: usize = 800;
+const MAX_QUOTED: usize = 200;
 
 /// One build a core, so that a build's time limit is not spent on the others.
 static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(os::cores()));
@@ -33,7 +34,7 @@ async fn run(
     build: &Build,
     bots_sandbox: Option<&Sandbox>,
     tracer: &Tracer,
-) -> Result<Option<String>, Failure> {
+) -> Result<Option<FailedBuild>, Failure> {
     tools::check_installed(&build.program)?;
     let _core = CORES.acquire().await;
     let for_build =
@@ -44,7 +45,8 @@ async fn run(
     let process = match Process::without_input(&program, tracer) {
         Ok(process) => process,
         Err(Failure::Bot(reason, _)) => {
-            return Ok(Some(format!("could not be built: its build {}", reason.message)));
+            let message = format!("did not compile: its build {}", reason.message);
+            return Ok(Some(FailedBuild { message, output: String::new() }));
         }
         Err(failure) => return Err(failure),
     };
@@ -61,9 +63,14 @@ async fn run(
     }
     tools::check_disk(&words, &program)?;
     let note = process.denial_note(&words).map(|note| format!(" {note}")).unwrap_or_default();
-    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
-    Ok(Some(match printable(&shorten(&words, MAX_WORDS)) {
-        words if words.is_empty() => format!("could not be built: {problem}"),
-        words => format!("could not be built: {problem}, and said \"{words}\"{note}"),
-    }))
+    let output = process.first_output(tracer);
+    let lines = || output.lines().filter(|line| !line.trim().is_empty());
+    let message = match lines().find(|line| is_error_line(line)).or(lines().next()) {
+        Some(line) => {
+            let line = shorten(line.trim(), MAX_QUOTED);
+            format!("did not compile: {problem}, and said \"{}\"{note}", printable(&line))
+        }
+        None => format!("did not compile: {problem}"),
+    };
+    Ok(Some(FailedBuild { message, output }))
 }

@@ -91,7 +91,8 @@ pub enum Command {
     Audit(AuditArgs),
     /// Grade each bot on the same positions
     #[command(after_help = "Examples:
-  referee grade --roster class.toml --feedback feedback
+  referee grade submissions.zip --gradebook grades.csv --column Bot --feedback out --format csv
+  referee grade /autograder/submission --format gradescope
   referee grade --roster class.toml --format csv > grades.csv")]
     Grade(GradeArgs),
     /// See whether a bot speaks its protocol, and if not, why

@@ -28,6 +28,8 @@ pub fn protect(matches: &ArgMatches, roster: &Roster) -> Result<()> {
             if let Some(Source::File(path)) = values(given, id).next() {
                 inputs.push(path.clone());
             }
+            let words = values::<String>(given, id);
+            inputs.extend(words.filter(|word| roster.is_download(word)).map(PathBuf::from));
             for bot in values::<String>(given, id).flat_map(|text| roster.bot(text)) {
                 inputs.extend(program_files(&bot));
             }

@@ -37,6 +37,10 @@ impl OutputFile {
         is_distinct.map(|()| OutputFile { path: path.into(), target })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn write(self, text: &str) -> Result<()> {
         let written = match self.target.map(|target| replace(&target, text)) {
             None => (File::options().append(true).open(&self.path))

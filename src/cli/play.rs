@@ -1,8 +1,11 @@
 //! `referee --x BOT --o BOT` and `referee tournament`.
 
+use super::field::Field;
 use super::output::conclude;
 use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use super::{plan, seeding};
+use crate::class::Reading;
+use crate::console;
 use crate::error::{Error, Result};
 use crate::record::Header;
 use crate::run::{
@@ -10,6 +13,7 @@ use crate::run::{
 };
 use crate::score::summary::Verdict;
 use crate::spec::{BotSpec, Roster};
+use std::path::PathBuf;
 
 pub async fn play_match(mut args: MatchArgs, roster: Roster) -> Result<Verdict> {
     let (Some(x), Some(o)) = (&args.x, &args.o) else {
@@ -24,7 +28,17 @@ pub async fn play_match(mut args: MatchArgs, roster: Roster) -> Result<Verdict> 
 }
 
 pub async fn play_tournament(mut args: TournamentArgs, roster: Roster) -> Result<Verdict> {
-    let mut specs = roster.field(&args.bots)?;
+    let ignored: Vec<PathBuf> = args.run.bots.roster.iter().cloned().collect();
+    let reading = Reading { entry: args.entry.as_deref(), is_single: false, ignored: &ignored };
+    let mut field = Field::read(&args.bots, &roster, reading)?;
+    field.settle(&args.run.board, &args.run.bots.conditions()?).await?;
+    // The roster has warned of its own.
+    for student in field.students.iter().filter(|_| !args.bots.is_empty()) {
+        if let Some((_, problem)) = &student.problem {
+            console::warn(&format!("{} is left out: the submission {problem}", student.name));
+        }
+    }
+    let mut specs = std::mem::take(&mut field.specs);
     if let Some(record) = &args.from {
         specs = seeding::best_of(record, args.top, specs)?;
     }

@@ -49,9 +49,12 @@ pub struct SprtArgs {
 
 #[derive(Debug, Args)]
 pub struct TournamentArgs {
-    /// The bots [default: all of the roster's]
-    #[arg(value_name = "BOT")]
+    /// The bots, or a zip or folder of submissions [default: all of the roster's]
+    #[arg(value_name = "BOT|PATH")]
     pub bots: Vec<String>,
+    /// The file to run in each submission [default: the likeliest]
+    #[arg(long, value_name = "FILE")]
+    pub entry: Option<String>,
     /// Games for each pair of bots in each seat [default: one for each opening]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     pub games: Option<u64>,

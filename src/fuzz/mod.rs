@@ -1,5 +1,6 @@
 //! What the targets under `fuzz/` call: one function a parser, which panics if a property fails.
 
+mod class;
 mod discovery;
 mod files;
 mod launched;
@@ -7,6 +8,7 @@ mod protocols;
 mod specs;
 mod web;
 
+pub use class::{download, gradebook};
 pub use discovery::{discovery, format};
 pub use files::{baseline, extension, openings, psq, record};
 pub use launched::{codingame, process_status, python, script};

@@ -1,6 +1,7 @@
 //! Disks, permissions and special paths.
 
-use std::fs::Permissions;
+use std::fs::{File, Metadata, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -19,4 +20,17 @@ pub fn ordinary_files() -> tempfile::Builder<'static, 'static> {
 /// Such a path may lead to a file that the shell has opened, and goes on writing to.
 pub fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
+}
+
+/// A temporary folder that no other user can look into.
+pub fn private_folder() -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("referee-").permissions(Permissions::from_mode(0o700)).tempdir()
+}
+
+pub fn is_executable(file: &Metadata) -> bool {
+    file.permissions().mode() & 0o100 != 0
+}
+
+pub fn make_executable(file: &File) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(0o755))
 }

@@ -94,4 +94,14 @@ pub struct Fault {
     /// How a launched bot ended: "exit status 1" or "signal 11".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<String>,
+    /// The first lines that its build printed, if that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build_output: Option<String>,
+}
+
+impl Fault {
+    /// What tables call it.
+    pub fn label(&self) -> String {
+        if self.build_output.is_some() { "did not compile".into() } else { self.kind.to_string() }
+    }
 }

@@ -10,6 +10,7 @@ use crate::record::Fault;
 use crate::text::{count, shorten};
 
 const MAX_VALUE_LENGTH: usize = 400;
+const BUILD_LINES: usize = 12;
 const STDERR_LINES: usize = 8;
 /// Of each stack trace: the later ones are usually the runtime's own.
 const MAX_FRAMES: usize = 2;
@@ -36,6 +37,10 @@ pub fn exchange(fault: &Fault) -> Vec<(&'static str, String)> {
     fields.extend(fault.sent.iter().map(|sent| ("sent", quote(sent))));
     fields.extend(fault.reply.iter().map(|reply| ("reply", quote(reply))));
     fields.extend(fault.exit.iter().map(|exit| ("ended", exit.clone())));
+    let built = fault.build_output.iter().flat_map(|output| output.lines());
+    for (index, line) in built.take(BUILD_LINES).enumerate() {
+        fields.push((if index == 0 { "build" } else { "" }, with_spaces_for_tabs(line)));
+    }
     for (index, line) in stderr_excerpt(&stderr_lines(fault)).into_iter().enumerate() {
         fields.push((if index == 0 { "stderr" } else { "" }, line));
     }

@@ -49,7 +49,7 @@ pub fn titled_faults(record: &GameRecord) -> impl Iterator<Item = (String, &Faul
     let retries = record.retries.iter().map(|fault| ("Asked again", fault));
     let forfeits = record.faults.iter().map(|fault| ("Forfeit", fault));
     (retries.chain(forfeits))
-        .map(|(what, fault)| (format!("{what} at move {}: {}", fault.ply, fault.kind), fault))
+        .map(|(what, fault)| (format!("{what} at move {}: {}", fault.ply, fault.label()), fault))
 }
 
 /// How long a ply, from 0, took, or that the opening forced it.

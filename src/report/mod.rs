@@ -13,6 +13,7 @@ pub mod html;
 pub mod interim;
 mod junit;
 mod layout;
+mod lessons;
 mod markdown;
 mod notation;
 mod summary;

@@ -35,6 +35,7 @@ pub fn win(x: &str, o: &str) -> GameRecord {
 /// O plays on X's centre.
 pub fn overwrite(bot: &str) -> Fault {
     Fault {
+        build_output: None,
         bot: bot.into(),
         seat: Mark::O,
         kind: FaultKind::Overwrite,

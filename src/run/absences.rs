@@ -57,7 +57,9 @@ impl<'a> Absences<'a> {
         for seat in Mark::BOTH {
             let (index, player) = (bots[seat], self.players[bots[seat]].clone());
             let has_answered = played.answered[seat];
-            if has_answered || played.record.fault(seat).is_some() {
+            // Nobody waits for a bot that did not compile, and each of its games should say why.
+            let is_silent = played.record.fault(seat).is_some() && player.failed_build().is_none();
+            if has_answered || is_silent {
                 player.supervisor.note_game(seat, has_answered);
                 if !has_answered && player.supervisor.silent_games(seat) == self.withdraw_after {
                     self.withdraw(index, seat, &played.position);

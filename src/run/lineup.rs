@@ -107,6 +107,11 @@ impl Lineup {
         self.options.discovery.must_be_saved.set(true);
     }
 
+    /// Whether a search for this bot's format found none, or more than one.
+    pub fn has_unknown_format(&self, name: &str) -> bool {
+        self.options.discovery.unknown.borrow().contains(name)
+    }
+
     /// Those found since the last call.
     pub fn take_found_formats(&self) -> Vec<FoundFormat> {
         self.options.discovery.found.take()
@@ -258,6 +263,7 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
         has_default_timeout: spec.timeout.or(conditions.timeout).is_none(),
         clock: spec.clock,
         sandbox: spec.program().and_then(|program| program.sandbox.clone()),
+        build: spec.program().and_then(|program| program.build.clone()),
         supervisor,
         readiness: Readiness::default(),
         name: spec.name.as_str().into(),

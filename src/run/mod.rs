@@ -5,6 +5,7 @@ pub mod audit;
 #[cfg(test)]
 mod calibration;
 pub mod check;
+pub mod class;
 pub mod fingerprint;
 mod held_games;
 pub mod input;

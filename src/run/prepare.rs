@@ -12,6 +12,7 @@ use crate::game::{Mark, Rules};
 use crate::os;
 use crate::protocol::console::PROTOCOL as CONSOLE;
 use crate::protocol::{Cause, Failure};
+use crate::spec::BotSpec;
 use futures_util::future::{join_all, try_join_all};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -26,6 +27,8 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 pub struct FailedStart {
     /// A whole sentence, without its full stop.
     pub problem: String,
+    /// The same without its subject.
+    pub reason: String,
     pub cause: Option<Cause>,
 }
 
@@ -111,11 +114,31 @@ impl Lineup {
                 Err(_) => Ok(()),
             }
         };
-        match prepared.await {
+        self.explain(spec, prepared.await)
+    }
+
+    /// Builds and launches one bot, but leaves its unscored move to its first game.
+    pub async fn start(&self, index: usize, rules: Rules) -> Result<Option<FailedStart>> {
+        let (spec, player) = (&self.specs[index], &self.players[index]);
+        let started = async {
+            bot::build(spec, &self.options).await?;
+            let _awake = player.wake();
+            bot::blame_missing_tool(spec, player.bot.start(rules).await)
+        };
+        self.explain(spec, started.await)
+    }
+
+    fn explain(&self, spec: &BotSpec, outcome: Result<(), Failure>) -> Result<Option<FailedStart>> {
+        match outcome {
             Ok(()) => Ok(None),
             Err(Failure::Bot(reason, cause)) => {
                 let problem = format!("{} ({}) {}", spec.name, spec.public_address, reason.message);
-                Ok(Some(FailedStart { problem, cause }))
+                Ok(Some(FailedStart { problem, reason: reason.message, cause }))
+            }
+            // One student's program that can be read in two ways must not stop the whole class.
+            Err(Failure::Usage(cause)) if spec.submission().is_some() => {
+                self.options.discovery.unknown.borrow_mut().insert(spec.name.clone());
+                Err(Error::Unplayed { bot: spec.name.clone(), cause })
             }
             Err(failure) => Err(failure.into_error(&spec.name)),
         }

@@ -16,6 +16,7 @@ mod pairings;
 mod ratings;
 mod repeats;
 mod sequential;
+pub mod skills;
 pub mod sprt;
 mod standings;
 pub mod summary;

@@ -52,6 +52,7 @@ pub fn forfeit(mut game: GameRecord, seat: Mark, kind: FaultKind) -> GameRecord 
 
 pub fn fault(bot: &str, seat: Mark, kind: FaultKind) -> Fault {
     Fault {
+        build_output: None,
         bot: bot.into(),
         seat,
         kind,

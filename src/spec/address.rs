@@ -143,7 +143,9 @@ fn function_in(text: &str, host: &'static Protocol) -> Result<Address, AddressEr
     }
     let command =
         if *host == function::PYTHON { function::python_command } else { function::node_command };
-    Ok(Address::Stream(host, Transport::Exec(Program::new(command(file, name)))))
+    let words = command(file, name);
+    let host_words = words.len() - 1 - usize::from(name.is_some());
+    Ok(Address::Stream(host, Transport::Exec(Program { host_words, ..Program::new(words) })))
 }
 
 fn builtin(name: &str) -> Result<Address, AddressError> {

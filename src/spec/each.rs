@@ -1,7 +1,7 @@
 //! `each`: one bot for every file or folder that a pattern matches.
 
 use super::names::MAX_NAME;
-use super::{BotSpec, Submission};
+use super::{BotSpec, Handed, Submission};
 use crate::record::MAX_BOTS;
 use crate::text::shorten;
 use glob::{MatchOptions, Pattern};
@@ -36,15 +36,28 @@ pub struct Match {
     /// The file or folder whose name holds the first `*`.
     root: PathBuf,
     has_own_folder: bool,
+    /// Other folders that it must not read.
+    hidden: Vec<PathBuf>,
 }
 
 impl Match {
+    pub fn of_student(handed: &Handed<'_>) -> Match {
+        Match {
+            name: handed.name.into(),
+            path: handed.file.into(),
+            root: handed.folder.into(),
+            has_own_folder: true,
+            hidden: handed.surroundings.into(),
+        }
+    }
+
     pub fn submission(&self, rosters_folder: &Path) -> Submission {
         let surroundings = self.root.parent().into_iter().chain([rosters_folder]);
+        let surroundings = surroundings.filter(|it| *it != self.root).map(PathBuf::from);
         Submission {
             root: self.root.clone(),
             matched: self.path.clone(),
-            surroundings: surroundings.map(PathBuf::from).collect(),
+            surroundings: surroundings.chain(self.hidden.clone()).collect(),
             copy: Default::default(),
         }
     }
@@ -104,6 +117,7 @@ impl Each {
                 path,
                 root,
                 has_own_folder: !self.rest.is_empty(),
+                hidden: Vec::new(),
             })
         };
         Ok(paths.into_iter().filter_map(named).collect())
@@ -162,5 +176,30 @@ pub fn folders_left_out(patterns: &[Each], bots: &[BotSpec]) -> Vec<PathBuf> {
         beside.filter(|path| path.is_dir() && !in_use.contains(path.as_path())).collect();
     left_out.sort_unstable();
     left_out.dedup();
+    left_out
+}
+
+/// The files in a folder of everyone's that no pattern matches, each with a name for its student.
+/// The roster's own folder is passed over, since it holds the teacher's files too.
+pub fn files_left_out(patterns: &[Each], rosters_folder: &Path) -> Vec<(String, PathBuf)> {
+    let matched: HashSet<PathBuf> = patterns
+        .iter()
+        .flat_map(|each| each.matches().unwrap_or_default())
+        .map(|it| it.root)
+        .collect();
+    let flat = patterns.iter().filter(|each| each.rest.is_empty() && each.base != rosters_folder);
+    let mut left_out = Vec::new();
+    for each in flat {
+        let mut literals = each.starred.split('*');
+        let before = literals.next().unwrap_or_default();
+        let end = literals.next().and_then(|it| it.chars().next()).unwrap_or('.');
+        for path in each.find(&format!("{before}*")).unwrap_or_default() {
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = file[before.len()..].split([end, '.']).next().unwrap_or_default();
+            if path.is_file() && !matched.contains(&path) && !name.is_empty() {
+                left_out.push((shorten(name, MAX_NAME).into(), path));
+            }
+        }
+    }
     left_out
 }

@@ -10,6 +10,7 @@ pub mod openings;
 mod program;
 mod roster;
 mod settings;
+mod student;
 pub mod values;
 mod variables;
 mod vary;
@@ -19,8 +20,9 @@ pub use address::{Address, Endpoint, Transport};
 pub use entry::{Described, entry_text, read_calling, read_format};
 pub use fields::RosterError;
 pub use names::{is_named_after_host, name_distinctly};
-pub use program::{Build, Program, Sandbox, Submission};
+pub use program::{Build, FailedBuild, Program, Sandbox, Submission};
 pub use roster::{Roster, RosterOption};
+pub use student::Handed;
 pub use web_address::WebAddress;
 
 use crate::protocol::console::prompts::Answers;
@@ -173,6 +175,10 @@ impl BotSpec {
             Address::Stream(_, Transport::Exec(program)) => Some(program),
             _ => self.start.as_ref(),
         }
+    }
+
+    pub fn submission(&self) -> Option<&Submission> {
+        self.program()?.submission.as_deref()
     }
 
     pub fn program_mut(&mut self) -> Option<&mut Program> {

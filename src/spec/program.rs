@@ -12,6 +12,8 @@ use tokio::sync::OnceCell;
 pub struct Program {
     /// Never empty.
     pub words: Vec<String>,
+    /// So many of the first words are the referee's own code, in which nothing is filled in.
+    pub host_words: usize,
     pub dir: Option<PathBuf>,
     /// Added to its environment.
     pub env: Vec<(String, String)>,
@@ -59,14 +61,29 @@ pub struct Sandbox {
 pub struct Build {
     pub program: Program,
     pub limit: Duration,
-    /// Once it has run: how it failed, if it did, as the end of a sentence about the bot.
-    pub problem: OnceCell<Option<String>>,
+    /// Once it has run: how it failed, if it did.
+    pub problem: OnceCell<Option<FailedBuild>>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct FailedBuild {
+    /// The end of a sentence about the bot.
+    pub message: String,
+    /// The first lines that the build printed.
+    pub output: String,
+}
+
+impl Build {
+    pub fn failure(&self) -> Option<&FailedBuild> {
+        self.problem.get()?.as_ref()
+    }
 }
 
 impl Program {
     pub fn new(words: Vec<String>) -> Program {
         Program {
             words,
+            host_words: 0,
             dir: None,
             env: Vec::new(),
             withheld: Vec::new(),

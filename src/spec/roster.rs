@@ -21,6 +21,10 @@ pub struct Roster {
     pub options: Vec<RosterOption>,
     pub bots: Vec<BotSpec>,
     pub warnings: Vec<String>,
+    /// The students who have a folder or a file that no `each` matches.
+    pub unmatched: Vec<String>,
+    /// Its file's name and its text, for the students of a download.
+    pub(super) source: (String, String),
 }
 
 /// A key at the top, which stands for the flag of that name. The command line checks it.
@@ -64,7 +68,7 @@ impl Roster {
     pub fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Roster, RosterError> {
         let source = Source::new(name, text);
         let table = source.parse()?;
-        let mut roster = Roster { folder, ..Roster::default() };
+        let mut roster = Roster { folder, source: (name.into(), text.into()), ..Roster::default() };
         let fields = source.fields(&table);
         let is_defaults = |field: &&Field<'_>| field.name() == "defaults";
         let defaults = fields.iter().find(is_defaults).map(entry::fields).transpose()?;
@@ -137,11 +141,16 @@ impl Roster {
             }
             patterns.push(each);
         }
-        for folder in each::folders_left_out(&patterns, &self.bots) {
-            let folder = folder.strip_prefix(&self.folder).unwrap_or(&folder).display();
-            self.warnings.push(format!(
-                "{folder} is left out: nothing in it matches an `each` of the roster"
-            ));
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into();
+        let folders = each::folders_left_out(&patterns, &self.bots).into_iter();
+        let files = each::files_left_out(&patterns, &self.folder);
+        for (name, path) in folders.map(|path| (name(&path), path)).chain(files) {
+            if taken.insert(name.clone()) {
+                let path = path.strip_prefix(&self.folder).unwrap_or(&path).display();
+                self.warnings
+                    .push(format!("{path} is left out: it matches no `each` of the roster"));
+                self.unmatched.push(name);
+            }
         }
         Ok(())
     }
@@ -168,20 +177,8 @@ impl Roster {
         if self.bots.len() > MAX_BOTS { Err(field.error(TOO_MANY)) } else { Ok(()) }
     }
 
-    /// The bots that a command line names, or else all.
-    pub fn field(&self, named: &[String]) -> Result<Vec<BotSpec>> {
-        match named {
-            [] => Ok(self.bots.clone()),
-            named => Ok(named
-                .iter()
-                .map(|it| self.sweep_or_bot(it))
-                .collect::<Result<Vec<_>>>()?
-                .concat()),
-        }
-    }
-
     /// The name of an entry with `vary` stands for all of its bots.
-    fn sweep_or_bot(&self, name: &str) -> Result<Vec<BotSpec>> {
+    pub fn sweep_or_bot(&self, name: &str) -> Result<Vec<BotSpec>> {
         let is_varied = |bot: &&BotSpec| bot.varied.as_ref().is_some_and(|it| it.entry == name);
         let sweep: Vec<BotSpec> = self.bots.iter().filter(is_varied).cloned().collect();
         if sweep.is_empty() || self.entry(name).is_some() {
@@ -222,6 +219,14 @@ impl Roster {
         spec.check_playable()
             .map_err(|problem| Error::Usage(format!("`{}`: {problem}", spec.public_address)))?;
         Ok(spec)
+    }
+
+    /// Whether a word of the command line is a folder or file of submissions, and not a bot.
+    pub fn is_download(&self, word: &str) -> bool {
+        let is_bot =
+            self.entry(word).is_some() || Address::parse(word, &mut Secrets::default()).is_ok();
+        let is_zip = word.to_lowercase().ends_with(".zip") && !word.contains(':');
+        is_zip || (!is_bot && Path::new(word).exists())
     }
 
     fn entry(&self, name: &str) -> Option<&BotSpec> {

@@ -65,6 +65,8 @@ struct GroupState {
     was_asked: Cell<bool>,
     confinement: Option<Confinement>,
     _tether: Option<Tether>,
+    /// A compiler's first errors are the real ones.
+    head: RefCell<Vec<u8>>,
     tail: RefCell<Vec<u8>>,
     /// How many bytes have come since its log was last taken.
     unlogged: Cell<usize>,
@@ -119,10 +121,8 @@ impl Process {
         port: Option<u16>,
         tracer: &Tracer,
     ) -> Result<(Process, PipeWriter, PipeReader), Failure> {
-        if let Some(problem) =
-            program.build.as_ref().and_then(|build| build.problem.get()?.as_ref())
-        {
-            return Err(FaultKind::Unreachable.because(problem.clone()).into());
+        if let Some(problem) = program.build.as_ref().and_then(|build| build.failure()) {
+            return Err(FaultKind::Unreachable.because(&problem.message).into());
         }
         start_reaper().map_err(|error| launch::not_started(program, &error, tracer))?;
         let (Spawned { group, tether, stdin, stdout, stderr }, confinement) =
@@ -270,6 +270,13 @@ impl Process {
         }
     }
 
+    /// The start of its stderr, once it has ended.
+    pub fn first_output(&self, tracer: &Tracer) -> String {
+        let head = self.state.head.borrow();
+        let text = tracer.hide(&text::from_bytes(&COLOUR.replace_all(&head, &[][..])));
+        text::shorten(text.trim_end(), TAIL_LENGTH).into()
+    }
+
     /// Forgets its stderr so far, which belongs to earlier games.
     pub fn clear_tail(&self) {
         self.state.tail.borrow_mut().clear();
@@ -344,6 +351,9 @@ impl GroupState {
     fn keep(&self, chunk: &[u8]) {
         self.traced.borrow_mut().iter_mut().for_each(|traced| traced.push(chunk));
         self.unlogged.update(|length| length + chunk.len());
+        let mut head = self.head.borrow_mut();
+        let room = (2 * TAIL_LENGTH).saturating_sub(head.len());
+        head.extend(chunk.iter().take(room));
         let mut tail = self.tail.borrow_mut();
         tail.extend(&chunk[chunk.len().saturating_sub(KEPT_LENGTH)..]);
         let excess = tail.len().saturating_sub(KEPT_LENGTH);

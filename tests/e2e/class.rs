@@ -119,17 +119,10 @@ fn the_commands_of_the_manual_take_the_example_from_folder_to_feedback() {
         folder.path("c")
     ));
     assert!(printed.contains("Cross table"), "{printed}");
-    for name in ["centre", "corners", "lowest"] {
-        let row = folder
-            .read("c/grades.csv")
-            .lines()
-            .find(|row| row.starts_with(name))
-            .unwrap()
-            .to_owned();
-        assert!(row.ends_with(",4520,yes,,"), "{row}");
-    }
-    assert!(folder.read("c/feedback/off-by-one.html").contains("StopIteration"));
-    assert!(folder.read("c/feedback/missing-semicolon.html").contains("bot.c:2"));
+    assert!(printed.contains("did not compile") && !printed.contains("withdrawn"), "{printed}");
+    assert!(folder.read("c/filled.csv").contains("lowest,A,5.87\n"));
+    assert!(folder.read("c/out/off-by-one.html").contains("StopIteration"));
+    assert!(folder.read("c/out/missing-semicolon.html").contains("bot.c:2"));
 }
 
 #[test]

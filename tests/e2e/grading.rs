@@ -30,9 +30,8 @@ fn every_bot_sits_the_same_exam_and_sees_only_its_own_feedback() {
     assert_eq!(row(&grades, "php", &["score"]), json!([3829.0 / 4520.0]));
     // O moves in the 9 + 252 + 1,140 + 696 unfinished positions with an odd number of marks.
     assert_eq!(row(&grades, "as-o", &keys), json!([2097, 2097, false, null]));
-    for (name, fault) in
-        [("../leaky", "http-status"), ("silent", "timeout"), ("absent", "unreachable")]
-    {
+    assert_eq!(row(&grades, "absent", &["status", "score"]), json!(["did-not-load", 0.0]));
+    for (name, fault) in [("../leaky", "http-status"), ("silent", "timeout")] {
         assert_eq!(row(&grades, name, &keys), json!([0, 4520, true, fault]));
     }
     assert!(folder.read("f/..%2Fleaky.html").contains("a private traceback"));
@@ -49,7 +48,7 @@ fn a_gate_holds_for_every_bot_unless_one_is_named() {
         grade(&format!("--min-score 0.9 --junit {}", folder.path("j.xml"))).expect(1).stdout;
     assert!(table.contains("100.0%") && folder.read("j.xml").matches("<failure").count() == 1);
     let csv = grade("--min-score 1 --max-losses 0 --subject perfect --format csv").expect(0).stdout;
-    assert!(csv.contains("\nperfect,1.0000,4520,4520,no,,\n"), "{csv}");
+    assert!(csv.contains("\nperfect,1.0000,4520,4520,no,,,,graded,,,1.0000,"), "{csv}");
 }
 
 #[test]
@@ -68,4 +67,17 @@ fn a_bot_that_follows_whole_games_is_graded_on_them() {
         folder.write("r.toml", "[[bot]]\naddress = 'builtin:first'\nfrom_position = false");
     let table = referee("grade --roster").arg(&roster).run().expect(0).stdout;
     assert!(table.contains("whole games only"), "{table}");
+}
+
+#[test]
+fn skills_and_games_are_counted_as_an_independent_solver_counts_them() {
+    let grades = referee("grade builtin:first").json();
+    let skills = &grades["grades"][0]["skills"];
+    let marks = |skill: &str| json!([skills[skill]["right"], skills[skill]["positions"]]);
+    let four = ["takes_a_win", "blocks", "makes_a_fork", "stops_a_fork"].map(marks);
+    assert_eq!(json!(four), json!([[886, 1904], [251, 820], [61, 192], [90, 206]]));
+    assert!((grades["random_score"].as_f64().unwrap() - 0.579650).abs() < 1e-6);
+    let by_games = referee("grade builtin:first --by games").json();
+    assert_eq!(row(&by_games, "first", &["right", "positions"]), json!([140, 232]));
+    assert_eq!(referee("grade builtin:first --positions 77").json()["grades"][0]["positions"], 77);
 }

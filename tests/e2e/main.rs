@@ -24,6 +24,7 @@ mod connectx;
 mod console;
 mod dialects;
 mod discovery;
+mod downloads;
 mod extension;
 mod formats;
 mod function_formats;

@@ -73,7 +73,7 @@ const THAT_WAIT: &[(&str, &str)] = &[
 ];
 
 /// `class.rs` runs the first. The others are for working on the referee, and `.ci/` runs their like.
-const RUN_ELSEWHERE: &[&str] = &["class.toml", "cargo ", "fuzz/run.sh", ".ci/package"];
+const RUN_ELSEWHERE: &[&str] = &["grade submissions", "cargo ", "fuzz/run.sh", ".ci/package"];
 
 const CODINGAME_BOT: &str = "#!/bin/sh\nwhile read -r last; do read -r count; read -r move\n\
     while [ $((count -= 1)) -gt 0 ]; do read -r other; done; echo $move; done";

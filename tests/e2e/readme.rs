@@ -89,12 +89,9 @@ fn the_baseline_passes_the_same_bot_and_fails_a_worse_one() {
 #[ignore = "needs Python, Node and a C compiler"]
 fn the_class_gets_a_league_and_grades_and_feedback() {
     let commands = block_with("grade");
-    let printed = run(&format!("{commands}cat grades.csv\nls league.html feedback/*"));
-    assert_holds(&printed, &["40 games played", "feedback/missing-semicolon.html"]);
-    for name in ["centre,", "corners,", "lowest,"] {
-        let row = printed.lines().find(|line| line.starts_with(name));
-        assert!(row.is_some_and(|row| row.ends_with(",4520,yes,,")), "{printed}");
-    }
+    let printed = run(&format!("{commands}cat filled.csv\nls league.html out/*"));
+    assert_holds(&printed, &["20 games played", "out/missing-semicolon.html"]);
+    assert_holds(&printed, &["lowest,A,5.87", "semicolon,A,0.00", "excused,A,EX"]);
 }
 
 #[test]

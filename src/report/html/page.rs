@@ -39,6 +39,14 @@ impl Page {
         self.section_at(self.next_place(), id, title, document);
     }
 
+    /// The same for HTML in which all text has been escaped.
+    pub fn section_of_markup(&mut self, id: &'static str, title: &'static str, html: String) {
+        if !html.is_empty() {
+            self.html_bytes += html.len();
+            self.sections.push(Section { id, title, html });
+        }
+    }
+
     /// Where the next section would stand. One that takes all remaining room is added there later.
     pub fn next_place(&self) -> usize {
         self.sections.len()

@@ -27,7 +27,7 @@ pub fn document(summary: &Summary) -> Document {
         document.table(
             Table::default()
                 .words("Bot", all.iter().map(|(faults, _)| &faults.bot))
-                .words("Fault", all.iter().map(|(faults, _)| faults.kind))
+                .words("Fault", all.iter().map(|(faults, _)| faults.example.label()))
                 .figures("Count", all.iter().map(|(faults, _)| faults.count))
                 .words("Outcome", all.iter().map(|(_, outcome)| outcome))
                 .figures("First game", all.iter().map(|(faults, _)| faults.game)),
@@ -69,7 +69,8 @@ pub fn example(faults: &FaultCount, outcome: &str, rules: Rules) -> Document {
 }
 
 pub fn title(faults: &FaultCount, outcome: &str) -> String {
-    let FaultCount { bot, kind, game, example, .. } = faults;
+    let FaultCount { bot, game, example, .. } = faults;
+    let kind = example.label();
     let times = count(faults.count, outcome);
     let first = if faults.count == 1 { "in" } else { "first in" };
     format!("{bot}: {kind}, {times} ({first} game {game}, move {})", example.ply)

@@ -6,6 +6,8 @@ use crate::arbiter::{Player, Terms};
 use crate::error::Result;
 use crate::game::{Dice, Position, Rules};
 use crate::score::audit::{Audit, History, Reply};
+use crate::score::grades::Basis;
+use crate::score::skills::AnswerKey;
 use std::collections::HashSet;
 
 /// Enough for every position of 3x3.
@@ -19,50 +21,82 @@ const MAX_FORFEITS_BEFORE_A_MOVE: usize = 50;
 pub struct Exam {
     pub rules: Rules,
     pub seed: u64,
-    /// For a board with too many positions to ask them all.
-    sample: Option<Vec<Position>>,
+    pub by: Basis,
+    pub key: AnswerKey,
+    /// All that the board has, or a sample.
+    positions: Vec<Position>,
+    is_sample: bool,
 }
 
 impl Exam {
-    pub fn new(rules: Rules, seed: u64) -> Exam {
-        let sample = (count_positions(rules) > MAX_POSITIONS).then(|| sample(rules, seed));
-        Exam { rules, seed, sample }
+    /// `wanted` is the size of the sample, where the board has more positions than that.
+    pub fn new(rules: Rules, seed: u64, by: Basis, wanted: Option<usize>) -> Exam {
+        let mut positions = first_positions(rules);
+        let is_sample = positions.len() > wanted.unwrap_or(MAX_POSITIONS);
+        if positions.len() > MAX_POSITIONS {
+            positions = sample(rules, seed, wanted.unwrap_or(MAX_POSITIONS / 2));
+        } else if let (Some(wanted), true) = (wanted, is_sample) {
+            let mut dice = Dice::new(seed, &[1]);
+            positions =
+                (0..wanted).map(|_| positions.swap_remove(dice.below(positions.len()))).collect();
+        }
+        positions.sort_by_key(|position| position.moves().len());
+        Exam { rules, seed, by, key: AnswerKey::default(), positions, is_sample }
     }
 
     pub fn positions(&self) -> usize {
-        self.sample.as_ref().map_or_else(|| count_positions(self.rules), Vec::len)
+        self.positions.len()
     }
 
     pub fn is_sample(&self) -> bool {
-        self.sample.is_some()
+        self.is_sample
     }
 
-    /// A bot that cannot start from a position is asked about the games that it can be led into.
-    pub async fn sit(&self, player: &Player) -> Result<Audit> {
+    pub fn random_score(&self) -> f64 {
+        self.key.random_score(&self.positions)
+    }
+
+    fn plan(&self, player: &Player) -> Plan {
         let from_position = player.abilities.from_position;
-        let plan = Plan {
+        Plan {
             rules: self.rules,
             seed: self.seed,
             samples: 1,
             depth: Depth::Samples,
             history: if from_position { History::Unknown } else { History::Known },
-            all_positions: from_position && !self.is_sample(),
+            all_positions: from_position && !self.is_sample && self.by == Basis::Positions,
             max_positions: MAX_POSITIONS,
             concurrency: 1,
             terms: Terms::default(),
-        };
-        let mut audit = plan.audit(player);
-        if !from_position {
+        }
+    }
+
+    /// The bot's questions, none of which has been put.
+    pub fn blank(&self, player: &Player) -> Audit {
+        let mut audit = self.plan(player).audit(player);
+        if self.is_sample && self.by == Basis::Positions && player.abilities.from_position {
+            audit.tree.limit_to(&self.positions);
+        }
+        audit
+    }
+
+    /// A bot that cannot start from a position is asked about the games that it can be led into.
+    pub async fn sit(&self, player: &Player) -> Result<Audit> {
+        let (plan, mut audit) = (self.plan(player), self.blank(player));
+        if !player.abilities.from_position {
             return walk(player, &plan, &mut audit).await.map(|()| audit);
         }
-        if let Some(sample) = &self.sample {
-            audit.tree.limit_to(sample);
-        }
         // Shuffled, so that a bot which fails in one part of the game is not given up there.
-        let mut numbers: Vec<usize> = (0..audit.tree.questions()).collect();
+        let (mut numbers, mut opened) = (Vec::new(), 0);
         let mut dice = Dice::new(self.seed, &[]);
         let (mut silences, mut in_a_row, mut has_moved) = (0, 0, false);
-        for asked in 1..=numbers.len() {
+        for asked in 1.. {
+            // Graded by games, each answer opens the questions after it.
+            numbers.extend(opened..audit.tree.questions());
+            opened = audit.tree.questions();
+            if numbers.is_empty() {
+                break;
+            }
             let number = numbers.swap_remove(dice.below(numbers.len()));
             let Some(target) = audit.tree.position(number) else { continue };
             let first_game = number as u64 * u64::from(TRIES_PER_SAMPLE) + 1;
@@ -87,24 +121,26 @@ impl Exam {
     }
 }
 
-/// Stops once it is past `MAX_POSITIONS`.
-fn count_positions(rules: Rules) -> usize {
+/// The unfinished positions. It stops once it is past `MAX_POSITIONS`.
+fn first_positions(rules: Rules) -> Vec<Position> {
+    let mut positions = Vec::new();
     let (mut seen, mut open) = (HashSet::new(), vec![Position::new(rules)]);
     while let Some(position) = open.pop()
         && seen.len() <= MAX_POSITIONS
     {
         if position.outcome().is_none() && seen.insert(position.key()) {
             position.for_each_next(|next| open.push(next.clone()));
+            positions.push(position);
         }
     }
-    seen.len()
+    positions
 }
 
-/// The positions of random games, earliest move first.
-fn sample(rules: Rules, seed: u64) -> Vec<Position> {
+/// The positions of random games.
+fn sample(rules: Rules, seed: u64, wanted: usize) -> Vec<Position> {
     let (mut seen, mut positions) = (HashSet::new(), Vec::new());
     let (mut dice, mut position) = (Dice::new(seed, &[1]), Position::new(rules));
-    while positions.len() < MAX_POSITIONS / 2 {
+    while positions.len() < wanted {
         if position.outcome().is_some() {
             position = Position::new(rules);
         }
@@ -114,6 +150,5 @@ fn sample(rules: Rules, seed: u64) -> Vec<Position> {
         let legal = position.legal_moves();
         position = position.after(legal[dice.below(legal.len())]);
     }
-    positions.sort_by_key(|position| position.moves().len());
     positions
 }

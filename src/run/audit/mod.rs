@@ -10,6 +10,7 @@ use crate::console::{self, Progress};
 use crate::error::Result;
 use crate::game::Rules;
 use crate::score::audit::{Audit, History, Scope, Tree};
+use crate::score::grades::Basis;
 use crate::supervise::Host;
 use futures_util::{StreamExt, stream};
 use question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
@@ -63,7 +64,7 @@ impl Plan {
         if player.supervisor.policy.host != Host::Provider {
             return;
         }
-        let exam = Exam::new(self.rules, self.seed);
+        let exam = Exam::new(self.rules, self.seed, Basis::Positions, None);
         let is_unbounded = exam.is_sample() || self.history != History::Unknown;
         let positions =
             self.max_positions.min(if is_unbounded { usize::MAX } else { exam.positions() });

@@ -25,7 +25,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     let player = &*lineup.players[0];
     let mut trial =
         Trial { address: player.address.clone(), steps: Vec::new(), advice: Vec::new() };
-    if let Some(FailedStart { problem, cause }) = lineup.prepare(0, rules, Mark::X).await? {
+    if let Some(FailedStart { problem, cause, .. }) = lineup.prepare(0, rules, Mark::X).await? {
         if cause == Some(Cause::ConnectionRefused) {
             trial
                 .advice

@@ -5,7 +5,7 @@
 
 use super::chance::answers_to_see_all;
 use crate::game::{Cell, Mark, Position, Rules};
-use crate::record::{Fault, Seats};
+use crate::record::{Fault, FaultKind, Seats};
 use crate::score::times::Times;
 use std::collections::HashMap;
 use std::time::Duration;
@@ -101,6 +101,8 @@ pub struct Tree {
     /// The slowest answer, and its question.
     pub(super) slowest: Option<(Duration, usize)>,
     faults: usize,
+    /// The plies and the number of the question that is each kind's example.
+    earliest_faults: HashMap<FaultKind, (usize, usize)>,
 }
 
 impl Tree {
@@ -117,6 +119,7 @@ impl Tree {
             times: Times::default(),
             slowest: None,
             faults: 0,
+            earliest_faults: HashMap::new(),
         };
         let empty = Position::new(scope.rules);
         if scope.seats.allows(Mark::X) {
@@ -136,8 +139,9 @@ impl Tree {
         tree
     }
 
-    /// Opens these positions, and then no more, whatever the bot answers.
+    /// Asks about these positions and no others, whatever the bot answers.
     pub fn limit_to(&mut self, positions: &[Position]) {
+        (self.questions, self.by_route, self.by_board) = Default::default();
         let seats = self.scope.seats;
         positions.iter().filter(|it| seats.allows(it.turn())).for_each(|it| self.open(it));
         (self.scope.max_positions, self.is_cut_short) = (self.questions.len(), true);
@@ -229,7 +233,10 @@ impl Tree {
             Reply::Forfeit(_) if question.fault.is_some() => {}
             Reply::Forfeit(mut fault) => {
                 self.faults += 1;
-                if self.faults > MAX_FAULTS_WITH_EVIDENCE {
+                let place = (question.route.plies(), number);
+                let earliest = self.earliest_faults.entry(fault.kind).or_insert(place);
+                *earliest = place.min(*earliest);
+                if self.faults > MAX_FAULTS_WITH_EVIDENCE && *earliest != place {
                     (fault.sent, fault.reply, fault.stderr) = (None, None, None);
                 }
                 question.fault = Some(fault);

@@ -37,9 +37,12 @@ impl Audit {
         if self.tree.has_varied() { baseline } else { baseline.without_counts() }
     }
 
-    /// The positions in which every answer kept the best result.
-    pub fn right_answers(&self) -> u64 {
-        Findings::new(&self.bot, &self.tree).all_positions().best.unwrap_or(0)
+    /// Each question's position, and the bot's moves there. `None` if it forfeited, or was not asked.
+    pub fn answers(&self) -> impl Iterator<Item = (Position, Option<&[Cell]>)> {
+        self.tree.questions.iter().map(|question| {
+            let has_moved = question.fault.is_none() && !question.moves.is_empty();
+            (question.route.follow(self.tree.scope.rules), has_moved.then_some(&question.moves[..]))
+        })
     }
 
     pub fn summary(&self, gates: &Gates, baseline: Option<&Baseline>) -> AuditSummary {

@@ -161,6 +161,7 @@ impl Lobby<'_> {
         let name = self.names.for_hello(&guest.hello, opponent);
         let bot = bot::make_guest(*guest.wire, guest.told, self.settings.coordinates);
         Rc::new(Player {
+            build: None,
             name,
             address: String::new(),
             abilities: Abilities {

@@ -56,7 +56,8 @@ pub fn read(
         program.dir = Some(matched.map_or(folder, Match::folder).join(&dir));
         program.env.clone_from(&env);
         if let Some(file) = matched.map(Match::file) {
-            program.words.iter_mut().for_each(|word| *word = word.replace("{file}", &file));
+            let words = program.words.iter_mut().skip(program.host_words);
+            words.for_each(|word| *word = word.replace("{file}", &file));
         }
     };
     place(program);
@@ -93,7 +94,8 @@ fn read_variable(
 
 /// After splitting, so that a variable's value stays one argument.
 pub fn expand_words(program: &mut Program, secrets: &mut Secrets) -> Result<(), VariableError> {
-    program.words =
-        program.words.iter().map(|word| expand(word, secrets)).collect::<Result<_, _>>()?;
+    for word in program.words.iter_mut().skip(program.host_words) {
+        *word = expand(word, secrets)?;
+    }
     Ok(())
 }

@@ -1,4 +1,5 @@
 // Draws the interactive parts of a report into the slots that its HTML leaves for them.
+import { Layers } from "referee/board/layers.js";
 import { drawBracket } from "referee/bracket.js";
 import { byId, html } from "referee/dom.js";
 import { ratingsChart, timesChart } from "referee/report/charts.js";
@@ -35,6 +36,11 @@ function drawReport(report) {
   if (bracket) {
     const drawing = drawBracket(bracket, (...pair) => viewer?.showPairing(...pair));
     byId("bracket").append(html("div", { class: "scroll", tabindex: 0 }, drawing));
+  }
+  for (const slot of document.querySelectorAll("[data-scene]")) {
+    const layers = new Layers(size, false);
+    layers.show(JSON.parse(slot.getAttribute("data-scene") ?? ""));
+    slot.append(html("figure", {}, layers.element));
   }
   fitTables();
   viewer?.start();
