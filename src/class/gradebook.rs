@@ -99,7 +99,7 @@ impl Gradebook {
         let is_student = |&row: &usize| {
             Some(row) != points_row
                 && book.sheet.rows[row] != book.sheet.rows[top]
-                && !book.person(row).name.is_empty()
+                && !squash(&book.person(row).name).is_empty()
         };
         book.students = (top + 1..book.sheet.rows.len()).filter(is_student).collect();
         if book.students.is_empty() {

@@ -41,9 +41,10 @@ impl Row<'_> {
 
     /// The two parts of Moodle's `Participant 501`, in any language.
     pub fn participant(&self) -> Option<(&str, &str)> {
-        let first = self.cells.iter().find(|cell| !cell.is_empty())?;
+        let leftmost = self.cells.iter().find(|cell| !cell.is_empty()).map(String::as_str);
+        let first = self.under(&["identifier"]).pop().or(leftmost)?;
         let word = first.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_worksheet = self.under(&NAMES).first() != Some(&first.as_str());
+        let is_worksheet = self.under(&NAMES).first() != Some(&first);
         (is_worksheet && word.ends_with(char::is_whitespace)).then(|| (word, &first[word.len()..]))
     }
 

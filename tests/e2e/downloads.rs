@@ -286,6 +286,7 @@ fn five_languages_run_with_no_roster_and_each_page_begins_with_what_to_fix() {
         ("misspelt/bot.py", "def move(board):\n    return frist(board)\n"),
         ("endless/bot.py", "def move(board):\n    while True: pass\n"),
         ("riddle/bot.py", "def move(a, b, c):\n    return a.think(b, c)\n"),
+        ("imports/bot.py", "import not_handed_in\n"),
         ("essay/report.pdf", ""),
     ] {
         folder.write(&format!("in/{file}"), text);
@@ -309,6 +310,7 @@ fn five_languages_run_with_no_roster_and_each_page_begins_with_what_to_fix() {
             ("misspelt", "graded", json!(0.0), "return frist(board)"),
             ("endless", "graded", json!(0.0), "never ends"),
             ("riddle", "unknown-format", Value::Null, "could not be graded automatically"),
+            ("imports", "unknown-format", Value::Null, "not_handed_in"),
             ("essay", "missing", Value::Null, "only report.pdf"),
         ])
     {

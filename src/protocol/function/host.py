@@ -41,6 +41,10 @@ class Fields(dict):  # type: ignore[type-arg]
 
 
 def to_json(value: Any, depth: int = 0) -> Any:
+    if value is None or type(value) is int:
+        return value
+    if type(value) is list and depth <= 3 and len(value) <= MAX_ITEMS:
+        return [to_json(item, depth + 1) for item in value]
     if hasattr(type(value), "tolist"):
         value = value.tolist()
     if isinstance(value, float):
@@ -92,6 +96,7 @@ class Host:
         self.module, self.chosen = module, chosen
         self.instances: dict[str, Any] = {}
         self.first_values: dict[int, Json] = {}
+        self.signatures: dict[str, list[inspect.Parameter]] = {}
         with open(module.__file__ or "", "rb") as source:
             self.tree = ast.parse(source.read())
         self.nodes = list(ast.walk(self.tree))
@@ -211,15 +216,21 @@ class Host:
         shared = {
             json.dumps(request["state"][name]): value for name, value in state.items()
         }
-        args = [shared.get(json.dumps(it), from_json(it)) for it in request["args"]]
+        args = [
+            shared.get(json.dumps(it), from_json(it)) if shared else from_json(it)
+            for it in request["args"]
+        ]
+        trial = request.get("trial")
         outcome: Json = {}
         variables: Json = {}
         try:
-            with conditions(request.get("trial")):
+            with conditions(trial) if trial else contextlib.nullcontext():
                 function, variables = self.find(request["function"], request["new"])
                 if state:
                     variables.update(self.first_scalars(variables), **state)
-                taken = parameters(function)
+                if request["function"] not in self.signatures:
+                    self.signatures[request["function"]] = parameters(function)
+                taken = self.signatures[request["function"]]
                 named = {
                     it.name: request["named"][it.name]
                     for it in taken[1:]
@@ -252,11 +263,8 @@ def as_tuples(value: Any) -> Any:
 
 
 @contextlib.contextmanager
-def conditions(trial: Json | None) -> Iterator[None]:
+def conditions(trial: Json) -> Iterator[None]:
     """A trial call is silent, does not pause or run commands, and draws the same random numbers."""
-    if trial is None:
-        yield
-        return
     generators = [(random.getstate, random.setstate, random.seed)]
     if numpy := sys.modules.get("numpy.random"):
         generators.append((numpy.get_state, numpy.set_state, numpy.seed))

@@ -1,7 +1,7 @@
 //! Puts the same positions to every bot that is graded.
 
 use super::question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
-use super::{Depth, Plan, walk};
+use super::{Depth, Plan, walk_showing};
 use crate::arbiter::{Player, Terms};
 use crate::error::Result;
 use crate::game::{Dice, Position, Rules};
@@ -84,7 +84,7 @@ impl Exam {
     pub async fn sit(&self, player: &Player) -> Result<Audit> {
         let (plan, mut audit) = (self.plan(player), self.blank(player));
         if !player.abilities.from_position {
-            return walk(player, &plan, &mut audit).await.map(|()| audit);
+            return walk_showing(player, &plan, &mut audit, None).await.map(|()| audit);
         }
         // Shuffled, so that a bot which fails in one part of the game is not given up there.
         let (mut numbers, mut opened) = (Vec::new(), 0);

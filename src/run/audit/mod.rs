@@ -96,7 +96,15 @@ impl Plan {
 
 /// Asks until no question is left. If the future is dropped, `audit` keeps the answers so far.
 pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()> {
-    let progress = Progress::new("positions", 0, None);
+    walk_showing(player, plan, audit, Some(Progress::new("positions", 0, None))).await
+}
+
+async fn walk_showing(
+    player: &Player,
+    plan: &Plan,
+    audit: &mut Audit,
+    progress: Option<Progress>,
+) -> Result<()> {
     let mut walk = Walk { player, plan, progress, last_game: 0, silences: 0, strays: 0 };
     let tree = &mut audit.tree;
     let samples_lacking =
@@ -129,7 +137,7 @@ pub async fn walk(player: &Player, plan: &Plan, audit: &mut Audit) -> Result<()>
 struct Walk<'a> {
     player: &'a Player,
     plan: &'a Plan,
-    progress: Progress,
+    progress: Option<Progress>,
     last_game: u64,
     /// Positions in a row without an answer.
     silences: u32,
@@ -192,7 +200,7 @@ impl<'a> Walk<'a> {
             tree.cut_short();
             return ControlFlow::Break(());
         }
-        self.progress.advance();
+        self.progress.iter().for_each(Progress::advance);
         ControlFlow::Continue(())
     }
 }

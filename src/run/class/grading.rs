@@ -30,6 +30,8 @@ static MISSING_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+const LACKS_MODULE: [&str; 2] = ["No module named", "Cannot find module"];
+
 pub struct Grader<'a> {
     lineup: &'a Lineup,
     exam: &'a Exam,
@@ -50,14 +52,19 @@ impl<'a> Grader<'a> {
             failed = self.lineup.start(index, self.exam.rules) => failed?,
             never = leave_while_idle(&mut place) => never,
         };
-        let _place = if place.is_some() { place } else { self.places.acquire().await.ok() };
+        let mut place = if place.is_some() { place } else { self.places.acquire().await.ok() };
         let is_unknown = self.lineup.has_unknown_format(&spec.name);
         let is_program = spec.start.is_none() && spec.program().is_some() && !is_function(spec);
         let may_hang =
             failed.is_none() && spec.submission().is_some() && (is_unknown || is_program);
         let audit = match if may_hang { self.if_it_hangs(player).await? } else { None } {
             Some(audit) => Ok(audit),
-            None => self.exam.sit(player).await,
+            None if player.abilities.from_position => self.exam.sit(player).await,
+            // A console game may spend most of its exam in pauses that are meant for a person.
+            None => tokio::select! {
+                audit = self.exam.sit(player) => audit,
+                never = leave_while_idle(&mut place) => never,
+            },
         };
         player.bot.stop().await;
         let audit = audit?;
@@ -79,6 +86,10 @@ impl<'a> Grader<'a> {
             }
             _ if is_unknown && !is_own_doing(&summary, spec) => {
                 Some((Status::UnknownFormat, "has no function that gave legal moves".into()))
+            }
+            // Nothing shows whether the student forgot a file, or this machine lacks a package.
+            Some(problem) if LACKS_MODULE.iter().any(|words| problem.contains(words)) => {
+                Some((Status::UnknownFormat, problem))
             }
             Some(problem) if summary.move_times.moves == 0 => Some((Status::DidNotLoad, problem)),
             _ => None,
