@@ -156,6 +156,10 @@ fn of_mistake(skill: Skill, mistake: &Mistake, rules: Rules) -> Lesson {
         ),
     };
     let Mistake { position, played, best, count: times } = mistake;
+    // A slower win is as right, but is not what the sentence above speaks of.
+    let is_shown =
+        |cell: &Cell| skill != Skill::TakesAWin || position.wins_at(*cell, position.turn());
+    let best: Vec<Cell> = best.iter().copied().filter(is_shown).collect();
     let name = |cell: &Cell| crate::game::notation::cell_text(rules.size, *cell);
     let better: Vec<String> = best.iter().map(name).collect();
     let sentences = vec![
@@ -168,7 +172,7 @@ fn of_mistake(skill: Skill, mistake: &Mistake, rules: Rules) -> Lesson {
         ),
     ];
     let cells = position.after(*played).cells().to_vec();
-    let board = Some(Example { cells, wrong: vec![*played], better: best.clone() });
+    let board = Some(Example { cells, wrong: vec![*played], better: best });
     Lesson { title: title.into(), sentences, board, ..Lesson::default() }
 }
 

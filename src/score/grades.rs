@@ -95,11 +95,10 @@ impl BotGrade {
         }
     }
 
-    pub fn new(marked: &Marked, summary: &AuditSummary, is_finished: bool) -> BotGrade {
+    pub fn new(marked: &Marked, summary: &AuditSummary) -> BotGrade {
         let right = marked.skills.values().map(|marks| marks.right).sum();
-        let all = marked.skills.values().map(|marks| marks.positions).sum();
-        // A bot that varies cannot be led to every position, which is not held against it.
-        let marks = Marks { right, positions: if is_finished { summary.positions } else { all } };
+        let positions = marked.skills.values().map(|marks| marks.positions).sum();
+        let marks = Marks { right, positions };
         let is_beaten = right == 0
             || summary.seats().any(|(_, seat)| {
                 seat.results.forfeits > 0 || (seat.results.losses > 0 && seat.value != Grade::Loss)

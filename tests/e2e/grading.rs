@@ -81,3 +81,13 @@ fn skills_and_games_are_counted_as_an_independent_solver_counts_them() {
     assert_eq!(row(&by_games, "first", &["right", "positions"]), json!([140, 232]));
     assert_eq!(referee("grade builtin:first --positions 77").json()["grades"][0]["positions"], 77);
 }
+
+#[test]
+fn a_random_bot_is_not_marked_on_positions_that_its_games_never_reached() {
+    let roster = "[[bot]]\naddress = 'builtin:random'\nfrom_position = false";
+    let folder = Folder::new();
+    let grades = referee("grade --seed 1 --roster").arg(&folder.write("r.toml", roster)).json();
+    let grade = &grades["grades"][0];
+    let skills = grade["skills"].as_object().unwrap().values();
+    assert_eq!(grade["asked"], skills.map(|it| it["positions"].as_u64().unwrap()).sum::<u64>());
+}

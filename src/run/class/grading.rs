@@ -73,8 +73,7 @@ impl<'a> Grader<'a> {
         summary.faults.iter_mut().for_each(|faults| shorten_paths(&mut faults.example, spec));
         let marked = self.exam.key.mark(&audit);
         let (seats, whole_games) = (player.abilities.seats, !player.abilities.from_position);
-        let mut grade =
-            BotGrade { seats, whole_games, ..BotGrade::new(&marked, &summary, audit.is_finished) };
+        let mut grade = BotGrade { seats, whole_games, ..BotGrade::new(&marked, &summary) };
         let failed = failed.map(|failed| without_folder(&failed.reason, spec));
         if let Some(package) = failed.as_deref().and_then(|it| MISSING_PACKAGE.captures(it)) {
             let cause = format!("needs the Python package {}, which is not installed", &package[1]);

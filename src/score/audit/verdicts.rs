@@ -39,7 +39,10 @@ impl Audit {
 
     /// Each question's position, and the bot's moves there. `None` if it forfeited, or was not asked.
     pub fn answers(&self) -> impl Iterator<Item = (Position, Option<&[Cell]>)> {
-        self.tree.questions.iter().map(|question| {
+        // A bot that varies cannot be led to every position, which is not held against it.
+        let counted =
+            self.tree.questions.iter().filter(|it| it.times_asked > 0 || !self.is_finished);
+        counted.map(|question| {
             let has_moved = question.fault.is_none() && !question.moves.is_empty();
             (question.route.follow(self.tree.scope.rules), has_moved.then_some(&question.moves[..]))
         })
