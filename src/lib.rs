@@ -9,6 +9,7 @@ mod cli;
 mod console;
 mod discovery;
 mod error;
+mod example;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod game;

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 pub const MIB: u64 = 1 << 20;
@@ -10,9 +10,17 @@ pub const MIB: u64 = 1 << 20;
 /// The text of a file of at most `max_mib` MiB, with LF line ends and no byte order mark.
 /// `what` names its purpose in errors.
 pub fn read(path: &Path, what: &str, max_mib: u64) -> Result<String> {
-    let fail = |problem: String| Error::Usage(format!("{what} {}: {problem}", path.display()));
+    read_from(File::open(path), &format!("{what} {}", path.display()), max_mib)
+}
+
+pub fn read_stdin(what: &str, max_mib: u64) -> Result<String> {
+    read_from(Ok(io::stdin()), &format!("{what} on stdin"), max_mib)
+}
+
+fn read_from(source: io::Result<impl Read>, name: &str, max_mib: u64) -> Result<String> {
+    let fail = |problem: String| Error::Usage(format!("{name}: {problem}"));
     let mut bytes = Vec::new();
-    File::open(path)
+    source
         .and_then(|file| file.take(max_mib * MIB + 1).read_to_end(&mut bytes))
         .map_err(|error| fail(format!("cannot be read: {}", crate::text::reason(&error))))?;
     if bytes.len() as u64 > max_mib * MIB {

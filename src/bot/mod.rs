@@ -27,6 +27,7 @@ pub use factory::{
 pub use game::{Game, SeatState};
 pub use tools::blame_missing_tool;
 
+use crate::discovery::Site;
 use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
 use crate::protocol::Unsupported;
 use crate::protocol::stream::{Limits, Overage, Reuse};
@@ -181,6 +182,11 @@ pub trait Bot {
     /// Called when a warm-up got no legal move. Returns whether it is to be asked in another way.
     async fn change_format(self: Rc<Self>, _rules: Rules) -> Result<bool, Failure> {
         Ok(false)
+    }
+
+    /// The way to its server for unscored requests, if it is a web bot.
+    fn site(&self) -> Option<Box<dyn Site>> {
+        None
     }
 
     /// Its format is now settled.

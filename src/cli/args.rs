@@ -3,6 +3,7 @@
 use super::audit::AuditArgs;
 use super::check::CheckArgs;
 use super::grade::GradeArgs;
+use super::learn::LearnArgs;
 use super::lobby::LobbyArgs;
 use super::play_options::{MatchArgs, TournamentArgs};
 use super::report::ReportArgs;
@@ -100,6 +101,11 @@ pub enum Command {
   referee check http://localhost:8001/move
   referee check \"exec:python3 bot.py\"")]
     Check(CheckArgs),
+    /// Make a web bot's roster entry from curl commands or a HAR file
+    #[command(after_help = "Examples:
+  referee learn README.md --name ada --save roster.toml
+  referee learn game.har")]
+    Learn(LearnArgs),
     /// Offer any bot in any protocol
     #[command(after_help = "Examples:
   referee serve builtin:perfect --on http://127.0.0.1:8001

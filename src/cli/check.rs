@@ -5,7 +5,7 @@ use super::output::print;
 use super::save_entry::RosterFile;
 use crate::bot::DEFAULT_TIMEOUT;
 use crate::console;
-use crate::discovery::Finding;
+use crate::discovery::{self, Finding};
 use crate::error::{Error, Result};
 use crate::game::Rules;
 use crate::os::sandbox;
@@ -226,6 +226,16 @@ impl CheckArgs {
                 let attempt =
                     self.attempt(spec, &format!("{prefix}{address}"), Way::AsGiven).await?;
                 return Ok(Some(Attempt { keys, ..attempt }));
+            }
+            Some(Finding::Two(both)) => {
+                let entry =
+                    |keys: String| spec::entry_text(&spec.name, &spec.public_address, &keys);
+                let entries = both.map(|format| entry(format.keys("send")));
+                return Err(Error::Usage(format!(
+                    "{} {}",
+                    spec.name,
+                    discovery::in_doubt(entries)
+                )));
             }
             Some(Finding::Nothing(closest)) => best.trial.advice.push(format!(
                 "No other format was found: {closest}. If it has one of its own, describe that in \

@@ -19,8 +19,9 @@ pub fn protect(matches: &ArgMatches, roster: &Roster) -> Result<()> {
         let Some(path) = values::<PathBuf>(given, output).next() else { continue };
         let mut inputs: Vec<PathBuf> = roster.bots.iter().flat_map(program_files).collect();
         for id in given.ids().map(|id| id.as_str()) {
-            // `check --save` adds to a roster.
-            let is_added_to = id == "roster" && matches.subcommand_name() == Some("check");
+            // `check --save` and `learn --save` add to a roster.
+            let is_added_to =
+                id == "roster" && matches!(matches.subcommand_name(), Some("check" | "learn"));
             if id == output || Some(id) == replaced || is_added_to {
                 continue;
             }

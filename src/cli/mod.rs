@@ -9,6 +9,7 @@ mod feedback;
 mod field;
 mod grade;
 mod inputs;
+mod learn;
 mod listing;
 mod lobby;
 mod marking;
@@ -45,6 +46,7 @@ pub fn main() -> ExitCode {
             Some(Command::Audit(args)) => run::block_on(Box::pin(audit::audit(args, roster))),
             Some(Command::Grade(args)) => run::block_on(Box::pin(grade::grade(args, roster))),
             Some(Command::Check(args)) => run::block_on(Box::pin(check::check(args, roster))),
+            Some(Command::Learn(args)) => run::block_on(Box::pin(learn::learn(args))),
             Some(Command::Serve(args)) => run::block_on(Box::pin(serve::serve(args, roster))),
             Some(Command::Lobby(args)) => run::block_on(Box::pin(lobby::lobby(args, roster))),
             Some(Command::Report(args)) => report::report(args, &roster),

@@ -42,14 +42,20 @@ impl RosterFile {
     /// `address` is as it was typed. `keys` are lines of TOML.
     pub fn add(self, address: &str, keys: &str) -> Result<()> {
         let (address, variables) = secrets::with_variables(address, &self.name);
-        let entry = spec::entry_text(&self.name, &address, &(self.dir_key()? + keys));
+        self.add_as_written(&address, keys)?;
+        for (variable, purpose) in variables {
+            console::note(&format!("First set the variable {variable} to its {purpose}"));
+        }
+        Ok(())
+    }
+
+    /// For an entry that has variables for its secrets already.
+    pub fn add_as_written(self, address: &str, keys: &str) -> Result<()> {
+        let entry = spec::entry_text(&self.name, address, &(self.dir_key()? + keys));
         let _lock = self.lock();
         OutputFile::open(&self.path, &[])?.write(&self.text_with(&entry)?)?;
         let (name, path) = (&self.name, self.path.display());
         console::note(&format!("{name} is saved; play it with --roster {path}"));
-        for (variable, purpose) in variables {
-            console::note(&format!("First set the variable {variable} to its {purpose}"));
-        }
         Ok(())
     }
 
@@ -79,7 +85,7 @@ impl RosterFile {
         if names.contains(&self.name) {
             let name = quoted(&self.name);
             return Err(refusal(format!(
-                "{path} has a bot named {name}; name this one as NAME=ADDRESS"
+                "{path} has a bot named {name}; name this one as NAME=ADDRESS, or in `learn` with --name"
             )));
         }
         let after = format!("{}\n\n{entry}", before.trim_end());

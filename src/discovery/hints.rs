@@ -1,7 +1,8 @@
 //! What a server says about how it wants to be asked: in its statuses, its errors and its OpenAPI.
 
 use super::Heard;
-use super::request::{Carrier, Key, Role};
+use super::request::{Carrier, Key, Role, Sent};
+use super::{marks, openapi};
 use crate::game::Rules;
 use crate::text;
 use regex::Regex;
@@ -30,14 +31,26 @@ pub struct Hints {
     known_methods: Vec<&'static str>,
     /// A name whose meaning is unclear has no role.
     keys: Vec<(String, Option<Role>)>,
+    /// Those of `keys` that go in the query whatever the body holds.
+    in_query: Vec<String>,
+    /// The spellings of the marks that the server has used.
+    pub marks: Vec<[Value; 2]>,
     /// The server has listed all of its keys.
     pub are_complete: bool,
 }
 
 impl Hints {
     pub fn new(rules: Rules) -> Hints {
-        let (known_methods, keys) = Default::default();
-        Hints { rules, routes: ROUTES.into(), known_methods, keys, are_complete: false }
+        let (known_methods, keys, in_query, marks) = Default::default();
+        Hints {
+            rules,
+            routes: ROUTES.into(),
+            known_methods,
+            keys,
+            in_query,
+            marks,
+            are_complete: false,
+        }
     }
 
     pub fn routes(&self) -> Vec<(&'static str, Carrier)> {
@@ -62,7 +75,11 @@ impl Hints {
                     None if Some(name) == board => Role::Board,
                     None => sides.next().unwrap_or(Role::Either),
                 };
-                keys.push(Key { name: name.clone(), role });
+                keys.push(Key {
+                    name: name.clone(),
+                    role,
+                    is_in_query: self.in_query.contains(name),
+                });
             }
             keys
         };
@@ -75,13 +92,18 @@ impl Hints {
         sets
     }
 
-    /// `heard` is the response to a request by `method` that held `sent`.
-    pub fn learn(
-        &mut self,
-        (method, carrier): (&'static str, Carrier),
-        sent: &[Key],
-        heard: &Heard,
-    ) {
+    /// `heard` is the response to `sent`, or else to the usual request of `board`.
+    pub fn learn(&mut self, sent: Option<&Sent<'_>>, heard: &Heard) {
+        let usual = ["X", "O"].map(Value::from);
+        let as_board = Sent { method: "GET", carrier: Carrier::Query, keys: &[], marks: &usual };
+        let &Sent { method, carrier, keys: sent, marks: sent_marks } = sent.unwrap_or(&as_board);
+        // Letters are tried early anyway, and a word such as `player` may well be a key.
+        for pair in marks::words().skip(2) {
+            let is_named = !sent_marks.contains(&pair[1]) && marks::is_shown(&pair[1], &heard.text);
+            if is_named && pair[1] != "0" && !self.marks.contains(&pair) {
+                self.marks.push(pair);
+            }
+        }
         match heard.status {
             404 | 405 | 501 if !self.known_methods.contains(&method) => {
                 return self.routes.retain(|route| route.0 != method);
@@ -118,59 +140,31 @@ impl Hints {
         let is_missing =
             |detail: &&Value| detail["type"].as_str().is_some_and(|it| it.ends_with("missing"));
         for detail in details.iter().filter(is_missing) {
-            let is_in_query = detail["loc"][0] == "query";
-            self.routes
-                .retain(|route| route.0 != method || (route.1 == Carrier::Query) == is_in_query);
-            if let Some(name) = detail["loc"][1].as_str() {
+            let (is_in_query, name) = (detail["loc"][0] == "query", detail["loc"][1].as_str());
+            if let Some(name) = name {
                 self.add_key(name, &Value::Null);
+                if is_in_query && self.knows(name) && !self.in_query.iter().any(|it| it == name) {
+                    self.in_query.push(name.into());
+                }
             }
+            if !is_in_query {
+                self.routes.retain(|route| route.0 != method || route.1 != Carrier::Query);
+            }
+        }
+        let is_board =
+            |(name, role): &(String, _)| *role == Some(Role::Board) && self.in_query.contains(name);
+        if self.keys.iter().any(is_board) {
+            self.routes.retain(|route| route.0 != method || route.1 == Carrier::Query);
         }
     }
 
     pub fn read_openapi(&mut self, text: &str, path: &str) {
-        let document: Value = serde_json::from_str(text).unwrap_or_default();
-        let resolve = |schema: &Value| {
-            let target =
-                schema["$ref"].as_str().and_then(|to| document.pointer(to.strip_prefix('#')?));
-            target.unwrap_or(schema).clone()
-        };
-        let is_ours = |(known, _): &(&String, &Value)| {
-            known.trim_end_matches('/') == path.trim_end_matches('/')
-        };
-        let Some((_, operations)) =
-            document["paths"].as_object().and_then(|all| all.iter().find(is_ours))
-        else {
-            return;
-        };
-        for (method, carrier) in ROUTES {
-            let operation = &operations[method.to_lowercase()];
-            let content = &operation["requestBody"]["content"];
-            let fields: Vec<(String, Value)> = match carrier {
-                Carrier::Query if content.is_null() => (operation["parameters"]
-                    .as_array()
-                    .into_iter()
-                    .flatten())
-                .filter(|parameter| parameter["in"] == "query")
-                .filter_map(|it| Some((it["name"].as_str()?.into(), resolve(&it["schema"]))))
-                .collect(),
-                Carrier::Json | Carrier::Form => {
-                    let media =
-                        if carrier == Carrier::Json { "json" } else { "x-www-form-urlencoded" };
-                    let schema = resolve(&content[format!("application/{media}")]["schema"]);
-                    let properties = schema["properties"].as_object().into_iter().flatten();
-                    properties.map(|(name, schema)| (name.clone(), resolve(schema))).collect()
-                }
-                _ => Vec::new(),
-            };
-            if !fields.is_empty() {
-                (self.routes, self.keys, self.are_complete) =
-                    (vec![(method, carrier)], Vec::new(), true);
-                for (name, schema) in &fields {
-                    self.add_key(name, schema);
-                }
-                return;
-            }
+        let Some(operation) = openapi::operation(text, path) else { return };
+        (self.routes, self.keys, self.are_complete) = (vec![operation.route], Vec::new(), true);
+        for (name, schema) in operation.in_body.iter().chain(&operation.in_query) {
+            self.add_key(name, schema);
         }
+        self.in_query = operation.in_query.into_iter().map(|(name, _)| name).collect();
     }
 
     /// `schema` is the key's JSON Schema, or null.

@@ -1,11 +1,13 @@
 //! The positions that a bot is asked about. They are crowded, which keeps a plain minimax quick
 //! and leaves a wrong reading of its reply little room to be legal. They are the same in every run.
 
+use super::function::probes::{self as for_functions, Probe, Skill};
 use crate::game::{BySeat, Cell, Dice, Mark, Position, Rules};
 
 const QUIET_PER_SEAT: usize = 5;
 const CONTESTS_PER_SEAT: usize = 4;
 const BLOCKS_PER_SEAT: usize = 2;
+const OPEN_PER_SEAT: usize = 2;
 const ENDINGS_PER_SEAT: usize = 3;
 
 /// In each list the seats take turns, O first: a bot that knows one mark mostly knows O.
@@ -14,8 +16,12 @@ pub struct Probes {
     pub quiet: Vec<Position>,
     /// Both sides could win with their next move, so a bot's answer shows which it takes itself for.
     pub contests: Vec<Position>,
-    /// Quiet ones in which the opponent threatens to win, and not on the first free cell.
+    /// The opponent threatens to win, on neither the first nor the last free cell.
     pub blocks: Vec<Position>,
+    /// The contests and the blocks, two of each in turn.
+    pub exam: Vec<Position>,
+    /// Nothing is decided at once, but some moves are better than others. Only on a small board.
+    pub open: Vec<Position>,
     /// Every move ends the game.
     pub endings: Vec<Position>,
 }
@@ -44,15 +50,30 @@ impl Probes {
                 position.undo();
             }
         }
-        let blocks = quiet.iter().filter(|it| needs_block(it)).cloned().collect();
+        let (mut blocks, mut open) = (quiet.clone(), Vec::new());
+        if for_functions::is_small(rules) {
+            (blocks, open) = (roomy(rules, Skill::Block), roomy(rules, Skill::Plan));
+        }
+        blocks.retain(needs_block);
+        let (contests, blocks) = (balanced(contests), most_crowded(blocks, BLOCKS_PER_SEAT));
+        let pairs = (0..CONTESTS_PER_SEAT)
+            .flat_map(|index| [contests.chunks(2).nth(index), blocks.chunks(2).nth(index)]);
         let probes = Probes {
-            blocks: most_crowded(blocks, BLOCKS_PER_SEAT),
+            exam: pairs.flatten().flatten().cloned().collect(),
+            open: most_crowded(open, OPEN_PER_SEAT),
+            blocks,
             quiet: most_crowded(quiet, QUIET_PER_SEAT),
-            contests: balanced(contests),
+            contests,
             endings: most_crowded(endings, ENDINGS_PER_SEAT),
         };
         (probes.quiet.len() == 2 * QUIET_PER_SEAT && probes.endings.len() > 2).then_some(probes)
     }
+}
+
+/// With enough free cells that the right move is seldom made by chance.
+fn roomy(rules: Rules, skill: Skill) -> Vec<Position> {
+    let is_roomy = |it: &&Probe| it.skill == skill && it.position.legal_moves().len() > 3;
+    for_functions::probes(rules).iter().filter(is_roomy).map(|it| it.position.clone()).collect()
 }
 
 /// Up to a position in which every move ends the game.
@@ -84,7 +105,8 @@ fn is_quiet(position: &Position) -> bool {
 
 fn needs_block(position: &Position) -> bool {
     let threats = winning_cells(position, position.turn().other());
-    threats.first().is_some_and(|&cell| cell != position.legal_moves()[0])
+    let legal = position.legal_moves();
+    threats.first().is_some_and(|cell| ![legal.first(), legal.last()].contains(&Some(cell)))
 }
 
 fn is_contest(position: &Position) -> bool {
@@ -134,5 +156,13 @@ mod tests {
         let contests = Probes::new(Rules::CLASSIC).unwrap().contests;
         let wins = contests.iter().filter(|it| it.wins_at(it.legal_moves()[0], it.turn()));
         assert_eq!((wins.count(), contests.len()), (4, 8));
+    }
+
+    #[test]
+    fn the_exam_has_blocks_for_both_seats() {
+        let Probes { blocks, open, .. } = Probes::new(Rules::CLASSIC).unwrap();
+        let seats = Vec::from_iter(blocks.iter().map(Position::turn));
+        assert_eq!(seats, [Mark::O, Mark::X, Mark::O, Mark::X]);
+        assert!(open.len() >= 2);
     }
 }

@@ -61,6 +61,27 @@ pub fn of(text: &str, symbols: &Symbols, position: &Position, is_in_lines: bool)
     found
 }
 
+/// As `of`, but a reply that has a field for its move is not read from one such as `firstFree`.
+pub fn of_move(text: &str, symbols: &Symbols, position: &Position, is_in_lines: bool) -> Vec<Read> {
+    static MOVE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(r#"(?i-u)"(?:(?:best|next|ai|bot|computer)_?)?move"\s*:\s*[-0-9\[{]"#)
+    });
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern("(?i-u)move|cell|index|pos|square|spot|action|row|col|/[xy]$")
+    });
+    let mut found = of(text, symbols, position, is_in_lines);
+    if MOVE.is_match(text) {
+        found.retain(|read| match &read.reading.reply.selector {
+            Selector::Cell(pointer) | Selector::Point { row: pointer, .. } => {
+                PLACE.is_match(pointer)
+            }
+            Selector::Pattern(Some(_), _) => false,
+            _ => true,
+        });
+    }
+    found
+}
+
 fn numbers_in(line: &str) -> usize {
     line.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).count()
 }

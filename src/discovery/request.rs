@@ -27,4 +27,14 @@ pub enum Role {
 pub struct Key {
     pub name: String,
     pub role: Role,
+    /// It goes in the query even if the others go in the body.
+    pub is_in_query: bool,
+}
+
+/// What a server's response is about.
+pub struct Sent<'a> {
+    pub method: &'static str,
+    pub carrier: Carrier,
+    pub keys: &'a [Key],
+    pub marks: &'a [Value; 2],
 }

@@ -12,14 +12,16 @@ const MIN_ENDINGS: usize = 3;
 
 pub struct Trial {
     pub dialect: Dialect,
+    /// The request in a few words, for a message.
+    pub request: String,
     /// A board must come back with the mover's own mark.
     checks_mark: bool,
     is_in_lines: bool,
     usual: Survivors,
     /// For a bot whose reply has another shape when its move ends the game.
     ending: Survivors,
-    pub wins_taken: usize,
-    pub blocks_made: usize,
+    /// For each legal reply, whether it had the second shape.
+    were_endings: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -45,17 +47,31 @@ impl Survivors {
         Some(cell)
     }
 
-    /// The first, unless another that is just as legal gave other moves.
-    fn only(&self) -> Option<&Reading> {
-        let (first, moves) = self.readings.first()?;
-        self.readings.iter().all(|other| other.1 == *moves).then_some(first)
+    /// The first that is just as legal as the first of all, but gave other moves.
+    fn rival(&self) -> Option<&Reading> {
+        let (_, moves) = self.readings.first()?;
+        self.readings.iter().find(|other| other.1 != *moves).map(|other| &other.0)
     }
 }
 
 impl Trial {
-    pub fn new(dialect: Dialect, checks_mark: bool, is_in_lines: bool) -> Trial {
-        let (usual, ending) = Default::default();
-        Trial { dialect, checks_mark, is_in_lines, usual, ending, wins_taken: 0, blocks_made: 0 }
+    pub fn new(dialect: Dialect, request: String, checks_mark: bool, is_in_lines: bool) -> Trial {
+        let (usual, ending, were_endings) = Default::default();
+        Trial { dialect, request, checks_mark, is_in_lines, usual, ending, were_endings }
+    }
+
+    /// As the likeliest reading has them.
+    pub fn moves(&self) -> Vec<Cell> {
+        let mut moves = [&self.usual, &self.ending]
+            .map(|shape| shape.readings.first().into_iter().flat_map(|(_, moves)| moves));
+        self.were_endings.iter().filter_map(|&it| moves[usize::from(it)].next()).copied().collect()
+    }
+
+    /// The latest move, in each reading.
+    pub fn latest_moves(&self) -> impl Iterator<Item = Cell> {
+        let shape =
+            if self.were_endings.last() == Some(&true) { &self.ending } else { &self.usual };
+        shape.readings.iter().filter_map(|(_, moves)| moves.last().copied())
     }
 
     pub fn replies(&self) -> usize {
@@ -68,12 +84,13 @@ impl Trial {
             return false;
         }
         let symbols = &self.dialect.symbols;
-        let mut found = readings::of(&heard.text, symbols, position, self.is_in_lines);
+        let mut found = readings::of_move(&heard.text, symbols, position, self.is_in_lines);
         found.retain(|read| {
             !self.checks_mark || read.mark.is_none_or(|mark| mark == position.turn())
         });
         let mut cell = self.usual.narrow(&found);
-        if cell.is_none() && !self.is_in_lines {
+        let is_ending = cell.is_none();
+        if is_ending && !self.is_in_lines {
             // In play the second shape is tried only where the first cannot be read at all.
             let is_misread = |(it, _): &(Reading, _)| {
                 it.reply.read(&heard.text, symbols, it.order, position).is_ok()
@@ -84,28 +101,32 @@ impl Trial {
                 cell = self.ending.narrow(&found);
             }
         }
-        let is_win = cell.is_some_and(|cell| position.wins_at(cell, position.turn()));
-        self.wins_taken += usize::from(is_win);
-        let is_block = cell.is_some_and(|cell| position.wins_at(cell, position.turn().other()));
-        self.blocks_made += usize::from(is_block);
+        self.were_endings.extend(cell.map(|_| is_ending));
         cell.is_some()
     }
 
-    /// `None` if the replies leave any doubt about how to read them.
-    pub fn format(self) -> Option<Format> {
-        let mut readings = vec![self.usual.only()?];
-        match self.ending.replies {
-            0 => {}
-            MIN_ENDINGS.. => readings.push(self.ending.only()?),
+    /// Its format, and another if the replies can be read as other moves too.
+    pub fn formats(&self) -> Option<(Format, Option<Format>)> {
+        let ending = match self.ending.replies {
+            0 => None,
+            MIN_ENDINGS.. if self.ending.rival().is_none() => {
+                Some(&self.ending.readings.first()?.0)
+            }
             _ => return None,
-        }
-        let is_column_first = readings.iter().any(|reading| reading.order == Coordinates::ColRow);
-        Some(Format {
-            coordinates: if is_column_first { Coordinates::ColRow } else { Coordinates::RowCol },
-            dialect: Dialect {
-                replies: readings.iter().map(|reading| reading.reply.clone()).collect(),
-                ..self.dialect
-            },
-        })
+        };
+        let format = |usual: &Reading| {
+            let readings = || [usual].into_iter().chain(ending);
+            let is_column_first = readings().any(|reading| reading.order == Coordinates::ColRow);
+            let replies = readings().map(|reading| reading.reply.clone()).collect();
+            Format {
+                coordinates: if is_column_first {
+                    Coordinates::ColRow
+                } else {
+                    Coordinates::RowCol
+                },
+                dialect: Dialect { replies, ..self.dialect.clone() },
+            }
+        };
+        Some((format(&self.usual.readings.first()?.0), self.usual.rival().map(format)))
     }
 }

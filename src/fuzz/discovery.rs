@@ -63,7 +63,8 @@ pub fn discovery(input: &[u8]) {
             assert_eq!(roster.bots[0].line_format.as_ref().unwrap().replies, found.dialect.replies);
         }
         Finding::Nothing(closest) => assert_harmless(&closest),
-        Finding::SpeaksBoard => {}
+        Finding::Two(both) if bot.is_on_http => both.iter().for_each(assert_reads_back),
+        Finding::Two(_) | Finding::SpeaksBoard => {}
     }
 }
 

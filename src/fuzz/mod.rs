@@ -2,6 +2,7 @@
 
 mod class;
 mod discovery;
+mod examples;
 mod files;
 mod launched;
 mod protocols;
@@ -10,6 +11,7 @@ mod web;
 
 pub use class::{download, gradebook};
 pub use discovery::{discovery, format};
+pub use examples::{curl, har};
 pub use files::{baseline, extension, openings, psq, record};
 pub use launched::{codingame, process_status, python, script};
 pub use protocols::{apl, apl_notice, board, dialect, gomocup, quiz};

@@ -10,6 +10,7 @@ pub mod fingerprint;
 mod held_games;
 pub mod input;
 mod knockout;
+pub mod learn;
 mod lineup;
 pub mod openings;
 mod outputs;

@@ -75,14 +75,14 @@ pub fn with_variables(address: &str, bot: &str) -> (String, Vec<(String, String)
 }
 
 /// A short value, or one word such as `expert`, is a setting unless its key says otherwise.
-fn may_be_secret(key: &str, value: &str) -> bool {
+pub fn may_be_secret(key: &str, value: &str) -> bool {
     const LONGEST_WORD: usize = 12;
     let is_word = value.len() <= LONGEST_WORD && value.chars().all(|c| c.is_ascii_lowercase());
     let is_setting = value.len() < MIN_LENGTH_ALONE || is_word;
     !value.is_empty() && !value.contains('{') && (is_credential(key) || !is_setting)
 }
 
-fn variable_name(words: &str) -> String {
+pub fn variable_name(words: &str) -> String {
     let letter = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' };
     let name: String = words.chars().map(letter).collect();
     if name.starts_with(|c: char| c.is_ascii_digit()) { format!("BOT_{name}") } else { name }

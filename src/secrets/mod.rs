@@ -4,7 +4,9 @@ mod address;
 mod credentials;
 mod redactor;
 
-pub use address::{has_unescaped_password, public_address, with_variables};
+pub use address::{
+    has_unescaped_password, may_be_secret, public_address, variable_name, with_variables,
+};
 pub use credentials::{is_credential, without_credentials};
 pub use redactor::Redactor;
 

@@ -19,7 +19,7 @@ mod web_address;
 pub use address::{Address, Endpoint, Transport};
 pub use entry::{Described, entry_text, read_calling, read_format};
 pub use fields::RosterError;
-pub use names::{is_named_after_host, name_distinctly};
+pub use names::{check as check_name, is_named_after_host, name_distinctly};
 pub use program::{Build, FailedBuild, Program, Sandbox, Submission};
 pub use roster::{Roster, RosterOption};
 pub use student::Handed;

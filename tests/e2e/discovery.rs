@@ -43,7 +43,15 @@ impl Format {
             if carrier == "json" { draws.pick(&["text", "flat", "nested"]) } else { "text" };
         let symbols = match shape {
             "text" => json!([[" ", "X", "O"], ["-", "X", "O"], [".", "x", "o"], ["0", "1", "2"]]),
-            _ => json!([["", "X", "O"], [null, "X", "O"], [0, 1, -1], [0, 1, 2], [" ", "x", "o"]]),
+            _ => json!([
+                ["", "X", "O"],
+                [null, "X", "O"],
+                [0, 1, -1],
+                [0, 1, 2],
+                [" ", "x", "o"],
+                ["", "❌", "⭕"],
+                [null, "human", "ai"]
+            ]),
         };
         let sides = ["count", "O", "X", "player", "turn"];
         Format {
@@ -143,55 +151,87 @@ fn win_or_last(board: &str, me: char) -> usize {
     winning_cell(board, me).or(board.rfind(' ')).unwrap_or(0)
 }
 
-fn winning_cell(board: &str, me: char) -> Option<usize> {
-    let lines =
-        [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
-    let wins = |cell: &usize| {
-        let after = with_mark(board, *cell, me);
-        lines.iter().any(|line| line.iter().all(|&at| after.as_bytes()[at] == me as u8))
-    };
-    board.match_indices(' ').map(|(cell, _)| cell).find(wins)
-}
-
 fn play(server: &Server, options: &str) -> Referee {
     referee(&format!("--x bot={}/move --o builtin:random --swap --seed 1 {options}", server.url()))
 }
 
-#[test]
-fn a_drawn_format_is_found_exactly_or_not_at_all() {
-    const FORMATS: u64 = 48;
-    let found = AtomicU64::new(0);
-    let check = |seed: u64| {
-        let (format, folder) = (Format::draw(seed), Folder::new());
-        let (server, requests) = format.serve(win_or_last);
-        let output = play(&server, "--games 12 --record").arg(&folder.path("r")).run().expect(0);
-        let requests = requests.lock().unwrap();
-        assert!(requests.len() <= 300 + 12 * 5, "{format:?}");
-        for Request { method, target, .. } in requests.iter() {
-            assert!(
-                method != "DELETE" && (target.starts_with("/move") || target == "/openapi.json")
-            );
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Player {
+    Perfect,
+    OnlyWins,
+    OnlyBlocks,
+    Random,
+    /// It takes the centre, free or not.
+    Broken,
+}
+
+impl Player {
+    /// `None` for any free cell.
+    fn cell(self, board: &str, me: char) -> Option<usize> {
+        let other = if me == 'X' { 'O' } else { 'X' };
+        match self {
+            Player::Perfect => Some(best_cell(board, me)),
+            Player::OnlyWins => Some(win_or_last(board, me)),
+            Player::OnlyBlocks => Some(win_or_last(board, other)),
+            Player::Random => None,
+            Player::Broken => Some(4),
         }
-        if !output.stderr.contains("Found the format of bot") {
-            eprintln!("not found: {format:?}");
-            return;
-        }
-        found.fetch_add(1, Ordering::Relaxed);
-        for game in folder.games("r") {
-            assert_eq!(game["faults"], Value::Null, "{format:?}\n{}", output.stderr);
-            let mut board = " ".repeat(9);
-            for cell in game["moves"].as_array().unwrap() {
-                let (cell, mark) = (cell.as_u64().unwrap() as usize, mover(&board));
-                if game[mark.to_lowercase().to_string()] == "bot" {
-                    assert_eq!(cell, win_or_last(&board, mark), "{format:?}\n{}", output.stderr);
-                }
-                board = with_mark(&board, cell, mark);
+    }
+}
+
+/// Returns whether it was played.
+fn is_played_exactly_or_refused(format: &Format, player: Player) -> bool {
+    let (folder, draws) = (Folder::new(), Draws(1.into()));
+    let (server, requests) = format.serve(move |board, me| {
+        let free = Vec::from_iter(board.match_indices(' ').map(|(cell, _)| cell));
+        player
+            .cell(board, me)
+            .unwrap_or_else(|| if free.is_empty() { 0 } else { draws.pick(&free) })
+    });
+    let output = play(&server, "--games 12 --record").arg(&folder.path("r")).run();
+    let (requests, case) =
+        (requests.lock().unwrap(), format!("{format:?} {player:?}\n{}", output.stderr));
+    assert!(requests.len() <= 300 + 12 * 5, "{case}");
+    for Request { method, target, .. } in requests.iter() {
+        assert!(method != "DELETE" && (target.starts_with("/move") || method == "GET"), "{case}");
+    }
+    if !output.stderr.contains("Found the format of bot") {
+        let is_in_doubt = output.stderr.contains("fits two formats");
+        assert!(is_in_doubt || output.stderr.contains("no other was found"), "{case}");
+        output.expect(if is_in_doubt { 2 } else { 0 });
+        eprintln!("refused: {case}");
+        return false;
+    }
+    for game in folder.games("r") {
+        assert_eq!(game["faults"], Value::Null, "{case}");
+        let mut board = " ".repeat(9);
+        for cell in game["moves"].as_array().unwrap() {
+            let (cell, mark) = (cell.as_u64().unwrap() as usize, mover(&board));
+            if game[mark.to_lowercase().to_string()] == "bot" {
+                assert_eq!(cell, player.cell(&board, mark).unwrap_or(cell), "{case}");
             }
+            board = with_mark(&board, cell, mark);
         }
-    };
-    in_parallel(0..4, |first| (first..FORMATS).step_by(4).for_each(check));
-    let found = found.into_inner();
-    assert!(found >= FORMATS * 9 / 10, "only {found} were found");
+    }
+    true
+}
+
+#[test]
+fn a_drawn_format_is_played_exactly_or_refused() {
+    let players = [
+        (Player::Perfect, 0..12, 11),
+        (Player::OnlyWins, 20..27, 3),
+        (Player::OnlyBlocks, 32..39, 2),
+        (Player::Random, 44..48, 3),
+    ];
+    in_parallel(players, |(player, seeds, fewest)| {
+        let played =
+            seeds.filter(|&seed| is_played_exactly_or_refused(&Format::draw(seed), player));
+        assert!(played.count() >= fewest, "too few of {player:?} were played");
+    });
+    assert!(
+        (52..54).all(|seed| !is_played_exactly_or_refused(&Format::draw(seed), Player::Broken))
+    );
 }
 
 #[test]
@@ -214,7 +254,7 @@ fn a_bot_that_echoes_or_does_not_read_the_board_is_not_found() {
     in_parallel(servers, |server| {
         let output = play(&server, "--games 4 --format json").run().expect(0);
         assert_eq!(results(&output.json(), "bot"), [0, 0, 0, 4]);
-        output.says(&["no other was found", "closest was", "roster"]);
+        output.says(&["no other was found", "closest was", "referee learn"]);
     });
 }
 

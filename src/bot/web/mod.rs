@@ -5,6 +5,7 @@ mod format;
 mod format_search;
 mod kept_game;
 mod model;
+mod prober;
 mod server;
 mod session;
 mod waiting;
@@ -13,6 +14,7 @@ pub use budget::Budget;
 
 use super::link::Dialer;
 use super::{Abilities, Bot, BotOptions, Game, Session};
+use crate::discovery::Site;
 use crate::game::{Mark, Position, Rules};
 use crate::protocol::Failure;
 use crate::protocol::Unsupported;
@@ -126,6 +128,10 @@ impl Bot for WebBot {
 
     async fn change_format(self: Rc<Self>, rules: Rules) -> Result<bool, Failure> {
         self.search.find_format(rules).await
+    }
+
+    fn site(&self) -> Option<Box<dyn Site>> {
+        Some(Box::new(prober::Prober::new(self.server.clone())))
     }
 
     fn end_warm_up(&self) {

@@ -7,7 +7,7 @@
 mod candidates;
 mod exam;
 mod names;
-mod probes;
+pub(super) mod probes;
 
 use crate::game::Rules;
 use crate::protocol::Coordinates;

@@ -174,6 +174,8 @@ pub struct Dialect {
     pub move_separator: String,
     /// What the history counts from.
     pub move_base: i64,
+    /// What the opponent's last move counts from.
+    pub last_base: i64,
     /// The shapes that a reply may have.
     pub replies: Vec<Reply>,
     /// Replies that mean `refused`.

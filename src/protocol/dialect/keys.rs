@@ -24,6 +24,9 @@ impl Dialect {
                 (key("item", &self.move_item.to_string()), key("separator", &self.move_separator));
             lines.push(format!("moves = {{ {item}, {separator}, base = {} }}", self.move_base));
         }
+        if self.last_base != 0 {
+            lines.push(format!("last_base = {}", self.last_base));
+        }
         let error = self.error.as_ref().map(|error| key("error", error.0.as_str()));
         let replies: Vec<String> = self.replies.iter().map(|it| reply(it, error.clone())).collect();
         lines.push(match &replies[..] {

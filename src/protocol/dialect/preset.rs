@@ -96,6 +96,7 @@ impl Preset {
             move_item: Template::lenient("{cell}"),
             move_separator: ",".into(),
             move_base: 0,
+            last_base: 0,
             replies: vec![Reply::of(Selector::Whole)],
             error: None,
             query: None,

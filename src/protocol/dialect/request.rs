@@ -5,7 +5,7 @@ use super::{Call, Dialect, Encoding, MoveSlot, Preset, Slot, Template, plain, sy
 use crate::game::notation::column_letters;
 use crate::game::{Dice, Mark, Position, Rules};
 use crate::protocol::http::Request;
-use crate::text::encode_value;
+use crate::text::{encode_for_url, encode_value};
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 use std::fmt::Write;
@@ -168,10 +168,20 @@ impl Requests {
         encoding: Encoding,
         question: &Question<'_>,
     ) {
-        let is_joined = !self.dialect.symbols.separator.is_empty();
+        let separator = self.dialect.symbols.separator.as_str();
+        let is_joined = !separator.is_empty();
         template.write_all(out, |out, gap| {
             let value = question.value(&gap, &self.dialect);
             match encoding {
+                // A separator such as `&board=` makes each cell a value of its own.
+                Encoding::Form
+                    if separator.starts_with('&')
+                        && separator.ends_with('=')
+                        && matches!(gap, Gap::Slot(Slot::Board)) =>
+                {
+                    let cells: Vec<String> = value.split(separator).map(encode_value).collect();
+                    out.push_str(&cells.join(&encode_for_url(separator)));
+                }
                 Encoding::Form => out.push_str(&encode_value(&value)),
                 Encoding::Json if ends_inside_string(out) => {
                     // A roster may have done the escaping of its `moves` itself.
@@ -203,7 +213,7 @@ pub fn ends_inside_string(json: &str) -> bool {
 fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
     let position = question.position;
     let (size, me) = (position.size(), position.turn());
-    let last = position.moves().last().copied();
+    let (last, base) = (position.moves().last().copied(), dialect.last_base);
     let symbol = |cell: Option<Mark>| symbol(&dialect.symbols, cell, me);
     let content = |(cell, mark): (usize, &Option<Mark>)| match mark {
         None => dialect.symbols.of_free_cell(cell),
@@ -251,9 +261,9 @@ fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
         Slot::Height => size.rows().to_string(),
         Slot::Width => size.cols().to_string(),
         Slot::K => position.rules().k.to_string(),
-        Slot::Last => last.map_or(-1, |cell| cell as i64).to_string(),
-        Slot::LastRow => last.map_or(-1, |cell| size.point(cell)[1]).to_string(),
-        Slot::LastCol => last.map_or(-1, |cell| size.point(cell)[2]).to_string(),
+        Slot::Last => last.map_or(-1, |cell| cell as i64 + base).to_string(),
+        Slot::LastRow => last.map_or(-1, |cell| size.point(cell)[1] + base).to_string(),
+        Slot::LastCol => last.map_or(-1, |cell| size.point(cell)[2] + base).to_string(),
         Slot::Ply => position.moves().len().to_string(),
         Slot::Legal => Value::from(position.legal_moves()).to_string(),
         Slot::Rules => position.rules().variant.to_string(),

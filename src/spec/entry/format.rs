@@ -5,7 +5,7 @@ use crate::spec::fields::{Field, Fields, RosterError};
 use regex::Regex;
 use serde_json::Value;
 
-pub const KEYS: [&str; 4] = ["symbols", "sides", "moves", "reply"];
+pub const KEYS: [&str; 5] = ["symbols", "sides", "moves", "last_base", "reply"];
 const MAX_REPLIES: usize = 8;
 
 pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), RosterError> {
@@ -34,7 +34,7 @@ pub fn read(table: &Fields<'_>, dialect: &mut Dialect) -> Result<(), RosterError
             .any(|slot| matches!(slot, MoveSlot::Letter | MoveSlot::RowLetter));
         dialect.move_base = moves.parse("base", base)?.unwrap_or(is_lettered.into());
     }
-
+    dialect.last_base = table.parse("last_base", base)?.unwrap_or(dialect.last_base);
     if let Some(field) = table.get("reply") {
         dialect.replies = read_replies(field, dialect)?;
     }

@@ -1,11 +1,13 @@
 //! What the end-to-end tests share.
 
+mod any_mark;
 mod command;
 mod mock;
 mod servers;
 mod sound_bot;
 mod tls;
 
+pub use any_mark::{best_cell, board_of, winning_cell};
 pub use command::{Output, Referee, Running, path_with_referee, referee};
 pub use mock::{MockServer, mock, mock_command, mock_entry};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
