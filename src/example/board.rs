@@ -67,7 +67,8 @@ impl Board {
                 }
                 _ => {
                     let separator = [",", ";", "|", " "].into_iter().find(|it| {
-                        text.matches(it).count() + 1 == count && text.chars().count() != count
+                        text.matches(it).count() + 1 == count
+                            && text.trim_matches('|').chars().count() != count
                     });
                     let inside = text.strip_prefix('|').and_then(|text| text.strip_suffix('|'));
                     let letters = |text: &str| text.chars().map(|c| c.to_string().into()).collect();

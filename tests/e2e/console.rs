@@ -49,6 +49,10 @@ fn assert_takes_the_last_free_cell(games: &[Value]) {
     }
 }
 
+pub fn plain_game() -> String {
+    format!("#!/bin/sh\n{BARS}\n{FROM_ONE}\n{NO_MENU}\n{GAME}")
+}
+
 #[test]
 fn a_game_is_played_through_its_menus_from_both_seats() {
     in_parallel([[BARS, FROM_ONE, MENU], [BRACKETS, TWO_PROMPTS, MENU]], |parts| {

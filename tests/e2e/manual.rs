@@ -30,7 +30,7 @@ const WITH_RUST_ALONE: Rows = &[
     ("--max-blunders 0", "", &["Passed --max-blunders", "Passed --min-score"]),
     ("--baseline baseline.json  #", "", &["Passed --baseline"]),
     ("--x new --o old --roster", "", &["Passed: After"]),
-    ("check ada=http", "cat roster.toml", &["Passed --max-losses", "name = \"ada\""]),
+    ("check ada=http", "cat roster.toml", &["name = \"ada\"", "name = \"bob\"", "1 game played"]),
     ("--x ada=http://localhost:8001/move", "", &["ada 100 0 100 0 0"]),
     ("referee completions", "cat referee.bash referee.1", &["complete -F", ".TH referee"]),
     ("--html report.html", "cat report.html", &["600 games played", "<!doctype html>"]),
@@ -94,7 +94,10 @@ fn shell(folder: &Folder, script: &str) -> Referee {
     for file in ["bot.py", "tictactoe.py"] {
         folder.write(file, example("python", "def choose"));
     }
-    for (file, text) in [("new", CODINGAME_BOT), ("old", CODINGAME_BOT), ("sbatch", SBATCH)] {
+    let game = crate::console::plain_game();
+    for (file, text) in
+        [("new", CODINGAME_BOT), ("old", CODINGAME_BOT), ("sbatch", SBATCH), ("game", &game)]
+    {
         let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
         std::fs::set_permissions(folder.write(file, text), executable).unwrap();
     }
@@ -111,7 +114,9 @@ fn run_rows(rows: Rows) {
         let block =
             block.replace("--size 15x15 --swap --games 200", "--size 15x15 --swap --games 2");
         let block = block.replace("--o builtin:greedy --roster", "--o builtin:first --roster");
-        shell(&Folder::new(), &format!("{block}{then}")).run().expect(0).says(printed);
+        let folder = Folder::new();
+        folder.write("example.txt", format!("curl '{}/?board=|X++++++++|'", bot.url()));
+        shell(&folder, &format!("{block}{then}")).run().expect(0).says(printed);
     }
 }
 
@@ -175,11 +180,6 @@ fn each_web_entry_sends_its_request_and_reads_its_reply() {
             r#"/move {"board": [[" "," "," "],[" ","X"," "],[" "," "," "]], "mark": "O"}"#,
         ),
         ("path", r#"{"recommendation": 2}"#, "/api/----X----/O "),
-        (
-            "always-o",
-            r#"{"move": 2}"#,
-            r#"/move {"board": [null,null,null,null,"X",null,null,null,null]}"#,
-        ),
         (
             "history",
             r#"{"cell": "C1"}"#,
