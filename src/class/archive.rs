@@ -205,10 +205,10 @@ impl Archive {
         }
         let written = io::copy(&mut reader.take(left.bytes + 1), to)?;
         left.bytes = left.bytes.checked_sub(written).ok_or(ArchiveError::TooLarge)?;
-        Ok(if is_executable {
-            os::make_executable(to)?
-        } else {
-        })
+        if is_executable {
+            os::make_executable(to)?;
+        }
+        Ok(())
     }
 }
 
