@@ -192,10 +192,11 @@ impl<'a> Contestant<'a> {
                 Stop::Forfeit(self.fault(&reason, None, evidence, position).into())
             }
             failure => {
-                if let Failure::Referee(problem) = &failure {
-                    self.game.void_reason.get_or_init(|| problem.clone());
+                let error = failure.into_error(&self.player.name);
+                if error != Error::Interrupted {
+                    self.game.void_reason.get_or_init(|| error.to_string());
                 }
-                Stop::Void(failure.into_error(&self.player.name))
+                Stop::Void(error)
             }
         }
     }

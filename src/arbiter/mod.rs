@@ -93,6 +93,7 @@ pub async fn play(
         formats: Vec::new(),
         written: Vec::new(),
         changed: Vec::new(),
+        ended_at: Some(crate::text::now()),
         played_as: None,
     };
     Ok(Played { record, position, answered })

@@ -100,7 +100,7 @@ pub fn make(
         Address::Builtin(strategy) => return Ok(Rc::new(Builtin(*strategy))),
         Address::Script(cells) => return Ok(Rc::new(Script(cells.clone()))),
         Address::Human => return Ok(Rc::new(Human(options.terminal.clone()))),
-        Address::Browser => return Ok(Rc::new(Browser::new(&spec.name))),
+        Address::Browser(at) => return Ok(Rc::new(Browser::new(&spec.name, at.clone()))),
         Address::Web(web) => {
             let dialer =
                 Dialer::new(&web.endpoint, launcher, startup, options.occupancy(&web.endpoint));

@@ -200,6 +200,9 @@ pub trait Bot {
     /// Tells it of a game that it played before the run was resumed.
     fn recall(&self, _game: &GameRecord, _seat: Mark) {}
 
+    /// Tells a person what the run came to.
+    fn announce(&self, _headline: &str) {}
+
     /// A session for one game. Nothing is asked of the bot until `Session::begin`.
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session>;
 

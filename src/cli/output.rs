@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::live::LivePage;
 use crate::report::{self, Format};
 use crate::run::Outputs;
-use crate::score::summary::{Summary, Verdict};
+use crate::score::summary::{Halt, Summary, Verdict};
 use crate::text::reason;
 use clap::Args;
 use std::io::{BufWriter, ErrorKind, Write};
@@ -66,7 +66,9 @@ impl Files {
 
     /// For a run that ended before it had any result. CI still needs a report to show why.
     pub fn write_failure(self, error: Error) -> Error {
-        if let Some(Err(problem)) = self.junit.map(|it| it.write(&report::junit_failure(&error))) {
+        let junit = self.junit.map(|it| it.write(&report::junit_failure(&error)));
+        let page = self.html.map(|it| it.write(&report::html::failure_page(&error)));
+        for problem in [junit, page].into_iter().flatten().filter_map(Result::err) {
             console::warn(&problem.to_string());
         }
         error
@@ -96,6 +98,14 @@ pub fn written(outcome: std::io::Result<()>) -> Result<()> {
     }
 }
 
+pub fn final_summary(outputs: &Outputs, outcome: &Result<()>) -> Summary {
+    let halt = outcome.as_ref().err().map(|error| match error {
+        Error::Interrupted => Halt::Interrupted,
+        _ => Halt::Error,
+    });
+    Summary { halt, ..outputs.tally.borrow().summary() }
+}
+
 /// Closes the record and reports whatever was played, however the run ended.
 pub async fn conclude(
     outcome: Result<()>,
@@ -105,7 +115,7 @@ pub async fn conclude(
     mut page: Option<LivePage>,
 ) -> Result<Verdict> {
     let outcome = outputs.close(outcome);
-    let summary = outputs.tally.borrow().summary();
+    let summary = final_summary(&outputs, &outcome);
     let has_results = summary.games > 0
         || !summary.unplayed.is_empty()
         || matches!(outcome, Ok(()) | Err(Error::Interrupted));

@@ -1,13 +1,14 @@
 //! `referee --x BOT --o BOT` and `referee tournament`.
 
 use super::field::Field;
-use super::output::conclude;
+use super::output::{conclude, final_summary};
 use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use super::{plan, seeding};
 use crate::class::Reading;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::record::Header;
+use crate::report::headline::Headline;
 use crate::run::{
     Conditions, Lineup, Manner, Outputs, interruptible, play_schedule, scheduler_for,
 };
@@ -93,6 +94,9 @@ impl RunArgs {
             interruptible(play_schedule(header, lineup, &mut *scheduler, manner, &outputs)).await;
         // A large schedule need not be held while the results are worked out.
         drop(scheduler);
+        for person in lineup.players.iter().filter(|player| player.abilities.is_person) {
+            person.bot.announce(&Headline::of(&final_summary(&outputs, &outcome)).text);
+        }
         lineup.stop().await;
         conclude(outcome, outputs, self.output.format, files, page).await
     }

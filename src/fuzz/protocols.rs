@@ -65,7 +65,12 @@ pub fn apl(input: &[u8]) {
 pub fn apl_notice(input: &[u8]) {
     let Some(notice) = Notice::in_chat(&String::from_utf8_lossy(input)) else { return };
     if let Notice::Hello(theirs) = &notice {
-        let ours = Setup { rules: Rules::CLASSIC, clocks: BySeat::default() };
+        let ours = Setup {
+            rules: Rules::CLASSIC,
+            clocks: BySeat::default(),
+            games: None,
+            has_pulse: true,
+        };
         let difference = ours.difference(theirs);
         assert_eq!(difference.is_none(), ours == *theirs);
         assert_harmless(&difference.unwrap_or_default());

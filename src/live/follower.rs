@@ -5,10 +5,10 @@ use crate::arbiter::{Event, Subscriber};
 use crate::bot::Game;
 use crate::error::Result;
 use crate::game::{BySeat, Position};
-use crate::record::GameRecord;
+use crate::record::{FaultKind, GameRecord};
 use crate::score::Tally;
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -31,6 +31,7 @@ pub struct Follower {
     in_flight: usize,
     results: VecDeque<Finish>,
     forfeits: VecDeque<Finish>,
+    latest_faults: HashMap<String, FaultKind>,
     chart: Vec<(u64, f64)>,
     /// Games between two points of the chart.
     chart_step: u64,
@@ -49,6 +50,7 @@ impl Follower {
             in_flight: 0,
             results: VecDeque::new(),
             forfeits: VecDeque::new(),
+            latest_faults: HashMap::new(),
             chart: Vec::new(),
             chart_step: 1,
             news: 0,
@@ -75,6 +77,7 @@ impl Follower {
             unseen: self.in_flight.min(self.concurrency).saturating_sub(self.boards.len()),
             results: self.results.iter().cloned().collect(),
             forfeits: self.forfeits.iter().cloned().collect(),
+            latest_faults: self.latest_faults.clone(),
             chart: self.chart.clone(),
             ending: None,
         }
@@ -85,7 +88,12 @@ impl Follower {
     }
 
     fn show(&mut self, game: &Game, position: &Position) {
+        let times = BySeat::from_fn(|seat| {
+            let state = &game.seats[seat];
+            (state.clock.get().and(state.time.get()), state.last_move_time.get())
+        });
         if let Some(board) = self.board_of(game.number) {
+            board.times = times;
             board.moves.extend(&position.moves()[board.moves.len()..]);
             return;
         }
@@ -93,6 +101,7 @@ impl Follower {
             number: game.number,
             names: BySeat::from_fn(|seat| game.names[seat].to_string()),
             moves: position.moves().to_vec(),
+            times,
             finish: None,
         };
         if let Some(board) = self.finished.pop_front().and_then(|(over, _)| self.board_of(over)) {
@@ -114,6 +123,12 @@ impl Follower {
         if let Some(board) = self.board_of(game.game) {
             board.finish = Some(finish.clone());
             self.finished.push_back((game.game, Instant::now()));
+        }
+        for fault in &game.faults {
+            // A withdrawal only follows from the fault before it.
+            if fault.kind != FaultKind::Withdrawn {
+                self.latest_faults.insert(fault.bot.clone(), fault.kind);
+            }
         }
         if !game.faults.is_empty() {
             push_latest(&mut self.forfeits, finish.clone());

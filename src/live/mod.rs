@@ -11,6 +11,7 @@ mod view;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::record::Header;
+use crate::report::headline::Headline;
 use crate::run::{Lineup, Outputs};
 use crate::score::summary::Summary;
 use crate::spec::{Endpoint, is_named_after_host};
@@ -44,6 +45,7 @@ pub struct Settings<'a> {
 pub struct LivePage {
     pub url: String,
     follower: Rc<RefCell<Follower>>,
+    aliases: HashMap<String, String>,
     snapshots: watch::Sender<Snapshot>,
     publishing: JoinHandle<()>,
     /// Told when every open page has the final result.
@@ -74,18 +76,21 @@ impl LivePage {
             settings.pace,
         ));
         let (snapshots, receiver) = watch::channel(follower.borrow_mut().snapshot());
-        let run = Run::new(header, aliases(lineup));
+        let aliases = aliases(lineup);
+        let run = Run::new(header, aliases.clone());
         let delivered = server::start(listener, run, receiver)
             .map_err(|error| Error::Run(format!("--watch cannot serve its page: {error}")))?;
         let gap = if settings.pace.is_zero() { FULL_SPEED_GAP } else { PACED_GAP };
         let publishing = spawn_local(publish(follower.clone(), snapshots.clone(), gap));
-        Ok(LivePage { url, follower, snapshots, publishing, delivered })
+        Ok(LivePage { url, follower, aliases, snapshots, publishing, delivered })
     }
 
     pub fn show_result(&mut self, summary: &Summary) {
         self.publishing.abort();
         let snapshot = self.follower.borrow_mut().snapshot();
-        self.snapshots.send_replace(Snapshot { ending: Some(Ending::of(summary)), ..snapshot });
+        let name = |name: &str| self.aliases.get(name).cloned().unwrap_or_else(|| name.into());
+        let ending = Some(Ending::of(summary, Headline::with_names(summary, &name)));
+        self.snapshots.send_replace(Snapshot { ending, ..snapshot });
     }
 
     pub async fn wait_for_spectators(self) {

@@ -2,8 +2,12 @@
 
 use crate::game::{BySeat, Cell};
 use crate::record::{FaultKind, GameResult};
+use crate::report::headline::Headline;
 use crate::score::interim::{Interim, InterimStanding};
 use crate::score::summary::Summary;
+use crate::text;
+use std::collections::HashMap;
+use std::time::Duration;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -14,6 +18,8 @@ pub struct Snapshot {
     /// Latest first.
     pub results: Vec<Finish>,
     pub forfeits: Vec<Finish>,
+    /// By bot, what it last forfeited by.
+    pub latest_faults: HashMap<String, FaultKind>,
     /// Games played, and the sequential test's log-likelihood ratio after them.
     pub chart: Vec<(u64, f64)>,
     pub ending: Option<Ending>,
@@ -24,6 +30,8 @@ pub struct ShownGame {
     pub number: u64,
     pub names: BySeat<String>,
     pub moves: Vec<Cell>,
+    /// What each clock held after its last move, and how long that move took.
+    pub times: BySeat<(Option<Duration>, Duration)>,
     pub finish: Option<Finish>,
 }
 
@@ -39,21 +47,23 @@ pub struct Finish {
 /// What only the summary knows.
 #[derive(Clone)]
 pub struct Ending {
-    pub is_finished: bool,
+    pub headline: Headline,
+    pub ended_at: String,
     /// With every tie-break applied.
     pub standings: Vec<InterimStanding>,
     pub ratings: Vec<Option<f64>>,
 }
 
 impl Ending {
-    pub fn of(summary: &Summary) -> Ending {
+    pub fn of(summary: &Summary, headline: Headline) -> Ending {
         let standings = summary.standings.iter().map(|bot| InterimStanding {
             rank: bot.rank,
             name: bot.name.clone(),
             results: bot.results,
         });
         Ending {
-            is_finished: !summary.is_unfinished,
+            headline,
+            ended_at: text::moment(&text::now()),
             standings: standings.collect(),
             ratings: summary.standings.iter().map(|bot| bot.elo).collect(),
         }

@@ -1,16 +1,18 @@
 //! A snapshot as the `State` of `web/src/live/main.js`. All that the page can show passes through
 //! here, and of a bot's own words that is only its name.
 
-use super::snapshot::{Ending, Finish, ShownGame, Snapshot};
+use super::snapshot::{Finish, ShownGame, Snapshot};
 use crate::game::{BySeat, Mark, Position, Rules};
 use crate::record::{FaultKind, GameResult, Header, RunKind};
 use crate::report::html::{Dimensions, Overlay, printable_json};
 use crate::report::{self, figures};
-use crate::score::interim::{Interim, InterimStanding};
+use crate::score::interim::InterimStanding;
 use crate::score::knockout::Knockout;
-use crate::score::summary::{RankedBy, Verdict};
+use crate::score::summary::RankedBy;
+use crate::text;
 use serde_json::{Value, json};
 use std::collections::HashMap;
+use std::time::Duration;
 
 const MAX_ROWS: usize = 60;
 
@@ -18,6 +20,8 @@ const MAX_ROWS: usize = 60;
 pub struct Run {
     kind: RunKind,
     rules: Rules,
+    /// The rules and the clock.
+    setting: String,
     games_due: Option<u64>,
     match_names: Option<BySeat<String>>,
     aliases: HashMap<String, String>,
@@ -32,7 +36,12 @@ impl Run {
             _ => None,
         };
         let games_due = header.known_length();
-        Run { kind: header.kind, rules: header.rules, games_due, match_names, aliases }
+        let clock = header.clock.map(|it| {
+            let [base, increment] = [it.base_us, it.increment_us].map(Duration::from_micros);
+            format!(" · clock {} + {}", text::duration(base), text::duration(increment))
+        });
+        let setting = format!("{}{}", header.rules, clock.unwrap_or_default());
+        Run { kind: header.kind, rules: header.rules, setting, games_due, match_names, aliases }
     }
 
     pub fn json(&self, version: u64, snapshot: &Snapshot) -> String {
@@ -40,21 +49,22 @@ impl Run {
         let standings = ending.as_ref().map_or(&interim.standings, |ending| &ending.standings);
         let row = |(index, bot): (usize, &InterimStanding)| {
             let rating = ending.as_ref().and_then(|ending| ending.ratings[index]);
-            self.row(bot, interim.ranked_by, rating)
+            let fault = snapshot.latest_faults.get(&bot.name).copied();
+            self.row(bot, interim.ranked_by, rating, fault)
         };
         let results = snapshot.results.iter().map(|finish| self.result_line(finish));
         let forfeits = snapshot.forfeits.iter().flat_map(|finish| self.forfeit_lines(finish));
-        let headline = ending.as_ref().map(|ending| self.headline(interim, ending));
         printable_json(json!({
             "version": version,
             "title": self.title(standings.len()),
-            "rules": self.rules.to_string(),
+            "rules": self.setting,
             "size": Dimensions::from(self.rules),
             "games": interim.games,
             "games_due": self.games_due,
             "unseen": snapshot.unseen,
-            "result": headline.as_ref().map(|(text, _)| text),
-            "verdict": headline.as_ref().map(|(_, verdict)| verdict),
+            "result": ending.as_ref().map(|it| &it.headline.text),
+            "tone": ending.as_ref().map(|it| it.headline.tone),
+            "ended_at": ending.as_ref().map(|it| &it.ended_at),
             "boards": snapshot.boards.iter().map(|game| self.board(game)).collect::<Value>(),
             "bots": standings.len(),
             "standings": standings.iter().take(MAX_ROWS).enumerate().map(row).collect::<Value>(),
@@ -76,7 +86,13 @@ impl Run {
         }
     }
 
-    fn row(&self, bot: &InterimStanding, ranked_by: RankedBy, rating: Option<f64>) -> Value {
+    fn row(
+        &self,
+        bot: &InterimStanding,
+        ranked_by: RankedBy,
+        rating: Option<f64>,
+        fault: Option<FaultKind>,
+    ) -> Value {
         let score = match ranked_by {
             RankedBy::Share => figures::percent(bot.results.share()),
             _ => format!("{:.1}", bot.results.points()),
@@ -86,6 +102,7 @@ impl Run {
             "name": self.name(&bot.name),
             "results": bot.results,
             "score": score,
+            "fault": fault.map(|kind| cause(kind).trim()),
             "elo": rating.map(|rating| figures::elo(Some(rating))),
         })
     }
@@ -102,6 +119,7 @@ impl Run {
             "number": game.number,
             "names": BySeat::from_fn(|seat| self.name(&game.names[seat])),
             "moves": game.moves,
+            "times": game.times.map(times),
             "overlay": position.as_ref().map(Overlay::of),
             "line": position.as_ref().map(Position::final_row),
             "outcome": outcome,
@@ -131,41 +149,6 @@ impl Run {
         })
     }
 
-    /// For a run that is over, with the verdict that gives it its colour.
-    fn headline(&self, interim: &Interim, ending: &Ending) -> (String, Verdict) {
-        if !ending.is_finished || interim.games == 0 {
-            return ("Stopped before the end".into(), Verdict::Undecided);
-        }
-        let Some(test) = interim.comparison.as_ref().and_then(|it| it.sprt.as_ref()) else {
-            return (self.winners(&ending.standings), Verdict::Passed);
-        };
-        let subject = self.name(&test.settings.subject);
-        let text = match test.verdict {
-            Verdict::Passed => format!("{subject} passes the test"),
-            Verdict::Failed => format!("{subject} fails the test"),
-            Verdict::Undecided | Verdict::NoEvidence => "The test is undecided".into(),
-        };
-        (text, test.verdict)
-    }
-
-    fn winners(&self, standings: &[InterimStanding]) -> String {
-        let points = |bot: &InterimStanding| bot.results.points();
-        let name = |place: usize| self.name(&standings[place].name);
-        match standings {
-            [first, second] if self.kind == RunKind::Match && points(first) == points(second) => {
-                format!("A tie, {}–{}", points(first), points(second))
-            }
-            [first, second] if self.kind == RunKind::Match => {
-                format!("{} wins {}–{}", name(0), points(first), points(second))
-            }
-            all => match all.iter().take_while(|bot| bot.rank == 1).count() {
-                1 => format!("{} wins", name(0)),
-                2 => format!("{} and {} share first place", name(0), name(1)),
-                level => format!("{level} bots share first place"),
-            },
-        }
-    }
-
     fn test(&self, snapshot: &Snapshot) -> Option<Value> {
         let comparison = snapshot.interim.comparison.as_ref()?;
         let test = comparison.sprt.as_ref()?;
@@ -175,6 +158,7 @@ impl Run {
         Some(json!({
             "subject": self.name(&comparison.subject),
             "elo": report::interim::elo(comparison),
+            "left_out": report::left_out(comparison, snapshot.interim.games),
             "lower": {"llr": test.lower_bound, "elo": test.settings.elo0},
             "upper": {"llr": test.upper_bound, "elo": test.settings.elo1},
             "points": rounded.collect::<Value>(),
@@ -191,6 +175,13 @@ impl Run {
         }
         json!(rounds)
     }
+}
+
+/// Beside a player's name: `9.2s left · 310ms`.
+fn times((left, last_move): (Option<Duration>, Duration)) -> String {
+    let left = left.map(|left| format!("{:.1}s left", left.as_secs_f64()));
+    let last_move = (!last_move.is_zero()).then(|| text::duration(last_move));
+    Vec::from_iter(left.into_iter().chain(last_move)).join(" · ")
 }
 
 /// For the foot of a board, which names the players above.

@@ -88,6 +88,12 @@ pub fn chat(name: &str, words: &str, alphabet: Alphabet) -> String {
 pub struct Setup {
     pub rules: Rules,
     pub clocks: BySeat<Option<Clock>>,
+    /// How many games a person means to play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub games: Option<u64>,
+    /// The sender knows `Alive` and `Resign`, which an older referee would show as chat.
+    #[serde(default)]
+    pub has_pulse: bool,
 }
 
 impl Setup {
@@ -97,6 +103,8 @@ impl Setup {
             (theirs.rules.to_string(), self.rules.to_string(), "--size, --k and --exact")
         } else if theirs.clocks != self.clocks {
             (theirs.describe_clocks(), self.describe_clocks(), "--clock")
+        } else if let Some((theirs, ours)) = theirs.games.zip(self.games).filter(|(a, b)| a != b) {
+            (text::count(theirs, "game"), text::count(ours, "game"), "--games")
         } else {
             return None;
         };
@@ -127,6 +135,10 @@ pub enum Notice {
     TookUs(u64),
     /// The sender's player has lost on time.
     OutOfTime,
+    /// The sender is still there.
+    Alive,
+    /// The sender's player has quit.
+    Resign,
     /// The sender holds that the receiver's player has forfeited, and says why.
     Claim(String),
 }

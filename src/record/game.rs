@@ -115,6 +115,9 @@ pub struct GameRecord {
     /// In format 2, which let a changed bot resume: the seats of such bots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<Mark>,
+    /// As `text::now` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<String>,
     /// Its number when it was played, if an extension has given it another.
     #[serde(skip)]
     pub played_as: Option<u64>,

@@ -9,6 +9,7 @@ mod evidence;
 pub mod figures;
 mod game;
 pub mod grades;
+pub mod headline;
 pub mod html;
 pub mod interim;
 mod junit;
@@ -27,7 +28,7 @@ mod thoughts;
 pub use data::{json, write_json};
 pub use junit::{junit, junit_failure};
 pub use notation::{pgn, psq, sgf};
-pub use summary::notes::conflicts;
+pub use summary::notes::{conflicts, left_out};
 pub use summary::run_title;
 
 use crate::game::Rules;

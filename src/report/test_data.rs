@@ -131,6 +131,8 @@ pub fn summary(names: &[&str]) -> Summary {
         knockout: None,
         gates: Vec::new(),
         missing: None,
+        halt: None,
+        ended_at: None,
         varied: Vec::new(),
         unplayed: Vec::new(),
         changed_bots: Vec::new(),

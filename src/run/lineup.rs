@@ -223,7 +223,7 @@ impl Lineup {
 }
 
 fn is_person(spec: &BotSpec) -> bool {
-    matches!(spec.address, Address::Human | Address::Browser)
+    matches!(spec.address, Address::Human | Address::Browser(_))
 }
 
 fn describe(spec: &BotSpec, problem: impl Display) -> String {

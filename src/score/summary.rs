@@ -54,6 +54,12 @@ pub struct Summary {
     pub conflicts: Option<Conflicts>,
     /// The game itself, when there is just one.
     pub only_game: Option<GameRecord>,
+    /// Why the run stopped, if it did not come to its end.
+    #[serde(skip)]
+    pub halt: Option<Halt>,
+    /// When its last game ended. Records of the first two formats do not say.
+    #[serde(skip)]
+    pub ended_at: Option<String>,
     /// The bots that a `vary` made, by name.
     #[serde(skip)]
     pub varied: Vec<(String, Varied)>,
@@ -66,6 +72,12 @@ pub struct Summary {
     /// Games were played and no bot has had both seats, so none has an Elo.
     #[serde(skip)]
     pub fixed_seats: Option<FixedSeats>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Halt {
+    Interrupted,
+    Error,
 }
 
 /// Why no bot has had both seats.

@@ -30,6 +30,7 @@ pub struct Tally {
     header: Header,
     ranked_by: RankedBy,
     games: u64,
+    ended_at: Option<String>,
     pub unplayed: Vec<Unplayed>,
     distinct: Distinct,
     /// The header's bots, then any others as they appear.
@@ -51,6 +52,7 @@ impl Tally {
             header: header.clone(),
             ranked_by: ranked_by(header, &schedule),
             games: 0,
+            ended_at: None,
             unplayed: Vec::new(),
             distinct: Distinct::default(),
             bots: Vec::new(),
@@ -69,6 +71,9 @@ impl Tally {
 
     /// Each game's number must come only once.
     pub fn add(&mut self, game: &GameRecord) {
+        if game.ended_at > self.ended_at {
+            self.ended_at.clone_from(&game.ended_at);
+        }
         self.games += 1;
         self.first_game.get_or_insert_with(|| game.clone());
         let bots = BySeat::from_fn(|seat| self.enrol(game.name(seat)));
@@ -211,6 +216,8 @@ impl Tally {
             missing: None,
             unplayed: self.unplayed.clone(),
             changed_bots: Vec::new(),
+            halt: None,
+            ended_at: self.ended_at.clone(),
             varied: (self.header.bots.iter())
                 .filter_map(|bot| Some((bot.name.clone(), bot.varied.clone()?)))
                 .collect(),

@@ -10,8 +10,8 @@ use crate::secrets::Secrets;
 use crate::strategy::Strategy;
 use crate::text::suggestion;
 
-const SCHEMES: [&str; 9] =
-    ["http", "https", "tcp", "listen", "exec", "python", "js", "builtin", "script"];
+const SCHEMES: [&str; 10] =
+    ["http", "https", "tcp", "listen", "exec", "python", "js", "builtin", "script", "browser"];
 
 #[derive(Debug, Clone)]
 pub enum Address {
@@ -19,7 +19,7 @@ pub enum Address {
     /// Plays these cells in order.
     Script(Vec<Cell>),
     Human,
-    Browser,
+    Browser(Endpoint),
     Web(Box<WebAddress>),
     Stream(&'static Protocol, Transport),
 }
@@ -86,7 +86,8 @@ impl Address {
             ("builtin", _) => builtin(&rest.trim().to_lowercase()),
             ("script", _) => Ok(Address::Script(values::cells(rest)?)),
             ("human", _) if rest.is_empty() => Ok(Address::Human),
-            ("browser", _) if rest.is_empty() => Ok(Address::Browser),
+            ("browser", _) if rest.is_empty() => Ok(Address::Browser(Endpoint::of_page("0")?)),
+            ("browser", _) => Ok(Address::Browser(Endpoint::of_page(rest)?)),
             (_, Some(_)) => Err(AddressError::UnknownTransport {
                 name: scheme.into(),
                 advice: suggestion(scheme, &SCHEMES),

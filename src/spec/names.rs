@@ -30,7 +30,7 @@ pub fn short_name(address: &Address) -> String {
         }
         (Address::Script(_), _) => "script".into(),
         (Address::Human, _) => "human".into(),
-        (Address::Browser, _) => "browser".into(),
+        (Address::Browser(_), _) => "browser".into(),
         (Address::Stream(_, Transport::Exec(program)), _) => program_name(program),
         (_, Some(endpoint)) => {
             let host = if endpoint.is_loopback() { "local" } else { &endpoint.host };

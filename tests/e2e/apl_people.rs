@@ -33,6 +33,8 @@ struct Friends {
     host: Running,
     guest: Running,
     stall: Arc<Mutex<()>>,
+    /// The relay's two sockets.
+    sockets: Arc<Mutex<Vec<TcpStream>>>,
     folder: Folder,
 }
 
@@ -45,17 +47,21 @@ impl Friends {
             referee(&format!("--x ada=apl+listen://:0 --o bob=human --record {record} {host}"))
                 .spawn();
         let (port, shared) = (host.port(), stall.clone());
+        let sockets = Arc::<Mutex<Vec<TcpStream>>>::default();
+        let relayed = sockets.clone();
         let relay = Server::tcp(move |guest| {
             let (guest, host) = (guest.0.into_inner(), Peer::dial(port).0.into_inner());
             let (from, to) = (host.try_clone().unwrap(), guest.try_clone().unwrap());
-            spawn(move || carry(from, to, &Mutex::new(())));
+            relayed.lock().unwrap().extend([&guest, &host].map(|it| it.try_clone().unwrap()));
+            let stall = shared.clone();
+            spawn(move || carry(from, to, &stall));
             carry(guest, host, &shared);
         });
         let (address, record) = (relay.tcp_url(), folder.path("guest"));
         let guest =
             referee(&format!("--x ada=human --o bob=apl+{address} --record {record} {guest}"))
                 .spawn();
-        Friends { host, guest, stall, folder }
+        Friends { host, guest, stall, sockets, folder }
     }
 
     /// Waits for both to end by themselves, and gives the guest's output and games first.
@@ -103,6 +109,7 @@ fn different_boards_or_clocks_give_no_result_and_both_ends_say_what_differs() {
     let cases = [
         ("--size 3x3x3", ["3x3x3, 3 in a row", "4x4x4, 4 in a row", "same --size"]),
         ("--size 4x4x4 --k 3", ["3 in a row", "4 in a row", "--k"]),
+        ("--size 4x4x4 --games 3", ["3 games", "1 game", "same --games"]),
         ("--size 4x4x4 --clock 1m+2s", ["a clock of 60s+2s", "no clock", "same --clock"]),
     ];
     in_parallel(cases, |(options, phrases)| {
@@ -140,6 +147,33 @@ fn a_person_is_told_on_their_own_turn_that_the_opponent_has_left() {
     friends.host.signal(rustix::process::Signal::INT);
     let [(guest, _), _] = friends.end();
     guest.expect(0).says(&["bob left the game. ada wins as X."]);
+}
+
+#[test]
+fn a_link_that_is_cut_or_goes_silent_leaves_the_game_unplayed_at_both_ends() {
+    in_parallel([true, false], |is_cut| {
+        let mut friends = Friends::meet(CUBE, CUBE);
+        friends.guest.type_in("0,3,0\n");
+        friends.host.wait_for("Your move");
+        let stall = friends.stall.clone();
+        let _silence = (!is_cut).then(|| stall.lock().unwrap());
+        for socket in friends.sockets.lock().unwrap().iter().filter(|_| is_cut) {
+            let _ = socket.shutdown(Shutdown::Both);
+        }
+        for (output, games) in friends.end() {
+            let output = output.expect(3).says(&["the connection was lost", "No result"]);
+            assert!(games.is_empty() && !output.stderr.contains("wins"), "{output:?}");
+        }
+    });
+}
+
+#[test]
+fn a_person_who_thinks_for_long_is_not_taken_for_a_silent_link() {
+    let mut friends = Friends::meet(CUBE, CUBE);
+    friends.guest.wait_for("Your move");
+    sleep(Duration::from_secs(6));
+    friends.guest.type_in("0,3,0\n");
+    friends.host.wait_for("X played 0,3,0.");
 }
 
 #[test]

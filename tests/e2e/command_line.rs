@@ -55,7 +55,7 @@ fn a_pairing_that_cannot_be_played_is_refused_before_any_bot_is_reached() {
 }
 
 #[test]
-fn a_bot_that_is_not_there_ends_a_match_by_name_and_leaves_no_files() {
+fn a_bot_that_is_not_there_ends_a_match_by_name_and_leaves_no_record() {
     let (folder, port) = (Folder::new(), free_port());
     let not_executable = folder.write("bot", "#!/bin/sh\n");
     for address in [
@@ -73,7 +73,8 @@ fn a_bot_that_is_not_there_ends_a_match_by_name_and_leaves_no_files() {
         ))
         .run();
         assert_eq!(run.expect(3).says(&["ada", &address]).stdout, "");
-        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+        assert!(!std::fs::exists(folder.path("r")).unwrap());
+        assert!(folder.read("h").contains("Stopped by an error"));
     }
 }
 

@@ -66,7 +66,7 @@ fn the_match_of_built_in_bots_prints_the_table_that_is_shown() {
             .map(|line| line.split_whitespace().take(7).collect::<String>())
             .collect::<Vec<_>>()
     };
-    assert_eq!(figures(&printed)[4..], figures(blocks(README, "text")[0])[4..]);
+    assert_eq!(figures(&printed)[5..], figures(blocks(README, "text")[0])[5..]);
 }
 
 #[test]

@@ -104,7 +104,9 @@ fn a_page_that_was_fetched_just_before_the_end_still_gets_the_result() {
     let port = running.port();
     request(port, "GET /");
     running.signal(Signal::INT);
-    eventually("the result", || state(port)["result"] == "Stopped before the end");
+    eventually("the result", || {
+        state(port)["result"].as_str().is_some_and(|it| it.starts_with("Interrupted"))
+    });
     running.finish().expect(130);
 }
 

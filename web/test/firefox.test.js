@@ -13,7 +13,7 @@ test("a tournament's report follows its address and its cross table", async (t) 
   await page.getByText("Game 57:").waitFor();
   assert.equal((await cellsWith(page.locator(".replay .board"), "x")).length, 2);
   await page.keyboard.press("ArrowLeft");
-  await page.waitForFunction(() => location.hash === "#game=57&move=2");
+  await page.waitForFunction(() => location.hash.startsWith("#game=57&move=2&"));
 
   await page.getByRole("button", { name: /^perfect against random/ }).click();
   assert.match(await page.locator(".tally").textContent(), /^10 games\./);

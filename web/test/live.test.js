@@ -38,7 +38,8 @@ async function heldBot(t) {
 
 async function watch(t, args, options = PROJECTOR) {
   const page = await newPage(t, options);
-  const referee = startReferee(t, [...args, "--timeout", "2m", "--watch"]);
+  // A held bot would hold its unscored first move too.
+  const referee = startReferee(t, [...args, "--timeout", "2m", "--wait", "0s", "--watch"]);
   await page.goto(await referee.address());
   return { page, referee };
 }
@@ -100,7 +101,7 @@ test("an interrupted run names no winner", async (t) => {
   const { page, referee } = await watch(t, ["tournament", ...firsts(3), "--pace", "1h"]);
   await status(page, "Live");
   referee.child.kill("SIGINT");
-  await status(page, "Stopped before the end");
+  await status(page, "Interrupted after 0 games");
   assert.equal(await headlineColour(page), "neither");
 });
 
@@ -145,7 +146,7 @@ test("every rule set is drawn, and a projector needs no scrolling", async (t) =>
     const { page, referee } = await watch(t, [...field, ...rules]);
     await page.locator("#boards article:nth-child(3) .cell.o").first().waitFor();
     referee.child.kill("SIGINT");
-    await status(page, "Stopped");
+    await status(page, "Interrupted");
     assert.equal(await page.locator("#boards .cell").count(), 3 * cells);
     assert.equal(await page.locator(`#boards ${sign}`).count(), 3);
     const board = await page.locator("#boards svg").first().boundingBox();
@@ -160,7 +161,7 @@ test("the lobby's guests appear as they play", async (t) => {
   const port = await freePort();
   const lobby = ["lobby", "--on", `listen://:${port}`, "--house", "builtin:first"];
   const { page } = await watch(t, [...lobby, "--house-after", "0s"]);
-  await page.getByText("No game has begun.").waitFor();
+  await page.getByText("No game is in play.").waitFor();
   const guest = connect(port, "127.0.0.1").on("error", () => {});
   guest.resume().write("hello my name is ada\n");
   await page.locator("#boards .sides", { hasText: "ada" }).waitFor();
@@ -202,7 +203,7 @@ for (const [width, height] of [
       return range.getClientRects().length;
     };
     for (const name of ["Christopher", "Alexandra"]) {
-      assert.equal(await page.locator("#table td", { hasText: name }).evaluate(lines), 1, name);
+      assert.equal(await page.locator("#table a", { hasText: name }).evaluate(lines), 1, name);
     }
     const overflows = (all) => all.map((it) => it.scrollWidth > it.clientWidth + 1);
     assert.ok(!(await page.locator("#table, #result-list").evaluateAll(overflows)).includes(true));
@@ -222,4 +223,21 @@ test("a phone follows a knockout to its final", async (t) => {
   bot.release();
   await status(page, "bot-1 wins");
   assert.equal(await isFinalInView(), true);
+});
+
+test("a phone sees the standings first, why a bot forfeits, the clocks, and one bot", async (t) => {
+  const [held, broken] = [await heldBot(t), await serveBot(t, () => "nonsense")];
+  const bots = [`mute=board+${broken}`, ...["a", "b", "c"].map((it) => `${it}=${held.address}`)];
+  const args = ["tournament", ...bots, "--concurrency", "12", "--clock", "100+1"];
+  const { page } = await watch(t, args, { viewport: { width: 390, height: 720 } });
+  await page.locator('#table [data-fault="sent no move"]', { hasText: "mute" }).waitFor();
+  const top = async (id) => (await page.locator(id).boundingBox()).y;
+  assert.ok((await top("#standings")) < (await top("#games")));
+  assert.match(await page.locator("#setting").textContent(), /clock 100s \+ 1s/);
+  await page.locator('#boards [data-time^="100.0s left"]').first().waitFor();
+
+  await page.getByRole("link", { name: "a", exact: true }).click();
+  await page.locator('#table [aria-current="true"]').waitFor();
+  const sides = await page.locator("#boards .sides").allTextContents();
+  assert.ok(sides.length > 0 && sides.every((it) => /[XO] a/.test(it)), String(sides));
 });

@@ -97,7 +97,7 @@ test("a person's clock starts when they see the game, and then runs out", async 
   await next(page);
   await page.getByText("Game 2 of 2").waitFor();
   await status(page, "Your turn");
-  await page.getByText("bob wins the match, 2–0.").waitFor();
+  await page.getByText("bob wins 2–0.").waitFor();
 });
 
 test("a match shows both clocks, the game, the score and the winner, across a resume", async (t) => {
@@ -122,7 +122,7 @@ test("a match shows both clocks, the game, the score and the winner, across a re
   await next(page);
   assert.equal(await page.locator("#match").textContent(), "");
   await play(page, 4, 3, 5);
-  await page.getByText("You win the match, 2–1.").waitFor();
+  await page.getByText(/ wins 2–1\./).waitFor();
 });
 
 test("over apl, a late guest loses no time, and chat and a move survive a stall", async (t) => {

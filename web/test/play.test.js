@@ -33,7 +33,7 @@ test("a reload keeps the game, and the page sees the result of each game", async
 test("a move can be made with the keyboard alone", async (t) => {
   const { page } = await sitDown(t, AGAINST_FIRST);
   await status(page, "Your turn");
-  for (const key of ["Tab", "Tab", "ArrowDown", "ArrowRight", "Enter"]) {
+  for (const key of ["ArrowDown", "ArrowRight", "Enter"]) {
     await page.keyboard.press(key);
   }
   await page.locator(".cell.o").waitFor();

@@ -87,7 +87,7 @@ test("an error page shows its words and not its styles, with a way to the rest",
 
 test("a move that the opening forced is not blamed", async (t) => {
   const bots = ["--x", "builtin:perfect", "--o", "builtin:perfect"];
-  const page = await openReport(t, [...bots, "--opening", "0,1"]);
+  const page = await openReport(t, [...bots, "--opening", "0,1", "--notation", "cells"]);
   assert.doesNotMatch(await page.locator(".replay").textContent(), /\?\?|lost the game/);
   await page.getByRole("button", { name: "The opening left O a lost position." }).click();
   assert.deepEqual(await cellsWith(page.locator(".replay .board"), "o"), [1]);

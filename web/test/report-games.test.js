@@ -35,15 +35,15 @@ async function filter(page, bot, result) {
 
 function lossesOf(bot, games) {
   const loser = (game) => ({ x: game.o, o: game.x })[game.result];
-  return games.filter((game) => loser(game) === bot && !game.faults);
+  return games.filter((game) => loser(game) === bot);
 }
 
 test("the address holds the game and the move, and Back returns", async (t) => {
   const { page, games } = await openTournament(t, [...randomBots(4), "--games", "5"]);
   await list(page).selectOption("57");
-  await page.waitForURL(/#game=57$/);
+  await page.waitForURL(/#game=57&id=\w+$/);
   await page.locator(".moves button").nth(2).click();
-  await page.waitForURL(/#game=57&move=3$/);
+  await page.waitForURL(/#game=57&move=3&id=\w+$/);
   const [first, second, third] = games[56].moves;
   const showsMove3 = async () => {
     await heading(page, "Game 57:");
@@ -56,7 +56,7 @@ test("the address holds the game and the move, and Back returns", async (t) => {
   await showsMove3();
 
   await list(page).selectOption("12");
-  await page.waitForURL(/#game=12$/);
+  await page.waitForURL(/#game=12&id=\w+$/);
   await page.goBack();
   await showsMove3();
   const address = page.url();

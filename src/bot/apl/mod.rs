@@ -1,6 +1,7 @@
 //! An `apl` peer: one game a connection, with no result.
 
 mod notices;
+mod pulse;
 mod session;
 
 use super::link::Link;

@@ -18,6 +18,8 @@ pub struct Notices {
     pub is_trusted: bool,
     /// The peer has said hello.
     pub is_referee: bool,
+    /// The peer says that it is alive, and that it resigns.
+    pub has_pulse: bool,
     has_said_hello: bool,
     has_said_ready: bool,
     reported_time: Option<Duration>,
@@ -33,6 +35,7 @@ impl Notices {
             seat,
             is_trusted,
             is_referee: false,
+            has_pulse: false,
             has_said_hello: false,
             has_said_ready: false,
             reported_time: None,
@@ -79,7 +82,8 @@ impl Notices {
     pub fn hear(&mut self, notice: Notice, watch: &Stopwatch) -> Result<(), Failure> {
         match notice {
             Notice::Hello(theirs) if !self.is_referee => return self.hear_hello(&theirs, watch),
-            Notice::Hello(_) => {}
+            Notice::Hello(_) | Notice::Alive => {}
+            Notice::Resign => return Err(FaultKind::Disconnected.because("left the game").into()),
             Notice::Ready => self.game.set_ready(self.seat, true),
             Notice::TookUs(micros) => self.reported_time = Some(Duration::from_micros(micros)),
             Notice::OutOfTime => return Err(FaultKind::Timeout.because("ran out of time").into()),
@@ -91,6 +95,23 @@ impl Notices {
         Ok(())
     }
 
+    /// For a connection that has ended, or has gone silent, with no word of why.
+    pub fn lost_link(&self, hung_up: Failure) -> Failure {
+        match (self.is_trusted, self.is_referee) {
+            (true, true) => Failure::Unplayed("is out of reach: the connection was lost".into()),
+            (true, false) => FaultKind::Disconnected.because("left the game").into(),
+            (false, _) => hung_up,
+        }
+    }
+
+    /// For a game that this end leaves before its end.
+    pub fn on_leaving(&self) -> Option<Notice> {
+        let has_quit = self.game.void_reason.get().is_none();
+        // Its answer to our hello may still be on its way.
+        let may_understand = self.has_pulse || (self.has_said_hello && !self.is_referee);
+        (may_understand && has_quit).then_some(Notice::Resign)
+    }
+
     /// Takes the network's share of the time off the peer's `watch`.
     pub fn hear_move(&mut self, watch: &Stopwatch) {
         self.game.set_ready(self.seat, true);
@@ -100,7 +121,7 @@ impl Notices {
     }
 
     fn hear_hello(&mut self, theirs: &Setup, watch: &Stopwatch) -> Result<(), Failure> {
-        self.is_referee = true;
+        (self.is_referee, self.has_pulse) = (true, theirs.has_pulse);
         if let Some(difference) = self.setup().difference(theirs) {
             return Err(self.disagreement(difference));
         }
@@ -115,7 +136,8 @@ impl Notices {
 
     fn setup(&self) -> Setup {
         let clocks = BySeat::from_fn(|seat| self.game.seats[seat].clock.get());
-        Setup { rules: self.game.rules, clocks }
+        let games = self.game.total.filter(|_| self.is_trusted);
+        Setup { rules: self.game.rules, clocks, games, has_pulse: true }
     }
 
     /// Between people, a game that the two ends judge differently has no result.

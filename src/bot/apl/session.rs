@@ -1,14 +1,14 @@
 //! One game with an `apl` peer.
 
 use super::notices::Notices;
+use super::pulse::Pulse;
 use super::{AplBot, next_message};
 use crate::bot::link::{Connection, out_of_turn, wire_of};
 use crate::bot::{Ending, Evidence, Game, Said, Session, Turn};
 use crate::game::{Mark, Position};
 use crate::protocol::apl::{self, Message, Notice};
 use crate::protocol::{Answer, Failure};
-use crate::record::FaultKind;
-use crate::transport::Stopwatch;
+use crate::transport::{Stopwatch, hung_up};
 use async_trait::async_trait;
 use std::rc::Rc;
 use std::time::Duration;
@@ -27,6 +27,7 @@ pub struct AplSession {
     seat: Mark,
     connection: Option<Connection>,
     notices: Notices,
+    pulse: Pulse,
     chat_seen: u64,
     /// What a bot's notice did wrong on its opponent's turn. It counts on the bot's own.
     early_failure: Option<Failure>,
@@ -46,6 +47,7 @@ impl AplSession {
             game,
             seat,
             connection: None,
+            pulse: Pulse::new(),
             chat_seen: 0,
             early_failure: None,
             is_line_open: false,
@@ -71,6 +73,7 @@ impl AplSession {
     /// Returns the cell if it was the peer's move. Safe to cancel.
     async fn carry_one_message(&mut self, watch: &Stopwatch) -> Result<Option<i64>, Failure> {
         let (wire, is_referee) = (wire_of(&mut self.connection)?, self.notices.is_referee);
+        let (has_pulse, is_trusted) = (self.notices.has_pulse, self.notices.is_trusted);
         let to_send = async {
             let said = self.game.chat.next(self.chat_seen).await;
             if said.by_person {
@@ -82,18 +85,26 @@ impl AplSession {
             biased;
             said = to_send => self.pass_on(&said),
             ready = self.notices.ready() => self.send_notice(Some(ready)),
+            () = self.pulse.beat_is_due(), if has_pulse => {
+                self.pulse.note_sent();
+                self.send_notice(Some(Notice::Alive));
+            }
             message = next_message(wire, self.game.rules.size, watch, is_referee) => match message {
-                Ok(Message::Move(cell)) => return Ok(Some(cell)),
+                Ok(Message::Move(cell)) => {
+                    self.pulse.note_heard();
+                    return Ok(Some(cell));
+                }
                 Ok(Message::Chat(words)) => {
+                    self.pulse.note_heard();
                     wire.acknowledge();
                     let words = wire.received.tracer.hide(&words).to_string();
                     self.hear(&words, watch)?;
                 }
-                Err(_) if self.notices.is_trusted => {
-                    return Err(FaultKind::Disconnected.because("left the game").into());
-                }
-                Err(hung_up) => return Err(hung_up),
+                Err(hung_up) => return Err(self.notices.lost_link(hung_up)),
             },
+            () = self.pulse.has_stopped(), if has_pulse && is_trusted => {
+                return Err(self.notices.lost_link(hung_up()));
+            }
         }
         Ok(None)
     }
@@ -198,6 +209,13 @@ impl AplSession {
             Ok(Err(failure)) => Err(failure),
             Ok(Ok(None)) | Err(_) => Ok(()),
         }
+    }
+}
+
+/// A person who quits drops the game, and the other end must be able to tell that from a cut.
+impl Drop for AplSession {
+    fn drop(&mut self) {
+        self.send_notice(self.notices.on_leaving());
     }
 }
 

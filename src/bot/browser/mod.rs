@@ -10,6 +10,7 @@ use crate::game::Rules;
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, Failure};
 use crate::record::GameRecord;
+use crate::spec::Endpoint;
 use crate::transport::{server, tcp};
 use async_trait::async_trait;
 use room::Room;
@@ -20,19 +21,19 @@ use std::rc::Rc;
 use std::time::Duration;
 use tokio::task::JoinHandle;
 
-const LOOPBACK: &str = "127.0.0.1";
 /// How long an open page gets to fetch the final result before the referee exits.
 const FAREWELL: Duration = Duration::from_secs(2);
 
 pub struct Browser {
     name: String,
+    endpoint: Endpoint,
     room: Rc<Room>,
     server: Cell<Option<JoinHandle<Infallible>>>,
 }
 
 impl Browser {
-    pub fn new(name: &str) -> Browser {
-        Browser { name: name.into(), room: Rc::default(), server: Cell::new(None) }
+    pub fn new(name: &str, endpoint: Endpoint) -> Browser {
+        Browser { name: name.into(), endpoint, room: Rc::default(), server: Cell::new(None) }
     }
 }
 
@@ -43,17 +44,26 @@ impl Bot for Browser {
     }
 
     async fn start(&self, _rules: Rules) -> Result<(), Failure> {
-        let (listener, address) = tcp::listen(LOOPBACK, 0).await.map_err(Failure::Referee)?;
+        let Endpoint { host, port } = &self.endpoint;
+        let (listener, address) =
+            tcp::listen(host, port.unwrap_or(0)).await.map_err(Failure::Referee)?;
         let site = Site::new(address, self.room.clone())
             .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;
         console::note(&format!("To play as {}, open {}", self.name, site.url()));
+        if address.ip().is_unspecified() {
+            console::note(&format!("Use this machine's name or address in place of {host}"));
+        }
         let serving = server::serve(listener, async move |request| site.answer(&request).await);
         self.server.set(Some(tokio::task::spawn_local(serving)));
         Ok(())
     }
 
     fn recall(&self, game: &GameRecord, seat: Mark) {
-        self.room.count(game.result, seat, game.name(seat.other()));
+        self.room.count(game.result, seat);
+    }
+
+    fn announce(&self, headline: &str) {
+        self.room.announce(headline);
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
@@ -100,7 +110,7 @@ impl Session for Seat {
 
     async fn finish(&mut self, ending: &Ending<'_>) {
         self.room.show(&self.game, self.seat, ending.position);
-        self.room.count(ending.result, self.seat, &self.game.names[self.seat.other()]);
+        self.room.count(ending.result, self.seat);
         self.room.finish(person::outcome(&self.game, ending, Some(self.seat)));
     }
 }

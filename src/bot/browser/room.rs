@@ -14,6 +14,9 @@ use std::rc::Rc;
 use std::time::Duration;
 use tokio::sync::{oneshot, watch};
 
+/// How much later than the first tab another may ask for the final state.
+const OTHER_TABS: Duration = Duration::from_millis(500);
+
 /// A move from the page, with the moment of the game that it was meant for.
 #[derive(Debug, Deserialize)]
 pub struct Pick {
@@ -44,6 +47,9 @@ struct State {
     finished: Option<Sitting>,
     question: Option<Question>,
     score: Score,
+    /// Of the game before `finished`, if that one ended before the person had opened it.
+    overtaken: Option<String>,
+    headline: Option<String>,
     is_closed: bool,
 }
 
@@ -95,23 +101,35 @@ impl Room {
         }
     }
 
-    pub fn count(&self, result: GameResult, seat: Mark, opponent: &str) {
-        self.change(|state| state.score.count(result, seat, opponent));
+    pub fn count(&self, result: GameResult, seat: Mark) {
+        self.change(|state| state.score.count(result, seat));
+    }
+
+    pub fn announce(&self, headline: &str) {
+        self.change(|state| state.headline = Some(headline.into()));
     }
 
     pub fn finish(&self, outcome: Outcome) {
         self.change(|state| {
             let Some(sitting) = state.current.take() else { return };
+            let was_seen = sitting.game.seats[sitting.seat].is_ready();
+            let before = state.finished.as_ref().filter(|_| !was_seen);
+            state.overtaken = before.and_then(|it| {
+                Some(format!("Game {}: {}", it.game.number, it.end.as_ref()?.0.in_full))
+            });
             state.finished =
                 Some(Sitting { end: Some((outcome, sitting.clocks(true))), ..sitting });
         });
     }
 
-    /// Returns once a page has the final state, or at once if none was ever opened.
+    /// Returns once the open pages have the final state, or at once if none was ever opened.
     pub async fn close(&self) {
         self.change(|state| (state.is_closed, state.question) = (true, None));
         let last = *self.version.borrow();
         let _ = self.seen.subscribe().wait_for(|seen| seen.is_none_or(|seen| seen >= last)).await;
+        if self.seen.borrow().is_some() {
+            tokio::time::sleep(OTHER_TABS).await;
+        }
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
@@ -144,7 +162,8 @@ impl Room {
             "finished": state.finished.as_ref().map(Sitting::snapshot),
             "turn": turn,
             "score": state.score,
-            "match_result": state.score.match_result(latest.and_then(|game| game.total)),
+            "overtaken": state.overtaken,
+            "match_result": state.headline,
             "problem": latest.and_then(|game| game.void_reason.get()),
             "closed": state.is_closed,
         })

@@ -12,8 +12,9 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::Duration;
 
-/// A request for news is answered after this long even if there is none.
-const MAX_POLL: Duration = Duration::from_secs(25);
+/// A request for news is answered after this long even if there is none, so that a page soon
+/// notices a referee that has been stopped.
+const MAX_POLL: Duration = Duration::from_secs(2);
 
 /// The secret must not leak through a cache or a link, nor the page sit in another's frame.
 const PRECAUTIONS: [(HeaderName, &str); 4] = [
@@ -68,16 +69,19 @@ impl Site {
     /// The path after the secret, if the request comes from our own page.
     fn admit<'a>(&self, request: &'a Request) -> Option<&'a str> {
         let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or(""));
-        // Any other host is a foreign name made to resolve to this machine. The port may differ
-        // from ours, through a tunnel.
+        // On loopback any other host is a foreign name made to resolve to this machine. The port
+        // may differ from ours, through a tunnel.
         let host = header(header::HOST)?;
-        let is_local = matches!(host.split(':').next(), Some(super::LOOPBACK | "localhost"));
+        let name = host.rsplit_once(':').map_or(host, |(name, _)| name);
+        let is_ours = !self.address.ip().is_loopback()
+            || name == "localhost"
+            || name.trim_matches(['[', ']']).parse() == Ok(self.address.ip());
         let is_same_origin =
             header(header::ORIGIN).is_none_or(|origin| origin == format!("http://{host}"));
         let (secret, action) = request.uri().path().strip_prefix('/')?.split_once('/')?;
         // Comparing digests, the time taken says nothing about how much of a guess was right.
         let [given, ours] = [secret, &self.secret].map(|text| digest(&SHA256, text.as_bytes()));
-        (is_local && is_same_origin && given.as_ref() == ours.as_ref()).then_some(action)
+        (is_ours && is_same_origin && given.as_ref() == ours.as_ref()).then_some(action)
     }
 
     async fn route(&self, action: &str, request: &Request) -> Response {

@@ -133,7 +133,7 @@ impl Screen {
         let exit = if self.has_ended() { self.process.exit_soon().await } else { None };
         Evidence {
             sent: self.typed.as_deref().map(|line| tracer.hide(line)),
-            reply: start.and_then(|start| tracer.excerpt(text[start..].as_bytes(), 0)),
+            reply: start.and_then(|start| tracer.excerpt(&text.as_bytes()[start..], 0)),
             stderr: None,
             exit: exit.map(|exit| self.process.describe(exit)),
         }

@@ -77,10 +77,9 @@ impl Table {
                     self.screen.type_line("").await;
                 }
                 Some(_) if !self.shows(&all, position, ours) => {
-                    if !watch
-                        .uncharged(self.screen.read_until_quiet(LONG_QUIET, &Stopwatch::start()))
-                        .await?
-                    {
+                    let waiting = Stopwatch::start();
+                    let more = self.screen.read_until_quiet(LONG_QUIET, &waiting);
+                    if !watch.uncharged(more).await? {
                         return Err(self.misplaced(ours));
                     }
                 }

@@ -21,5 +21,5 @@ pub use drawings::{Dimensions, Overlay};
 pub use game_sample::GameSample;
 pub use grades::{feedback_owner, feedback_page, grades_page};
 pub use payload::printable_json;
-pub use run::run_page;
+pub use run::{failure_page, run_page};
 pub use template::{live_page, play_page};

@@ -6,7 +6,9 @@ use super::payload::printable_json;
 use super::template;
 use crate::game::Rules;
 use crate::report::document::Document;
+use crate::report::headline::Headline;
 use crate::report::summary::faults::CHECK_HINT;
+use crate::text;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -21,6 +23,9 @@ struct Section {
 }
 
 pub struct Page {
+    pub headline: Option<Headline>,
+    /// The present moment, unless it is replaced.
+    pub ended_at: Option<String>,
     sections: Vec<Section>,
     /// Members of a JSON object. As text they take a tenth of the memory of `Value`s.
     data: String,
@@ -29,7 +34,13 @@ pub struct Page {
 
 impl Page {
     pub fn new(rules: Rules) -> Page {
-        let mut page = Page { sections: Vec::new(), data: String::new(), html_bytes: 0 };
+        let mut page = Page {
+            headline: None,
+            ended_at: Some(text::now()),
+            sections: Vec::new(),
+            data: String::new(),
+            html_bytes: 0,
+        };
         page.drawing("size", Dimensions::from(rules));
         page
     }
@@ -123,8 +134,11 @@ impl Page {
         let section = |Section { id, title, html }: &Section| {
             format!("<section id=\"{id}\">\n<h2>{title}</h2>\n{html}</section>\n")
         };
+        let headline = self.headline.map(|it| markup::render(&it.document())).unwrap_or_default();
+        let ended = self.ended_at.map(|it| format!(" · ended {}", escape(&text::moment(&it))));
+        let ended = ended.unwrap_or_default();
         let before_data = format!(
-            "<header>\n<h1>{}</h1>\n<p>{}</p>\n<nav>{}</nav>\n</header>\n<main>\n\
+            "<header>\n<h1>{}</h1>\n<p>{}{ended}</p>\n<div id=\"headline\">{headline}</div>\n<nav>{}</nav>\n</header>\n<main>\n\
              <noscript><p>The boards and charts need JavaScript.</p></noscript>\n{}</main>\n\
              <script id=\"data\" type=\"application/json\">{{",
             escape(title),

@@ -5,10 +5,14 @@ use super::game_list::add_games;
 use super::game_sample::GameSample;
 use super::markup::MAX_ROWS;
 use super::page::{Page, left_out};
+use crate::error::Error;
+use crate::game::Rules;
 use crate::record::RunKind;
-use crate::report::document::Document;
+use crate::report::document::{Document, Tone};
 use crate::report::figures;
+use crate::report::headline::Headline;
 use crate::report::summary::{self, bracket, cross_table, faults, notes, standings, verdicts};
+use crate::report::thoughts::printable_lines;
 use crate::score::summary::{Comparison, Summary};
 use serde_json::{Value, json};
 
@@ -17,6 +21,8 @@ const MAX_CHARTED_BOTS: usize = 60;
 
 pub fn run_page(summary: &Summary, games: &GameSample) -> String {
     let mut page = Page::new(summary.rules);
+    page.headline = Some(Headline::of(summary));
+    page.ended_at.clone_from(&summary.ended_at);
     add_verdicts(&mut page, summary);
     add_bracket(&mut page, summary);
     add_standings(&mut page, summary);
@@ -37,6 +43,16 @@ pub fn run_page(summary: &Summary, games: &GameSample) -> String {
     page.finish(&title, &summary::setting(summary))
 }
 
+/// For a run that ended before it had any result. An earlier run's page must not stand for it.
+pub fn failure_page(error: &Error) -> String {
+    let mut page = Page::new(Rules::CLASSIC);
+    page.headline = Some(Headline { text: "Stopped by an error".into(), tone: Tone::Warning });
+    let mut document = Document::default();
+    document.figure(printable_lines(&error.to_string()).join("\n"));
+    page.section("error", "What went wrong", &document);
+    page.finish("No result", "Nothing was played")
+}
+
 fn add_verdicts(page: &mut Page, summary: &Summary) {
     let mut document = Document::default();
     for gate in &summary.gates {
@@ -50,7 +66,7 @@ fn add_verdicts(page: &mut Page, summary: &Summary) {
 
 fn add_bracket(page: &mut Page, summary: &Summary) {
     let Some(knockout) = &summary.knockout else { return };
-    let mut document = bracket::headline(knockout);
+    let mut document = Document::default();
     let rounds = knockout.last_rounds();
     if rounds.len() < knockout.bracket.len() {
         document.text(format!("The last {} of {} rounds.", rounds.len(), knockout.bracket.len()));

@@ -25,14 +25,6 @@ pub fn document(knockout: &Knockout) -> Document {
     document
 }
 
-pub fn headline(knockout: &Knockout) -> Document {
-    let mut document = Document::default();
-    if let Some(winner) = &knockout.winner {
-        document.toned(Tone::Good, format!("{winner} wins the knockout."));
-    }
-    document
-}
-
 fn ties(rounds: &[Round]) -> Table {
     let mut rows: Vec<[String; 5]> = Vec::new();
     for round in rounds {

@@ -9,6 +9,7 @@ pub mod verdicts;
 
 use super::document::{Document, Tone};
 use super::game;
+use super::headline::Headline;
 use crate::record::RunKind;
 use crate::score::summary::Summary;
 use crate::text::count;
@@ -16,11 +17,11 @@ use crate::text::count;
 pub fn document(summary: &Summary) -> Document {
     let mut document = Document::default();
     document.heading(Tone::Plain, format!("{} ({})", title(summary), setting(summary)));
+    document.append(Headline::of(summary).document());
     if summary.kind == RunKind::Match {
         document.table(standings::with_times(summary));
         document.append(notes::document(summary));
     } else if let Some(knockout) = &summary.knockout {
-        document.append(bracket::headline(knockout));
         document.table(standings::with_times(summary));
         document.append(notes::document(summary));
         document.append(bracket::document(knockout));

@@ -155,7 +155,7 @@ fn strength(comparison: &Comparison) -> Option<String> {
 }
 
 /// The games of the table that the Elo figure does not count.
-fn left_out(comparison: &Comparison, games: u64) -> Option<String> {
+pub fn left_out(comparison: &Comparison, games: u64) -> Option<String> {
     let LeftOut { both_forfeited, unpaired, repeats } = comparison.left_out;
     let games_per_sample = comparison.samples.len() as u64 / 2;
     let counted = comparison.samples.iter().sum::<u64>() * games_per_sample;

@@ -115,7 +115,9 @@ pub fn in_parallel<T: Send>(cases: impl IntoIterator<Item = T>, check: impl Fn(T
 
 /// The JSON without its move times, which differ from run to run.
 pub fn untimed(mut games: Vec<Value>) -> Vec<Value> {
-    games.iter_mut().for_each(|game| game["times_us"] = Value::Null);
+    for game in &mut games {
+        (game["times_us"], game["ended_at"]) = (Value::Null, Value::Null);
+    }
     games
 }
 

@@ -37,6 +37,7 @@ export class Picker {
     this.#onPick = onPick;
     stage.addEventListener("pointerdown", (event) => (this.#press = event));
     stage.addEventListener("click", (event) => this.#onClick(event));
+    stage.addEventListener("keydown", ignoreHeldKey, { capture: true });
     new ResizeObserver(() => this.draw()).observe(stage);
   }
 
@@ -117,4 +118,14 @@ export class Picker {
  */
 function numberIn(element, attribute) {
   return Number(element.getAttribute(attribute));
+}
+
+/**
+ * A key that is held down would play on as soon as the opponent has answered.
+ * @param {KeyboardEvent} event
+ */
+export function ignoreHeldKey(event) {
+  if (!event.repeat || !["Enter", " "].includes(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

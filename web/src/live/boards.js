@@ -10,6 +10,7 @@ import { fill, html, setText } from "referee/dom.js";
  * @property {number} number
  * @property {{x: string, o: string}} names
  * @property {number[]} moves
+ * @property {{x: string, o: string}} times
  * @property {Overlay} overlay
  * @property {number[]} line
  * @property {string | null} outcome
@@ -39,7 +40,7 @@ export class Boards {
     if (this.#size !== JSON.stringify(size) || this.#cards.length !== games.length) {
       this.#size = JSON.stringify(size);
       this.#cards = games.map(() => new GameCard(size));
-      const waiting = html("p", { class: "waiting" }, "No game has begun.");
+      const waiting = html("p", { class: "waiting" }, "No game is in play.");
       fill(this.#element, games.length === 0 && waiting, ...this.#cards.map((it) => it.element));
       this.#element.style.setProperty("--shape", size.layers > 1 ? "0.6" : "1");
       this.#arrange();
@@ -82,7 +83,7 @@ class GameCard {
    * @param {boolean} isOver
    */
   show(game, isOver) {
-    const { number, names, moves, overlay, line, outcome } = game;
+    const { number, names, moves, times, overlay, line, outcome } = game;
     const json = JSON.stringify([game, isOver]);
     if (json === this.#drawn) return;
     this.#drawn = json;
@@ -90,13 +91,20 @@ class GameCard {
     const player = (/** @type {"x" | "o"} */ seat) => {
       const mark = seat.toUpperCase();
       const isDue = isInPlay && markOf(moves.length) === mark;
-      const attributes = { class: isDue ? "due" : undefined, title: names[seat] };
+      const attributes = {
+        class: isDue ? "due" : undefined,
+        title: names[seat],
+        "data-time": times[seat],
+      };
       return html("p", attributes, html("b", { class: `seat ${seat}` }, mark), " ", names[seat]);
     };
     fill(this.#players, player("x"), player("o"));
     this.#board.show({ ...sceneAfter(this.#size, moves), overlay, line });
     const progress = isOver ? "not finished" : `move ${moves.length + 1}`;
-    setText(this.#caption, `Game ${number} · ${outcome ?? progress}`);
+    setText(
+      this.#caption,
+      outcome ? `${outcome} · game ${number}` : `Game ${number} · ${progress}`,
+    );
     this.#caption.classList.toggle("outcome", outcome !== null);
   }
 }

@@ -7,6 +7,7 @@ import { count, html, svg } from "referee/dom.js";
  * @typedef {object} Test
  * @property {string} subject
  * @property {string} elo
+ * @property {string | null} left_out The games that the test does not count.
  * @property {Bound} lower
  * @property {Bound} upper
  * @property {[number, number][]} points Games played, and the ratio after them.
@@ -16,7 +17,7 @@ import { count, html, svg } from "referee/dom.js";
 const SIDE = 100;
 
 /** @param {Test} test */
-export function drawChart({ lower, upper, points }) {
+export function drawChart({ lower, upper, points, left_out }) {
   const [games, latest] = points[points.length - 1];
   const ratios = [lower.llr, upper.llr, ...points.map(([, llr]) => llr)];
   const [low, high] = [Math.min(...ratios), Math.max(...ratios)];
@@ -41,6 +42,6 @@ export function drawChart({ lower, upper, points }) {
     html("p", { class: "good" }, `Passes at ${upper.llr.toFixed(2)}: a lead of ${upper.elo} Elo`),
     html("div", {}, drawing),
     html("p", { class: "bad" }, `Fails at ${lower.llr.toFixed(2)}: a lead of ${lower.elo} Elo`),
-    html("figcaption", {}, now),
+    html("figcaption", {}, now, left_out && `. ${left_out}`),
   );
 }

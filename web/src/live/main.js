@@ -18,7 +18,8 @@ import { drawStandings } from "referee/live/standings.js";
  * @property {number | null} games_due
  * @property {number} unseen
  * @property {string | null} result Set once the run is over.
- * @property {string | null} verdict
+ * @property {string | null} tone
+ * @property {string | null} ended_at
  * @property {import("referee/live/boards.js").ShownGame[]} boards
  * @property {number} bots
  * @property {import("referee/live/standings.js").Row[]} standings
@@ -31,19 +32,24 @@ import { drawStandings } from "referee/live/standings.js";
 const boards = new Boards(byId("boards"));
 /** What each panel was last drawn from. */
 const drawn = new Map();
+/** @type {State | undefined} */
+let latest;
 let isOver = false;
 let followedRound = 0;
 
 /** @param {State} state */
 function show(state) {
   const { games, games_due, result, standings, bracket, test } = state;
+  latest = state;
   isOver = result !== null;
+  const followed = new URLSearchParams(location.hash.slice(1)).get("bot");
   document.title = state.title;
-  document.body.className = isOver ? `over ${state.verdict}` : "";
+  document.body.className = isOver ? `over ${state.tone}` : "";
   setText(byId("title"), state.title);
   setText(byId("status"), result ?? "Live");
   const played = games_due ? `${games.toLocaleString("en")} of ${count(games_due, "game")}` : null;
-  setText(byId("setting"), `${state.rules} · ${played ?? count(games, "game")} played`);
+  const ended = isOver ? ` · ended ${state.ended_at}` : "";
+  setText(byId("setting"), `${state.rules} · ${played ?? count(games, "game")} played${ended}`);
   const progress = /** @type {HTMLProgressElement} */ (byId("progress"));
   progress.hidden = !games_due;
   progress.value = games_due ? games / games_due : 0;
@@ -59,7 +65,7 @@ function show(state) {
   setText(byId("more-bots"), isCut ? `the first ${standings.length} of ${state.bots}` : "");
   setText(byId("estimate"), test ? `${test.subject}: ${test.elo}` : "");
 
-  redraw("table", standings, drawStandings);
+  redraw("table", { rows: standings, followed }, drawStandings);
   if (bracket) {
     redraw("rounds", bracket, drawBracket);
     followRound(bracket);
@@ -67,7 +73,8 @@ function show(state) {
   if (test) redraw("chart", test, drawChart);
   redraw("result-list", state.results, drawFinishes);
   redraw("forfeit-list", state.forfeits, drawFinishes);
-  boards.show(state.size, state.boards, isOver);
+  const its = state.boards.filter(({ names }) => [names.x, names.o].includes(followed ?? ""));
+  boards.show(state.size, its.length > 0 ? its : state.boards, isOver);
 }
 
 /**
@@ -119,4 +126,5 @@ function showLoss() {
   setText(byId("status"), "Lost the connection to the referee. Trying again…");
 }
 
+addEventListener("hashchange", () => latest && show(latest));
 follow(show, showLoss);

@@ -2,7 +2,16 @@
 import { html } from "referee/dom.js";
 
 /** @typedef {{wins: number, ties: number, losses: number, forfeits: number}} Results */
-/** @typedef {{rank: number, name: string, results: Results, score: string, elo: string | null}} Row */
+
+/**
+ * @typedef {object} Row
+ * @property {number} rank
+ * @property {string} name
+ * @property {Results} results
+ * @property {string} score
+ * @property {string | null} elo
+ * @property {string | null} fault What it last forfeited by.
+ */
 
 /** @type {[keyof Results, string][]} */
 const COUNTS = [
@@ -16,8 +25,8 @@ const COUNTS = [
 const MAX_UNBROKEN_NAME = 14;
 const ELO_LETTERS = 6;
 
-/** @param {Row[]} rows */
-export function drawStandings(rows) {
+/** @param {{rows: Row[], followed: string | null}} table */
+export function drawStandings({ rows, followed }) {
   const isRated = rows.some((row) => row.elo !== null);
   const title = (/** @type {string} */ word) =>
     html("th", { "aria-label": word }, word[0], html("span", {}, word.slice(1)));
@@ -30,12 +39,20 @@ export function drawStandings(rows) {
     isRated && html("th", { class: "elo" }, "Elo"),
     html("th", {}, rows[0]?.score.endsWith("%") ? "Share" : "Points"),
   );
-  const line = (/** @type {Row} */ { rank, name, results, score, elo }) =>
+  const line = (/** @type {Row} */ { rank, name, results, score, elo, fault }) =>
     html(
       "tr",
-      { class: rank === 1 ? "first" : undefined },
+      { class: rank === 1 ? "first" : undefined, "aria-current": String(name === followed) },
       html("td", {}, String(rank)),
-      html("td", { class: "name", title: name }, name),
+      html(
+        "td",
+        { class: "name", title: name, "data-fault": fault ?? undefined },
+        html(
+          "a",
+          { href: `#${new URLSearchParams(name === followed ? { all: "" } : { bot: name })}` },
+          name,
+        ),
+      ),
       ...COUNTS.map(([key]) =>
         html("td", { class: results[key] ? key : "zero" }, `${results[key]}`),
       ),

@@ -28,14 +28,15 @@
  * @property {GameState | null} finished The game before it.
  * @property {{rejected: string | null, ms_left: number | null} | null} turn Set while a move is due.
  * @property {{wins: number, ties: number, losses: number}} score
- * @property {string | null} match_result
+ * @property {string | null} overtaken How a game ended, if the next ended before it was opened.
+ * @property {string | null} match_result What the run came to.
  * @property {string | null} problem Why the last game has no result.
  * @property {boolean} closed The referee is about to exit.
  */
 
 const RETRY_MS = 1000;
-/** A referee that is running answers within 25 seconds, even with no news. */
-const MAX_SILENCE_MS = 31_000;
+/** A referee that is running answers within 2 seconds, even with no news. */
+const MAX_SILENCE_MS = 4000;
 
 /**
  * Passes on each new state until the referee closes.
@@ -63,13 +64,14 @@ export async function followReferee(onState, onSilence) {
 /**
  * @param {"ready" | "move" | "chat"} action
  * @param {object} message
- * @returns {Promise<boolean>} Whether the referee took it.
+ * @returns {Promise<boolean | undefined>} Whether the referee took it, if it arrived.
  */
 export async function tellReferee(action, message) {
   try {
-    return (await fetch(action, { method: "POST", body: JSON.stringify(message) })).ok;
+    const signal = AbortSignal.timeout(MAX_SILENCE_MS);
+    return (await fetch(action, { method: "POST", body: JSON.stringify(message), signal })).ok;
   } catch {
-    return false;
+    return undefined;
   }
 }
 

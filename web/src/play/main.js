@@ -1,6 +1,7 @@
 // The page on which a person plays. The referee holds the game, so a reload loses nothing.
 import { Board } from "referee/board/board.js";
 import { moveName, markOf, sceneAfter } from "referee/board/cells.js";
+import { ignoreHeldKey } from "referee/board/picker.js";
 import { byId, fill, setText } from "referee/dom.js";
 import { chatItems } from "referee/people.js";
 import { followReferee, tellReferee } from "referee/play/link.js";
@@ -21,6 +22,9 @@ class PlayPage {
   #state;
   #receivedAt = 0;
   #isSilent = false;
+  /** Why the last move that was tried in this position was not played. */
+  #mishap = "";
+  #drawnChat = "";
 
   constructor() {
     this.#sound.checked = sessionStorage.getItem("muted") !== "true";
@@ -28,6 +32,7 @@ class PlayPage {
       sessionStorage.setItem("muted", String(!this.#sound.checked));
     });
     byId("next").addEventListener("click", () => this.#startGame());
+    byId("next").addEventListener("keydown", ignoreHeldKey);
     byId("say").addEventListener("submit", (event) => {
       event.preventDefault();
       void this.#say();
@@ -37,6 +42,7 @@ class PlayPage {
 
   /** @param {State} state */
   update(state) {
+    if (state.game?.moves.length !== this.#state?.game?.moves.length) this.#mishap = "";
     this.#state = state;
     this.#receivedAt = performance.now();
     this.#isSilent = false;
@@ -65,7 +71,7 @@ class PlayPage {
     setText(byId("notice"), this.#notice(game));
     byId("notice").className = isInPlay || this.#isSilent || state?.problem ? "warning" : "";
     byId("next").hidden = !isRunning || !current || game === current;
-    byId("say").hidden = !isInPlay;
+    for (const control of byId("say").children) control.toggleAttribute("disabled", !isInPlay);
     if (!state || !game) return;
 
     if (isInPlay && !game.ready[game.seat] && !document.hidden) this.#startGame();
@@ -73,11 +79,26 @@ class PlayPage {
     const score = `You have won ${wins}, tied ${ties} and lost ${losses}.`;
     setText(byId("setting"), `${game.title} · ${game.rules}`);
     setText(byId("score"), wins + ties + losses > 0 ? score : "");
-    setText(byId("match"), state.match_result ?? "");
+    setText(byId("match"), state.match_result ? `${state.match_result}.` : "");
     byId("board").classList.toggle("locked", !isRunning && game === current);
     this.#players.show(game, this.#receivedAt, isInPlay, isMyTurn ? state.turn?.ms_left : null);
     this.#drawBoard(game, isMyTurn);
     this.#drawChat(game);
+    this.#keepFocus(isMyTurn);
+  }
+
+  /**
+   * Puts the keyboard where the next thing is to be done, unless it is in use elsewhere.
+   * @param {boolean} isMyTurn
+   */
+  #keepFocus(isMyTurn) {
+    const [next, active] = [byId("next"), document.activeElement];
+    const isIdle = active === document.body || (active === next && next.hidden);
+    const cell = byId("board").querySelector("[tabindex]");
+    if (!next.hidden && !active?.closest("aside, header")) next.focus({ preventScroll: true });
+    if (isMyTurn && isIdle && (cell instanceof SVGElement || cell instanceof HTMLElement)) {
+      cell.focus({ preventScroll: true });
+    }
   }
 
   /**
@@ -97,16 +118,19 @@ class PlayPage {
   #notice(game) {
     if (this.#isSilent) return "The referee does not answer. It may have been stopped.";
     if (!this.#state) return "";
-    const { game: current, turn, problem, closed } = this.#state;
+    const { game: current, turn, problem, overtaken, closed } = this.#state;
     const sentences = [];
     if (problem) sentences.push(`${problem}.`);
     else if (game?.outcome !== game?.result) sentences.push(game?.outcome);
+    if (overtaken && game !== current) sentences.push(overtaken);
     if (closed) {
       sentences.push("The referee has finished. You can close this page.");
     } else if (game && game === current) {
       const other = opponentIn(game);
       if (!game.ready[other]) sentences.push(`${game.names[other]} has not opened this game yet.`);
       if (turn?.rejected) sentences.push(turn.rejected);
+      if (turn && this.#mishap) sentences.push(this.#mishap);
+      if (turn && game.overlay.forbidden) sentences.push("A red cross marks a forbidden move.");
     } else if (game && !current) {
       sentences.push("Waiting for the next game.");
     }
@@ -119,7 +143,7 @@ class PlayPage {
    */
   #drawBoard({ size, moves, line, legal, overlay }, playable) {
     if (!this.#board) {
-      this.#board = new Board(size, (cell) => this.#play(cell));
+      this.#board = new Board(size, (cell) => void this.#play(cell));
       fill(byId("board"), this.#board.element);
     }
     const scene = { ...sceneAfter(size, moves), line, overlay, legal: playable ? legal : [] };
@@ -132,9 +156,13 @@ class PlayPage {
   }
 
   /** @param {GameState} game */
-  #drawChat({ chat }) {
+  #drawChat({ chat, seat }) {
     const lines = byId("lines");
     byId("chat").hidden = chat === null;
+    if (this.#drawnChat === JSON.stringify(chat)) return;
+    this.#drawnChat = JSON.stringify(chat);
+    const latest = chat?.filter((line) => line.seat !== seat).at(-1);
+    setText(byId("said"), latest ? `“${latest.text}”` : "");
     fill(lines, ...chatItems(chat ?? []));
     lines.scrollTop = lines.scrollHeight;
   }
@@ -148,9 +176,12 @@ class PlayPage {
    * The move names its game and ply, so a second click or a stale tab cannot play the next one.
    * @param {number} cell
    */
-  #play(cell) {
+  async #play(cell) {
     const game = this.#state?.game;
-    if (game) void tellReferee("move", { game: game.number, ply: game.moves.length, cell });
+    if (!game) return;
+    const receipt = await tellReferee("move", { game: game.number, ply: game.moves.length, cell });
+    this.#mishap = receipt === undefined ? "Your move did not arrive. Play it again." : "";
+    this.#draw();
   }
 
   async #say() {

@@ -32,7 +32,7 @@ export class Players {
    * @param {number | null} [msForMove] What the person has for a move that is due.
    */
   show({ names, seat, moves, clocks }, readAt, isInPlay, msForMove) {
-    const labels = playerLabels({ ...names, [seat]: `${names[seat]} (you)` });
+    const labels = playerLabels({ ...names, [seat]: `You (${names[seat]})` });
     const rows = labels.map((label, index) => {
       const isToMove = isInPlay && moves.length % 2 === index;
       const classes = isToMove ? "player to-move" : "player";

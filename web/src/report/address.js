@@ -3,6 +3,7 @@
 /**
  * @typedef {object} View
  * @property {string} [game]
+ * @property {string} [id] Finds the same game again, once an extension has changed the numbers.
  * @property {string} [move] How many moves are on the board, if not all of them.
  * @property {string} [bot]
  * @property {string} [opponent]
@@ -35,7 +36,8 @@ export class Address {
       const linked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
       // A link to a section says nothing about games, so the view stays.
       this.#view = isFromLink ? linked : (history.state ?? this.#view);
-      history.replaceState(this.#view, "");
+      const isGamesLink = location.hash === "#games" && this.#view.game;
+      history.replaceState(this.#view, "", isGamesLink ? addressOf(this.#view) : undefined);
       show(this.#view, isFromLink);
     };
     addEventListener("popstate", read);

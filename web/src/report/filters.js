@@ -10,14 +10,17 @@ const SEATS = ["x", "o"];
 const other = (/** @type {Seat} */ seat) => (seat === "x" ? "o" : "x");
 
 /**
- * The keys that the standings also have count the same games there.
+ * The keys that the standings also have count the same games there, but a forfeit is a loss too.
  * @type {Record<string, {label: string, holds: (game: Game, seat: Seat) => unknown}>}
  */
 const BOT_RESULTS = {
   wins: { label: "Won", holds: (game, seat) => game.winner === seat },
   ties: { label: "Tied", holds: (game) => !game.winner && !game.forfeited },
-  losses: { label: "Lost", holds: (game, seat) => game.winner === other(seat) && !game.forfeited },
   forfeits: { label: "Forfeited", holds: (game, seat) => game.forfeited?.includes(seat) },
+  losses: {
+    label: "Lost",
+    holds: (game, seat) => game.winner === other(seat) || game.forfeited?.includes(seat),
+  },
   "opponent-forfeits": {
     label: "Opponent forfeited",
     holds: (game, seat) => game.forfeited?.includes(other(seat)),
@@ -43,6 +46,7 @@ export class Filters {
     this.#results = results;
     const players = games.flatMap(({ names }) => [names.x, names.o]);
     const names = results.size > 0 ? [...new Set([...results.keys(), ...players])] : [];
+    names.sort(new Intl.Collator("en", { numeric: true }).compare);
     const options = () => names.map((name) => new Option(name, name));
     fill(this.#bot, new Option("Any bot", ""), ...options());
     fill(this.#opponent, new Option("Any opponent", ""), ...options());
@@ -82,7 +86,9 @@ export class Filters {
   /** How many games of the whole run match, if the standings say. */
   totalInStandings() {
     const { bot, opponent, result } = this.view;
-    return opponent ? undefined : this.#results.get(bot)?.[result || "games"];
+    const row = opponent ? undefined : this.#results.get(bot);
+    if (row && result === "losses") return (row.losses ?? 0) + (row.forfeits ?? 0);
+    return row?.[result || "games"];
   }
 }
 

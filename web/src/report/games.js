@@ -59,7 +59,11 @@ export class Games {
   start() {
     this.#address.follow((view, isFromLink) => {
       this.#show(view);
-      if (isFromLink) this.#reveal();
+      if (!isFromLink) return;
+      this.#reveal();
+      // On a phone the board is below the filters.
+      if (view.game)
+        this.#replay.element.querySelector(".board")?.scrollIntoView({ block: "nearest" });
     });
   }
 
@@ -89,8 +93,20 @@ export class Games {
 
   /** @returns {View} */
   #view() {
-    const move = this.#byNumber.has(this.#number) ? this.#replay.earlierPly : undefined;
-    return { game: this.#number, move: move?.toString(), ...this.#filters.view };
+    const game = this.#byNumber.get(this.#number);
+    const move = game && this.#replay.earlierPly?.toString();
+    const id = game && this.#played !== undefined ? idOf(game) : undefined;
+    return { game: this.#number, move, ...this.#filters.view, id };
+  }
+
+  /**
+   * The number that the linked game has now, or none if it is gone.
+   * @param {View} view
+   */
+  #numberOf({ game = "", id }) {
+    const numbered = this.#byNumber.get(game);
+    if (!id || (numbered && idOf(numbered) === id)) return game;
+    return this.#games.find((it) => idOf(it) === id)?.number.toString();
   }
 
   /** @param {View} view */
@@ -104,12 +120,14 @@ export class Games {
     this.#filters.set(view);
     const matches = this.#filters.matching(this.#games);
     this.#fillList(matches);
-    this.#number = view.game || (matches[0]?.number.toString() ?? "");
+    const linked = this.#numberOf(view);
+    this.#number = linked === undefined ? "" : linked || (matches[0]?.number.toString() ?? "");
     const game = this.#byNumber.get(this.#number);
     this.#list.value = String(game?.number);
     this.#replay.element.hidden = !game;
-    this.#absence.hidden = game !== undefined || this.#number === "";
-    fill(this.#absence, !this.#absence.hidden && `Game ${this.#number} is not on this page.`);
+    this.#absence.hidden = game !== undefined || !view.game;
+    const absent = linked === undefined ? "The game of this link" : `Game ${this.#number}`;
+    fill(this.#absence, !this.#absence.hidden && `${absent} is not on this page.`);
     const ply = /^\d+$/.test(view.move ?? "") ? Number(view.move) : Infinity;
     if (game) this.#replay.show(game, Number(this.#number), ply);
   }
@@ -163,4 +181,18 @@ export class Games {
     event.preventDefault();
     this.#replay.step(plies);
   }
+}
+
+/**
+ * A digest (FNV-1a) of who played what. Equal games share it, as they share a replay.
+ * @param {Game} game
+ */
+function idOf({ names, moves, forfeited }) {
+  let digest = 0x811c9dc5;
+  for (const byte of new TextEncoder().encode(
+    JSON.stringify([names.x, names.o, moves, forfeited]),
+  )) {
+    digest = Math.imul(digest ^ byte, 0x01000193);
+  }
+  return (digest >>> 0).toString(36);
 }

@@ -2,6 +2,7 @@
 import { Layers } from "referee/board/layers.js";
 import { drawBracket } from "referee/bracket.js";
 import { byId, html } from "referee/dom.js";
+import { addressOf } from "referee/report/address.js";
 import { ratingsChart, timesChart } from "referee/report/charts.js";
 import { drawCrossTable } from "referee/report/cross-table.js";
 import { faultList } from "referee/report/faults.js";
@@ -42,8 +43,20 @@ function drawReport(report) {
     layers.show(JSON.parse(slot.getAttribute("data-scene") ?? ""));
     slot.append(html("figure", {}, layers.element));
   }
+  if (viewer && results) linkNames(new Set(results.map(([name]) => name)));
   fitTables();
   viewer?.start();
+}
+
+/**
+ * Each name in the standings leads to that bot's games.
+ * @param {Set<string>} bots
+ */
+function linkNames(bots) {
+  for (const cell of document.querySelectorAll("#standings td.name")) {
+    const bot = cell.textContent ?? "";
+    if (bots.has(bot)) cell.replaceChildren(html("a", { href: addressOf({ bot }) }, bot));
+  }
 }
 
 drawReport(JSON.parse(byId("data").textContent ?? ""));
