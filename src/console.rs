@@ -4,6 +4,7 @@ use crate::text::printable;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::cell::Cell;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,21 @@ fn shown_bar() -> MutexGuard<'static, Option<ProgressBar>> {
     BAR.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Leaves out progress and notes from now on.
+pub fn be_quiet() {
+    IS_QUIET.store(true, Ordering::Relaxed);
+}
+
 pub fn note(message: &str) {
+    if !IS_QUIET.load(Ordering::Relaxed) {
+        invite(message);
+    }
+}
+
+/// Says where to connect. Even a quiet run is of no use without that.
+pub fn invite(message: &str) {
     line(&printable(message));
 }
 
@@ -55,7 +70,10 @@ impl Progress {
             }
             None => format!("{{human_pos}} {noun}  {{wide_msg}}"),
         };
-        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr());
+        let is_quiet = IS_QUIET.load(Ordering::Relaxed);
+        let target =
+            if is_quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let bar = ProgressBar::with_draw_target(total, target);
         let bar = bar.with_position(done);
         if let Ok(style) = ProgressStyle::with_template(&template) {
             bar.set_style(style);

@@ -74,6 +74,10 @@ impl Heard {
 }
 
 impl Player {
+    pub fn is_model(&self) -> bool {
+        self.supervisor.policy.host == crate::supervise::Host::Provider
+    }
+
     /// Keeps the sandbox from pausing it.
     pub fn wake(&self) -> Option<Awake> {
         self.sandbox.as_ref().map(sandbox::wake)

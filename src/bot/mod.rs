@@ -200,6 +200,11 @@ pub trait Bot {
     /// Tells it of a game that it played before the run was resumed.
     fn recall(&self, _game: &GameRecord, _seat: Mark) {}
 
+    /// What a language model has used so far.
+    fn tokens(&self) -> Option<crate::record::Tokens> {
+        None
+    }
+
     /// Tells a person what the run came to.
     fn announce(&self, _headline: &str) {}
 

@@ -5,7 +5,7 @@ use super::check::CheckArgs;
 use super::grade::GradeArgs;
 use super::learn::LearnArgs;
 use super::lobby::LobbyArgs;
-use super::play_options::{MatchArgs, TournamentArgs};
+use super::play_options::{MatchArgs, PairArgs, TournamentArgs};
 use super::report::ReportArgs;
 use super::serve::ServeArgs;
 use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
@@ -28,7 +28,7 @@ A bot is [NAME=]ADDRESS, or the name of a roster entry:
 
 const EXAMPLES: &str = "\
 Examples:
-  referee --x builtin:greedy --o builtin:random --games 100
+  referee match builtin:greedy builtin:random --games 100
   referee --x localhost:8001 --o \"exec:python3 bot.py\" --games 100 --swap
   referee check localhost:8001
   referee audit localhost:8001 --max-losses 0
@@ -55,6 +55,9 @@ const COMMON: [&str; 11] = [
     "record",
 ];
 
+/// The options that `-h` shows.
+const BRIEF: [&str; 8] = ["x", "o", "games", "roster", "html", "gradebook", "feedback", "on"];
+
 /// Makes tic-tac-toe bots play each other, checks every move, and scores the results
 #[derive(Debug, Parser)]
 #[command(
@@ -66,7 +69,8 @@ const COMMON: [&str; 11] = [
     arg_required_else_help = true,
     max_term_width = 100,
     disable_help_flag = true,
-    arg = Arg::new("help").short('h').long("help").help("Print help").action(ArgAction::HelpShort).global(true),
+    arg = Arg::new("help").short('h').long("help").help("Print help: -h the common options, --help all").action(ArgAction::HelpShort).global(true),
+    arg = Arg::new("quiet").long("quiet").help("Print no progress and no notes").action(ArgAction::SetTrue).global(true).help_heading("Output"),
     mut_args = put_first_if_common,
     mut_subcommands = |command| command.mut_args(put_first_if_common)
 )]
@@ -79,6 +83,11 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Play two bots against each other, taking turns to start
+    #[command(after_help = "Examples:
+  referee match bot.py builtin:perfect --games 100
+  referee match new=localhost:8001 old=localhost:8002 --openings all:2 --sprt 0,20")]
+    Match(Box<PairArgs>),
     /// Play a round robin, a gauntlet or a knockout
     #[command(after_help = "Examples:
   referee tournament builtin:random builtin:greedy localhost:8001 --games 50
@@ -126,6 +135,27 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+}
+
+/// The same command with one screen of help, for `-h`: examples first, and only common options.
+pub fn with_brief_help(command: clap::Command) -> clap::Command {
+    let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let examples =
+        examples.split("\n\n").find(|part| part.starts_with("Examples")).unwrap_or_default();
+    let is_common = |arg: &Arg| {
+        arg.is_positional()
+            || arg.is_required_set()
+            || arg.get_long().is_some_and(|it| BRIEF.contains(&it))
+    };
+    command
+        .before_help(Vec::from_iter(examples.lines().take(4)).join("\n"))
+        .after_help("--help lists every option, and the ways to write a bot.")
+        .disable_help_subcommand(true)
+        .mut_args(|arg| if is_common(&arg) { arg } else { arg.hide(true) })
+        .mut_subcommands(|it| {
+            let is_rare = ["completions", "man"].contains(&it.get_name());
+            with_brief_help(it).hide(is_rare)
+        })
 }
 
 /// Options without a heading come before all others.

@@ -81,7 +81,7 @@ pub async fn audit(args: AuditArgs, roster: Roster) -> Result<Verdict> {
     let save = args.save.as_deref().map(|path| OutputFile::open(path, &[])).transpose()?;
     let files = args.output.files.open(&args.save)?;
 
-    plan.announce_requests(player);
+    plan.announce_requests(player, "--max-positions, --samples");
     let mut audit = plan.audit(player);
     let mut outcome = interruptible(async {
         lineup.prepare_all(plan.rules).await?;

@@ -16,7 +16,7 @@ use crate::run::audit::Exam;
 use crate::run::class::Grader;
 use crate::run::{Lineup, interruptible};
 use crate::score::Gates;
-use crate::score::grades::{Basis, BotGrade, Feedback, Grades, Status};
+use crate::score::grades::{Basis, BotGrade, Feedback, Grades, Status, interval};
 use crate::score::summary::{Unplayed, Verdict};
 use crate::spec::Roster;
 use crate::strategy::solver;
@@ -26,6 +26,8 @@ use futures_util::{StreamExt, stream};
 use std::io::Write;
 use std::path::PathBuf;
 
+/// Each position costs money. This many give a score to within 7 points.
+const SAMPLE_FOR_MODELS: usize = 200;
 const GRADESCOPE_POINTS: f64 = 100.0;
 /// Bots that are slow to start may wait while others work, up to this many for each that works.
 const WAITING_PER_PLACE: usize = 8;
@@ -51,7 +53,7 @@ pub struct GradeArgs {
     /// Grade every position, or only those that the bot's own games reach
     #[arg(long, value_enum, value_name = "WHAT", default_value = "positions", ignore_case = true)]
     by: Basis,
-    /// Grade a sample of this many positions, drawn from the seed
+    /// Grade a sample of this many positions, drawn from the seed [default: all; 200 with a model]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=5_000))]
     positions: Option<u16>,
     /// Write each student a page that says what to fix, as DIR/NAME.html
@@ -103,8 +105,10 @@ pub async fn grade(args: GradeArgs, roster: Roster) -> Result<Verdict> {
     field.settle(&args.board, &conditions).await?;
     let lineup =
         Lineup::new(std::mem::take(&mut field.specs), &conditions)?.with_offered_seats().await?;
-    let exam =
-        Exam::new(args.rules(&lineup)?, args.bots.seed(), args.by, args.positions.map(usize::from));
+    let has_model = args.by == Basis::Positions && lineup.players.iter().any(|it| it.is_model());
+    let sample = args.positions.map(usize::from).or(has_model.then_some(SAMPLE_FOR_MODELS));
+    let exam = Exam::new(args.rules(&lineup)?, args.bots.seed(), args.by, sample);
+    lineup.players.iter().for_each(|player| exam.announce_requests(player));
     let gates = args.gates.gates(exam.rules, &names(&lineup))?;
     if !gates.is_empty() {
         lineup.require_saved_formats();
@@ -179,7 +183,14 @@ impl Results<'_> {
             (Grader::new(lineup, exam, at_once), Progress::new("bots", 0, Some(bots as u64)));
         let mut graded = stream::iter(0..bots)
             .map(async |index| {
-                grader.grade(index, &gates_for(gates, &lineup.specs[index].name)).await
+                let gates = gates_for(gates, &lineup.specs[index].name);
+                let mut feedback = grader.grade(index, &gates).await?;
+                let grade = &mut feedback.grade;
+                grade.tokens = lineup.players[index].bot.tokens();
+                if exam.is_even_sample && grade.asked == positions {
+                    grade.interval = Some(interval(grade.marks));
+                }
+                Ok(feedback)
             })
             .buffer_unordered(at_once * WAITING_PER_PLACE);
         while let Some(feedback) = graded.next().await {

@@ -40,6 +40,9 @@ pub fn main() -> ExitCode {
         let Cli { command, play } = cli;
         match command {
             None => run::block_on(Box::pin(play::play_match(play, roster))),
+            Some(Command::Match(args)) => {
+                run::block_on(Box::pin(play::play_match((*args).into(), roster)))
+            }
             Some(Command::Tournament(args)) => {
                 run::block_on(Box::pin(play::play_tournament(*args, roster)))
             }

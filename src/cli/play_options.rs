@@ -30,6 +30,30 @@ pub struct MatchArgs {
     pub test: SprtArgs,
 }
 
+/// `referee match A B`
+#[derive(Debug, Args)]
+pub struct PairArgs {
+    /// The bot that starts the first game
+    #[arg(value_name = "A")]
+    first: String,
+    /// Its opponent
+    #[arg(value_name = "B")]
+    second: String,
+    /// How many games to play [default: two for each opening; up to 100000 with --sprt]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
+    games: Option<u64>,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    test: SprtArgs,
+}
+
+impl From<PairArgs> for MatchArgs {
+    fn from(PairArgs { first, second, games, run, test }: PairArgs) -> MatchArgs {
+        MatchArgs { x: Some(first), o: Some(second), games, swap: true, run, test }
+    }
+}
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Sequential test")]
 pub struct SprtArgs {

@@ -1,6 +1,6 @@
 //! Parses the command line, with a roster's top-level keys standing in for flags that are not given.
 
-use super::args::Cli;
+use super::args::{Cli, with_brief_help};
 use super::inputs;
 use crate::console;
 use crate::error::{Error, Result};
@@ -28,8 +28,20 @@ enum OptionError {
     Conflict(String, String),
 }
 
+/// Each option with those of which it needs one. A roster may give that, so clap cannot check it.
+const NEEDS: [(&str, &[&str]); 5] = [
+    ("alpha", &["sprt"]),
+    ("beta", &["sprt"]),
+    ("sprt_model", &["sprt"]),
+    ("shuffle", &["openings"]),
+    ("notation", &["openings", "opening"]),
+];
+
 pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
     let mut command = Cli::command();
+    if words.iter().any(|word| word == "-h") {
+        command = with_brief_help(command);
+    }
     put_command_first(&mut words, &mut command);
     let mut matches = command.try_get_matches_from_mut(&words).unwrap_or_else(|error| exit(error));
     let (active, given) = match matches.subcommand() {
@@ -43,6 +55,8 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
         roster.yield_to(setting(arg));
     }
 
+    let typed: Vec<_> = NEEDS.iter().filter(|(id, _)| has(given, id)).collect();
+
     let mut flags = Vec::new();
     for option in &roster.options {
         let refuse = |problem: OptionError| {
@@ -55,8 +69,24 @@ pub fn parse(mut words: Vec<OsString>) -> Result<(Cli, Roster)> {
         words.splice(after_command..after_command, flags);
         matches = Cli::command().try_get_matches_from(&words).unwrap_or_else(|error| exit(error));
     }
+    let all = matches.subcommand().map_or(&matches, |(_, all)| all);
+    if let Some((id, needed)) =
+        typed.iter().find(|(_, needed)| !needed.iter().any(|it| has(all, it)))
+    {
+        let (option, needed) = (id.replace('_', "-"), needed[0]);
+        return Err(Error::Usage(format!(
+            "--{option} has no effect without --{needed}; add that, or leave it out"
+        )));
+    }
+    if all.get_flag("quiet") {
+        console::be_quiet();
+    }
     inputs::protect(&matches, &roster)?;
     Ok((Cli::from_arg_matches(&matches).unwrap_or_else(|error| exit(error)), roster))
+}
+
+fn has(matches: &ArgMatches, id: &str) -> bool {
+    matches.ids().any(|it| it == id) && matches.value_source(id) == Some(ValueSource::CommandLine)
 }
 
 /// Lets `referee --roster FILE check BOT` mean `referee check --roster FILE BOT`.

@@ -65,7 +65,7 @@ impl LivePage {
             Error::Run(format!("--watch {problem}, or if that is a bot, put it before --watch"))
         })?;
         let url = format!("http://{address}/");
-        console::note(&format!("To watch, open {url}"));
+        console::invite(&format!("To watch, open {url}"));
         if address.ip().is_unspecified() {
             console::note(&format!("Use this machine's name or address in place of {host}"));
         }

@@ -172,6 +172,13 @@ pub(super) fn note(grade: &BotGrade) -> String {
         grade.whole_games.then(|| "whole games only".into()),
         (grade.asked < grade.marks.positions)
             .then(|| format!("stopped after {}", count(grade.asked, "position"))),
+        grade.interval.map(|ends| {
+            let [low, high] = ends.map(|end| 100.0 * end);
+            format!("95% interval {low:.0}% to {high:.0}%")
+        }),
+        grade
+            .tokens
+            .map(|it| format!("{} prompt and {} completion tokens", it.prompt, it.completion)),
     ];
     grade
         .problem

@@ -5,7 +5,7 @@ use super::audit::{AuditSummary, Certainty, Grade};
 use super::skills::{Marked, Marks, Skill};
 use super::summary::{GateVerdict, Unplayed, Verdict};
 use crate::game::Rules;
-use crate::record::{FaultKind, Seats};
+use crate::record::{FaultKind, Seats, Tokens};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -73,6 +73,12 @@ pub struct BotGrade {
     /// never played, or if no way was found but not every game was covered.
     pub beatable: Option<bool>,
     pub commonest_fault: Option<FaultKind>,
+    /// From a sample: where its score in all positions lies, with 95% confidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval: Option<[f64; 2]>,
+    /// What a language model used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Tokens>,
 }
 
 impl BotGrade {
@@ -92,6 +98,8 @@ impl BotGrade {
             whole_games: false,
             beatable: None,
             commonest_fault: None,
+            interval: None,
+            tokens: None,
         }
     }
 
@@ -144,6 +152,14 @@ impl BotGrade {
     }
 }
 
+/// Wilson's interval, which also holds for a score near 0 or 1.
+pub fn interval(marks: Marks) -> [f64; 2] {
+    const Z: f64 = 1.959_964;
+    let (right, all) = (marks.right as f64, marks.positions as f64);
+    let spread = Z * (right * (all - right) / all + Z * Z / 4.0).sqrt();
+    [-spread, spread].map(|offset| ((right + Z * Z / 2.0 + offset) / (all + Z * Z)).clamp(0.0, 1.0))
+}
+
 /// All that is known about one bot's grade, for its author.
 pub struct Feedback {
     pub grade: BotGrade,
@@ -163,6 +179,20 @@ impl Feedback {
             audit: None,
             gates: Vec::new(),
             is_program: false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From Newcombe, "Two-sided confidence intervals for the single proportion" (1998), table II.
+    #[test]
+    fn the_interval_is_the_published_one() {
+        for (right, positions, expected) in [(81, 263, [0.2553, 0.3662]), (0, 20, [0.0, 0.1611])] {
+            let found = interval(Marks { right, positions });
+            assert_eq!(found.map(|end| (end * 1e4).round() / 1e4), expected);
         }
     }
 }

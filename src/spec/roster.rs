@@ -204,6 +204,9 @@ impl Roster {
             // An entry may play itself, and then each side's name gets a number.
             return Ok(BotSpec { is_named: false, ..entry.clone() });
         }
+        if !Address::is_intended(text) && Path::new(text).is_file() {
+            return self.unnamed(&address_of_file(text)?);
+        }
         if !self.bots.is_empty() && !text.contains([':', '/']) && !Address::is_intended(text) {
             let names: Vec<&str> = self.bots.iter().map(|bot| bot.name.as_str()).collect();
             let advice = suggestion(text, &names);
@@ -233,5 +236,20 @@ impl Roster {
         let exact = self.bots.iter().find(|bot| bot.name == name.trim());
         let lower = name.trim().to_lowercase();
         exact.or_else(|| self.bots.iter().find(|bot| bot.name.to_lowercase() == lower))
+    }
+}
+
+/// A script is taken for a function. Of a program, the referee cannot know the protocol.
+fn address_of_file(file: &str) -> Result<String> {
+    match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
+        "py" => Ok(format!("python:{file}")),
+        "js" | "mjs" | "cjs" => Ok(format!("js:{file}")),
+        _ => {
+            let file = if file.contains('/') { file.into() } else { format!("./{file}") };
+            Err(Error::Usage(format!(
+                "{file} is a file; say how it talks: exec:{file}, codingame+exec:{file}, \
+                 gomocup+exec:{file} or console+exec:{file}"
+            )))
+        }
     }
 }

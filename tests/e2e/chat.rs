@@ -148,3 +148,16 @@ fn an_audit_of_a_model_says_first_how_many_requests_it_takes() {
     audit.run().says(&["up to 21 requests"]);
     assert_eq!(requests.lock().unwrap().len(), 21);
 }
+
+#[test]
+fn a_model_is_graded_on_a_sample_with_an_interval_and_its_tokens() {
+    let (server, requests) = model(&["Final Answer: 1,1"; 200]);
+    let grade = referee(&format!("grade 'chat+{}#org/small' --seed 1 --format json", server.url()));
+    let graded = grade.run().expect(0).says(&["up to 200 requests"]).json();
+    let grade = &graded["grades"][0];
+    assert_eq!(requests.lock().unwrap().len(), 200);
+    assert_eq!(grade["tokens"], json!({"prompt": 20_000, "completion": 1400}));
+    let [low, score, high] =
+        [&grade["interval"][0], &grade["score"], &grade["interval"][1]].map(Value::as_f64);
+    assert!(low < score && score < high && low.is_some(), "{grade}");
+}

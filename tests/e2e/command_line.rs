@@ -212,3 +212,50 @@ fn help_shows_the_common_options_on_its_first_screen_and_the_rest_below() {
         }
     }
 }
+
+#[test]
+fn short_help_is_one_screen_that_starts_with_examples() {
+    for command in ["", "match", "tournament", "audit", "grade", "report"] {
+        let help = referee(&format!("{command} -h")).run().expect(0).stdout;
+        assert!(help.starts_with("Examples:") && help.lines().count() <= 30, "{help}");
+    }
+}
+
+#[test]
+fn match_alternates_the_seats() {
+    let summary = referee("match a=builtin:first b=builtin:first --games 4").json();
+    // With both on the lowest free cell, X wins.
+    assert_eq!([results(&summary, "a"), results(&summary, "b")], [[2, 0, 2, 0]; 2]);
+}
+
+#[test]
+fn quiet_leaves_out_notes_and_keeps_errors() {
+    let folder = Folder::new();
+    let record = folder.path("r");
+    referee("match builtin:first builtin:first --record").arg(&record).json();
+    let report = |options: &str| referee(&format!("report {record} {record} {options}")).run();
+    report("").expect(0).says(&["more than once"]);
+    assert_eq!(report("--quiet").expect(0).stderr, "");
+    report("--quiet --game 9").expect(2).says(&["no game 9"]);
+}
+
+#[test]
+fn an_option_without_effect_is_refused_unless_a_roster_gives_it_one() {
+    let run = || referee("match builtin:perfect builtin:first --games 2 --alpha 0.1");
+    run().expect_refusal(&["--alpha has no effect without --sprt"]);
+    let folder = Folder::new();
+    let roster = folder.write("r.toml", "sprt = '0,5'\n[[bot]]\naddress = 'builtin:random'");
+    run().arg("--roster").arg(&roster).run().expect(4).says(&["alpha 0.1"]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_script_is_a_bot_and_a_program_is_told_its_addresses() {
+    let folder = Folder::new();
+    let script = folder.write("bot.py", "def choose(board, legal): return legal[0]");
+    let summary = referee(&format!("match {script} builtin:first")).json();
+    assert_eq!(results(&summary, "bot"), [1, 0, 1, 0]);
+    let engine = folder.write("engine", "");
+    referee(&format!("match {engine} builtin:first"))
+        .expect_refusal(&[&format!("gomocup+exec:{engine}")]);
+}

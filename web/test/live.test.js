@@ -227,7 +227,12 @@ test("a phone follows a knockout to its final", async (t) => {
 
 test("a phone sees the standings first, why a bot forfeits, the clocks, and one bot", async (t) => {
   const [held, broken] = [await heldBot(t), await serveBot(t, () => "nonsense")];
-  const bots = [`mute=board+${broken}`, ...["a", "b", "c"].map((it) => `${it}=${held.address}`)];
+  const bots = [
+    `mute=board+${broken}`,
+    "c=builtin:first",
+    `a=${held.address}`,
+    `b=${held.address}`,
+  ];
   const args = ["tournament", ...bots, "--concurrency", "12", "--clock", "100+1"];
   const { page } = await watch(t, args, { viewport: { width: 390, height: 720 } });
   await page.locator('#table [data-fault="sent no move"]', { hasText: "mute" }).waitFor();

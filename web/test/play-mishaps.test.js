@@ -42,6 +42,8 @@ test("a move that does not arrive says so, and can be played again", async (t) =
   await page.route("**/move", (route) => route.abort(), { times: 1 });
   await page.locator('.playable[data-cell="4"]').click();
   await page.getByText("Your move did not arrive.").waitFor();
+  // Any sooner, it would be taken for a double click.
+  await page.waitForTimeout(600);
   await play(page, 4);
 });
 

@@ -49,7 +49,7 @@ impl Bot for Browser {
             tcp::listen(host, port.unwrap_or(0)).await.map_err(Failure::Referee)?;
         let site = Site::new(address, self.room.clone())
             .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;
-        console::note(&format!("To play as {}, open {}", self.name, site.url()));
+        console::invite(&format!("To play as {}, open {}", self.name, site.url()));
         if address.ip().is_unspecified() {
             console::note(&format!("Use this machine's name or address in place of {host}"));
         }

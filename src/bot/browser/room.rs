@@ -9,13 +9,14 @@ use crate::report::html::{Dimensions, Overlay};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::sync::{oneshot, watch};
 
-/// How much later than the first tab another may ask for the final state.
-const OTHER_TABS: Duration = Duration::from_millis(500);
+/// A tab that has not asked for news for this long has been closed.
+const TAB_IS_GONE: Duration = Duration::from_secs(4);
 
 /// A move from the page, with the moment of the game that it was meant for.
 #[derive(Debug, Deserialize)]
@@ -57,8 +58,8 @@ pub struct Room {
     state: RefCell<State>,
     /// Counts changes from 1; a page that has seen nothing says 0.
     version: watch::Sender<u64>,
-    /// The latest version that any page has said it has, if one was ever opened.
-    seen: watch::Sender<Option<u64>>,
+    /// The version that each open tab has said it has, and when it said so.
+    seen: watch::Sender<HashMap<u64, (u64, Instant)>>,
 }
 
 impl Default for Room {
@@ -66,7 +67,7 @@ impl Default for Room {
         Room {
             state: RefCell::default(),
             version: watch::Sender::new(1),
-            seen: watch::Sender::new(None),
+            seen: watch::Sender::default(),
         }
     }
 }
@@ -126,10 +127,8 @@ impl Room {
     pub async fn close(&self) {
         self.change(|state| (state.is_closed, state.question) = (true, None));
         let last = *self.version.borrow();
-        let _ = self.seen.subscribe().wait_for(|seen| seen.is_none_or(|seen| seen >= last)).await;
-        if self.seen.borrow().is_some() {
-            tokio::time::sleep(OTHER_TABS).await;
-        }
+        let is_done = |&(seen, at): &(u64, Instant)| seen >= last || at.elapsed() > TAB_IS_GONE;
+        let _ = self.seen.subscribe().wait_for(|tabs| tabs.values().all(is_done)).await;
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
@@ -141,8 +140,11 @@ impl Room {
 /// The page's side.
 impl Room {
     /// Waits until there is something that a page with version `seen` does not have.
-    pub async fn news(&self, seen: u64) {
-        self.seen.send_modify(|latest| *latest = (*latest).max(Some(seen)));
+    pub async fn news(&self, tab: u64, seen: u64) {
+        self.seen.send_modify(|tabs| {
+            tabs.retain(|_, (_, at)| at.elapsed() < TAB_IS_GONE);
+            tabs.insert(tab, (seen, Instant::now()));
+        });
         let is_news = |version: &u64| *version != seen || self.state.borrow().is_closed;
         let _ = self.version.subscribe().wait_for(is_news).await;
     }

@@ -89,8 +89,9 @@ impl Site {
         match (request.method().as_str(), action) {
             ("GET", "") => respond(StatusCode::OK, "text/html; charset=utf-8", play_page()),
             ("GET", "state") => {
-                let seen = query_value(request, "seen").and_then(|seen| seen.parse().ok());
-                let _ = tokio::time::timeout(MAX_POLL, self.room.news(seen.unwrap_or(0))).await;
+                let number = |key| query_value(request, key).and_then(|it| it.parse().ok());
+                let [tab, seen] = ["tab", "seen"].map(|key| number(key).unwrap_or(0));
+                let _ = tokio::time::timeout(MAX_POLL, self.room.news(tab, seen)).await;
                 respond(StatusCode::OK, "application/json", printable_json(self.room.snapshot()))
             }
             ("POST", "move") => {

@@ -73,7 +73,7 @@ impl Listener {
             tcp::listen(host, self.endpoint.port.unwrap_or(0)).await.map_err(Failure::Referee)?;
         let port = at.port();
         if self.launcher.is_none() {
-            console::note(&format!("Waiting for {} to dial {host}:{port}", self.name));
+            console::invite(&format!("Waiting for {} to dial {host}:{port}", self.name));
         }
         Ok((listener, port))
     }

@@ -57,6 +57,7 @@ impl WebBot {
             supervisor,
             discovery: options.discovery.clone(),
             budget: options.budget.clone(),
+            tokens: Cell::new(None),
             has_other_status: Cell::new(false),
             nonce: getrandom::u64().unwrap_or_default(),
         });
@@ -67,6 +68,10 @@ impl WebBot {
 
 #[async_trait(?Send)]
 impl Bot for WebBot {
+    fn tokens(&self) -> Option<crate::record::Tokens> {
+        self.server.tokens.get()
+    }
+
     fn abilities(&self) -> Abilities {
         let (dialect, format) = (&self.server.web.dialect, self.search.format());
         let has_id = dialect.new_game.as_ref().is_some_and(|call| !call.keep.is_empty())

@@ -67,6 +67,9 @@ impl Dialogue {
         let completion = chat::read(caller.send(request, turn.watch).await?)
             .ok_or_else(|| Failure::Referee("a checked completion could not be read".into()))?;
         *caller.usage.tokens.get_or_insert_default() += completion.tokens;
+        let mut in_all = caller.server.tokens.get().unwrap_or_default();
+        in_all += completion.tokens;
+        caller.server.tokens.set(Some(in_all));
         caller.server.budget.spend(cost(&completion, sent));
 
         let ending = if completion.is_cut_short { ", cut short" } else { "" };

@@ -19,6 +19,8 @@ pub struct Server {
     pub supervisor: Rc<Supervisor>,
     pub discovery: Rc<Discovery>,
     pub budget: Rc<Budget>,
+    /// What a model has used in all its games.
+    pub tokens: Cell<Option<crate::record::Tokens>>,
     /// It has answered with some other status than 404.
     pub has_other_status: Cell<bool>,
     /// Makes this bot's `{uuid}`s its own, so that a server never meets one twice.

@@ -26,6 +26,8 @@ pub struct Exam {
     /// All that the board has, or a sample.
     positions: Vec<Position>,
     is_sample: bool,
+    /// Each position of the board was as likely to be drawn as any other.
+    pub is_even_sample: bool,
 }
 
 impl Exam {
@@ -33,6 +35,7 @@ impl Exam {
     pub fn new(rules: Rules, seed: u64, by: Basis, wanted: Option<usize>) -> Exam {
         let mut positions = first_positions(rules);
         let is_sample = positions.len() > wanted.unwrap_or(MAX_POSITIONS);
+        let is_even_sample = is_sample && positions.len() <= MAX_POSITIONS;
         if positions.len() > MAX_POSITIONS {
             positions = sample(rules, seed, wanted.unwrap_or(MAX_POSITIONS / 2));
         } else if let (Some(wanted), true) = (wanted, is_sample) {
@@ -41,7 +44,7 @@ impl Exam {
                 (0..wanted).map(|_| positions.swap_remove(dice.below(positions.len()))).collect();
         }
         positions.sort_by_key(|position| position.moves().len());
-        Exam { rules, seed, by, key: AnswerKey::default(), positions, is_sample }
+        Exam { rules, seed, by, key: AnswerKey::default(), positions, is_sample, is_even_sample }
     }
 
     pub fn positions(&self) -> usize {
@@ -69,6 +72,12 @@ impl Exam {
             concurrency: 1,
             terms: Terms::default(),
         }
+    }
+
+    pub fn announce_requests(&self, player: &Player) {
+        let max_positions =
+            if self.by == Basis::Positions { self.positions() } else { MAX_POSITIONS };
+        Plan { max_positions, ..self.plan(player) }.announce_requests(player, "--positions");
     }
 
     /// The bot's questions, none of which has been put.

@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::game::Rules;
 use crate::score::audit::{Audit, History, Scope, Tree};
 use crate::score::grades::Basis;
-use crate::supervise::Host;
 use futures_util::{StreamExt, stream};
 use question::{Question, TRIES_PER_SAMPLE, Transcript, ends_in_silence};
 use std::ops::ControlFlow;
@@ -59,9 +58,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Each request to a model may cost money, so the user hears of them first.
-    pub fn announce_requests(&self, player: &Player) {
-        if player.supervisor.policy.host != Host::Provider {
+    /// Each request to a model may cost money, so the user hears of them first. `option` gives fewer.
+    pub fn announce_requests(&self, player: &Player, option: &str) {
+        if !player.is_model() {
             return;
         }
         let exam = Exam::new(self.rules, self.seed, Basis::Positions, None);
@@ -72,7 +71,7 @@ impl Plan {
         let more = if self.depth == Depth::Samples { "" } else { ", or more if its answers vary" };
         console::note(&format!(
             "This asks {} about up to {positions} positions, in up to {requests} requests{more}; \
-             --max-positions, --samples and --budget limit that",
+             {option} and --budget limit that",
             player.name
         ));
     }

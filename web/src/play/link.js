@@ -34,6 +34,8 @@
  * @property {boolean} closed The referee is about to exit.
  */
 
+/** The referee waits until every tab has the result. */
+const [TAB] = crypto.getRandomValues(new Uint32Array(1));
 const RETRY_MS = 1000;
 /** A referee that is running answers within 2 seconds, even with no news. */
 const MAX_SILENCE_MS = 4000;
@@ -82,7 +84,7 @@ export async function tellReferee(action, message) {
  */
 async function fetchState(seen) {
   try {
-    const response = await fetch(`state?seen=${seen}`, {
+    const response = await fetch(`state?seen=${seen}&tab=${TAB}`, {
       signal: AbortSignal.timeout(MAX_SILENCE_MS),
     });
     return response.ok ? await response.json() : undefined;
