@@ -24,15 +24,14 @@ test("the keyboard alone plays a match, and every tab gets its result", async (t
     for (const key of keys) await page.keyboard.press(key);
     await page.locator(".cell.x").nth(marks).waitFor();
   };
-  const takeBottomRow = async () => {
-    await press("ArrowDown", "ArrowDown", "ArrowLeft", "ArrowLeft", "Enter");
-    await press("ArrowRight", "Enter");
-    await press("ArrowRight", "Enter");
-  };
-  await takeBottomRow();
+  await press("ArrowDown", "ArrowDown", "Enter");
+  await press("ArrowRight", "Enter");
+  await press("ArrowRight", "Enter");
   await page.getByRole("button", { name: "Next game" }).and(page.locator(":focus")).waitFor();
   await page.keyboard.press("Enter");
-  await takeBottomRow();
+  await press("Enter");
+  await press("ArrowLeft", "Enter");
+  await press("ArrowLeft", "Enter");
   for (const tab of [page, other]) await tab.getByText("ada wins 2–0.").waitFor();
   assert.equal((await referee.exit).code, 0);
 });
