@@ -13,6 +13,9 @@ use std::cmp::Reverse;
 const CREATED: u16 = 201;
 const ID_KEYS: [&str; 6] = ["id", "_id", "uuid", "gameId", "game_id", "gameID"];
 
+/// Legal moves in a row, then how good the status is, then how short the request.
+type Rank = (usize, u8, Reverse<usize>);
+
 pub struct Asker<'a> {
     channel: &'a mut dyn Channel,
     pub probes: &'a Probes,
@@ -20,8 +23,8 @@ pub struct Asker<'a> {
     pub requests_left: usize,
     /// The latest response.
     pub heard: Heard,
-    /// The most legal moves in a row, the best status and the shortest request so far.
-    closest: Option<((usize, u8, Reverse<usize>), String, Heard)>,
+    /// The best so far, with its request and its response.
+    closest: Option<(Rank, String, Heard)>,
     /// Of the latest thing that a request seems to have created.
     created: Option<Value>,
     creates_things: bool,
