@@ -53,11 +53,13 @@ pub fn chat(input: &[u8]) {
     let (rules, body) = on_some_board(input);
     let completion = completions::read(body).unwrap_or_else(|| Completion {
         text: String::from_utf8_lossy(body).into(),
+        reasoning: String::new(),
+        model: String::new(),
         is_cut_short: false,
         tokens: Default::default(),
     });
     for prompt in [None, Some(Template::lenient("{board}"))] {
-        let model = Model { name: "m".into(), prompt, settings: Vec::new() };
+        let model = Model { name: "m".into(), prompt, system: None, settings: Vec::new() };
         let answer = model.answer(&completion, &early_position(rules));
         assert_fits(&answer, rules.size);
         if let Ok(Answer::Cell(cell @ 0..1000)) = answer {
