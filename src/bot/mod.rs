@@ -201,7 +201,7 @@ pub trait Bot {
     fn recall(&self, _game: &GameRecord, _seat: Mark) {}
 
     /// What a language model has used so far.
-    fn tokens(&self) -> Option<crate::record::Tokens> {
+    fn tokens(&self) -> Option<Tokens> {
         None
     }
 

@@ -56,7 +56,7 @@ const COMMON: [&str; 11] = [
 ];
 
 /// The options that `-h` shows.
-const BRIEF: [&str; 8] = ["x", "o", "games", "roster", "html", "gradebook", "feedback", "on"];
+const BRIEF: [&str; 7] = ["x", "o", "games", "roster", "gradebook", "feedback", "on"];
 
 /// Makes tic-tac-toe bots play each other, checks every move, and scores the results
 #[derive(Debug, Parser)]

@@ -189,7 +189,7 @@ fn check_openings(header: &Header, lineup: &Lineup) -> Result<()> {
     let unable = lineup.players.iter().position(|player| !player.abilities.from_position);
     match unable {
         Some(index) if header.openings.is_some() => Err(Error::Usage(
-            lineup.describe(index, "cannot start from a position; leave out --openings"),
+            lineup.describe(index, "cannot start from a position; leave out --openings or --opening. `report --input` repeats a game to it"),
         )),
         _ => Ok(()),
     }

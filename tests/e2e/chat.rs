@@ -137,7 +137,8 @@ fn a_budget_stops_between_games_and_the_run_resumes() {
     // Each game takes one reply of 107 tokens.
     run("--budget 200").run().expect(3).says(&["214 tokens", "--budget", "--resume"]);
     assert_eq!((requests.lock().unwrap().len(), folder.games("r").len()), (2, 2));
-    assert_eq!(run("--budget 400 --resume").json()["games"], 5);
+    run("--budget 200 --resume").run().expect(3).says(&["214 tokens"]);
+    assert_eq!(run("--budget 500 --resume").json()["games"], 5);
     assert_eq!(requests.lock().unwrap().len(), 5);
 }
 

@@ -221,7 +221,8 @@ fn a_drawn_format_is_played_exactly_or_refused() {
     let players = [
         (Player::Perfect, 0..12, 11),
         (Player::OnlyWins, 20..27, 3),
-        (Player::OnlyBlocks, 32..39, 2),
+        // With its marks swapped it would only win, so mostly two formats fit.
+        (Player::OnlyBlocks, 32..39, 1),
         (Player::Random, 44..48, 3),
     ];
     in_parallel(players, |(player, seeds, fewest)| {

@@ -11,7 +11,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn spend(&self, tokens: u64) {
-        self.used.update(|used| used + tokens);
+        self.used.update(|used| used.saturating_add(tokens));
     }
 
     /// Asked before a game and not within one, since half a game would be paid for and lost.

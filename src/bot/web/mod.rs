@@ -19,6 +19,7 @@ use crate::game::{Mark, Position, Rules};
 use crate::protocol::Failure;
 use crate::protocol::Unsupported;
 use crate::protocol::dialect::{Preset, Question, Selector, Slot};
+use crate::record::{GameRecord, Tokens};
 use crate::spec::{BotSpec, WebAddress};
 use crate::supervise::Supervisor;
 use crate::transport::http::Client;
@@ -68,7 +69,13 @@ impl WebBot {
 
 #[async_trait(?Send)]
 impl Bot for WebBot {
-    fn tokens(&self) -> Option<crate::record::Tokens> {
+    /// The budget is for the whole record, so that resuming in a loop cannot spend it again.
+    fn recall(&self, game: &GameRecord, seat: Mark) {
+        let used = game.tokens[seat].unwrap_or_default();
+        self.server.budget.spend(used.prompt.saturating_add(used.completion));
+    }
+
+    fn tokens(&self) -> Option<Tokens> {
         self.server.tokens.get()
     }
 

@@ -4,6 +4,7 @@ use super::budget::Budget;
 use crate::bot::finder::Discovery;
 use crate::bot::link::Dialer;
 use crate::protocol::Failure;
+use crate::record::Tokens;
 use crate::spec::WebAddress;
 use crate::supervise::Supervisor;
 use crate::transport::Tracer;
@@ -20,7 +21,7 @@ pub struct Server {
     pub discovery: Rc<Discovery>,
     pub budget: Rc<Budget>,
     /// What a model has used in all its games.
-    pub tokens: Cell<Option<crate::record::Tokens>>,
+    pub tokens: Cell<Option<Tokens>>,
     /// It has answered with some other status than 404.
     pub has_other_status: Cell<bool>,
     /// Makes this bot's `{uuid}`s its own, so that a server never meets one twice.

@@ -8,6 +8,7 @@ use crate::protocol::Coordinates;
 use crate::protocol::dialect::Reply;
 use crate::protocol::function::{Calling, Outcome, Trial, Way, as_list};
 use crate::protocol::stream::Limits;
+use std::collections::HashSet;
 
 /// A call that takes longer on so crowded a board is taken to hang.
 const SECONDS_PER_CALL: f64 = 1.0;
@@ -87,11 +88,10 @@ pub async fn examine(
             return None;
         }
     }
-    // A list of the free cells is no move, though its first item is always a legal one.
-    let is_list = |(outcome, probe): (&Outcome, &Probe)| {
-        outcome.returned.as_array().map(Vec::len) == Some(probe.position.legal_moves().len())
-    };
-    if probes.len() >= ENOUGH_TO_COMPARE && outcomes.iter().zip(probes).all(is_list) {
+    // A list of the free cells changes its length. It is no move, though its first item is legal.
+    let lengths: Option<HashSet<usize>> =
+        outcomes.iter().map(|it| it.returned.as_array().map(Vec::len)).collect();
+    if probes.len() >= ENOUGH_TO_COMPARE && lengths.is_some_and(|it| it.len() > 1) {
         return None;
     }
     fits.into_iter().min_by_key(|fit| (fit.illegal(), fit.misses(probes)))

@@ -35,7 +35,7 @@ pub fn of_fault(
             "In a roster entry, give the model another `prompt`, or more room with options = { max_tokens = 2000 }."
         }
         FaultKind::Malformed | FaultKind::HttpStatus if !is_on_stream && fault.ply == 1 => {
-            "If it has a format of its own, describe that in a roster entry, with `body`, `symbols` and `reply`."
+            "If it has a format of its own, give `referee learn` a curl command that works, or describe that in a roster entry."
         }
         _ => return None,
     };
