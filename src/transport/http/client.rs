@@ -164,11 +164,14 @@ impl Client {
             };
             exchange.was_delivered |= failure::was_delivered(&error) && !was_reset;
             let failure = self.failure(&error);
+            // A redirect is followed on the connection that brought it, which is a reuse too.
+            let was_redirected =
+                errand.followed.len() > redirects && exchange.request.is_repeatable;
             match failure.kind() {
                 _ if failure::io_kind(&error) == Some(ErrorKind::AddrNotAvailable) => {
                     await_free_port(&since, watch).await?
                 }
-                Some(FaultKind::Disconnected) if was_reused => {}
+                Some(FaultKind::Disconnected) if was_reused || was_redirected => {}
                 // It took the request and is now gone: it died over it.
                 Some(FaultKind::Unreachable) if exchange.was_delivered => return Err(hung_up()),
                 _ => return Err(failure),
