@@ -68,6 +68,10 @@ fn an_agent_is_the_last_thing_that_can_be_called_and_has_its_overage_time() {
         format!(
             "import functools\ndef search(state, env, n): return {column}\nact = functools.partial(search, n=3)"
         ),
+        // Here the function before the last has an agent's parameters too.
+        format!(
+            "import functools\ndef search(obs, env, n):\n  state = obs\n  return {column}\nact = functools.partial(search, n=3)"
+        ),
     ];
     for source in sources {
         assert_eq!(

@@ -54,6 +54,6 @@ test("the live page follows a knockout to its end", async (t) => {
   const page = await newPage(t, FIREFOX);
   await page.goto(await startReferee(t, [...args, "--seed", "1", "--watch"]).address());
   await page.locator("#boards .cell.x").first().waitFor();
-  await page.locator("#status", { hasText: /wins$/ }).waitFor({ timeout: 60000 });
+  await page.locator("#status", { hasText: /wins the knockout$/ }).waitFor({ timeout: 60000 });
   assert.equal(await page.locator(".bracket .through").count(), 3);
 });

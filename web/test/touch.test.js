@@ -87,7 +87,7 @@ test("the board stays where it is from turn to turn", async (t) => {
   t.after(() => silent.close());
   const slow = `${"long-name-".repeat(4)}=http://127.0.0.1:${silent.address().port}`;
   const args = ["--x", "browser", "--o", slow, "--size", "15x15", "--k", "5", "--clock", "10m"];
-  const { page } = await sitDown(t, args, PHONE);
+  const { page } = await sitDown(t, [...args, "--wait", "0s"], PHONE);
   await page.locator(".cell").first().waitFor();
   const before = await centreOf(page, 112);
   await status(page, "Your turn");

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
+import functools
 import inspect
 import json
 import math
@@ -116,6 +117,8 @@ class Host:
                 methods = [it for it in vars(value) if callable(getattr(value, it))]
                 yield from (f"{name}.{it}" for it in methods if not it.startswith("_"))
             elif callable(value) and not inspect.isclass(value) and self.is_own(value):
+                yield name
+            elif isinstance(value, functools.partial) and self.is_own(value.func):
                 yield name
 
     def find(self, name: str, new: list[Any]) -> tuple[Function, Json]:
