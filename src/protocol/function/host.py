@@ -116,10 +116,10 @@ class Host:
             if inspect.isclass(value) and self.is_own(value):
                 methods = [it for it in vars(value) if callable(getattr(value, it))]
                 yield from (f"{name}.{it}" for it in methods if not it.startswith("_"))
-            elif callable(value) and not inspect.isclass(value) and self.is_own(value):
-                yield name
-            elif isinstance(value, functools.partial) and self.is_own(value.func):
-                yield name
+            elif callable(value) and not inspect.isclass(value):
+                is_partial = isinstance(value, functools.partial)
+                if self.is_own(value.func if is_partial else value):
+                    yield name
 
     def find(self, name: str, new: list[Any]) -> tuple[Function, Json]:
         """The function, and the variables that it sees: its module's, or its object's."""
