@@ -4,6 +4,7 @@ use crate::text::printable;
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::cell::Cell;
 use std::io::Write;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -30,6 +31,13 @@ pub fn note(message: &str) {
 /// Says where to connect. Even a quiet run is of no use without that.
 pub fn invite(message: &str) {
     line(&printable(message));
+}
+
+/// A page that listens on every interface prints an address that no other machine can open.
+pub fn note_if_wildcard(address: SocketAddr, host: &str) {
+    if address.ip().is_unspecified() {
+        note(&format!("Use this machine's name or address in place of {host}"));
+    }
 }
 
 pub fn warn(message: &str) {

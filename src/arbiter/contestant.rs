@@ -267,7 +267,7 @@ impl<'a> Contestant<'a> {
 
     /// `None` unless its logs are kept.
     pub(super) fn take_log(&mut self) -> Option<String> {
-        let is_model = self.player.supervisor.policy.host == Host::Provider;
+        let is_model = self.player.is_model();
         (self.terms.keeps_logs || is_model).then(|| self.session.take_log())
     }
 

@@ -161,7 +161,7 @@ fn flag_for(
 }
 
 fn is_given(arg: &Arg, given: &ArgMatches) -> bool {
-    given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+    has(given, arg.get_id().as_str())
 }
 
 /// The roster key that an option sets. Two options may be two ways to set one.

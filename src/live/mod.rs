@@ -66,9 +66,7 @@ impl LivePage {
         })?;
         let url = format!("http://{address}/");
         console::invite(&format!("To watch, open {url}"));
-        if address.ip().is_unspecified() {
-            console::note(&format!("Use this machine's name or address in place of {host}"));
-        }
+        console::note_if_wildcard(address, host);
 
         let follower = outputs.events.subscribe(Follower::new(
             outputs.tally.clone(),

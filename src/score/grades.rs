@@ -2,6 +2,7 @@
 
 use super::Gates;
 use super::audit::{AuditSummary, Certainty, Grade};
+use super::elo::Z_95;
 use super::skills::{Marked, Marks, Skill};
 use super::summary::{GateVerdict, Unplayed, Verdict};
 use crate::game::Rules;
@@ -154,10 +155,11 @@ impl BotGrade {
 
 /// Wilson's interval, which also holds for a score near 0 or 1.
 pub fn interval(marks: Marks) -> [f64; 2] {
-    const Z: f64 = 1.959_964;
     let (right, all) = (marks.right as f64, marks.positions as f64);
-    let spread = Z * (right * (all - right) / all + Z * Z / 4.0).sqrt();
-    [-spread, spread].map(|offset| ((right + Z * Z / 2.0 + offset) / (all + Z * Z)).clamp(0.0, 1.0))
+    let squared = Z_95 * Z_95;
+    let spread = Z_95 * (right * (all - right) / all + squared / 4.0).sqrt();
+    [-spread, spread]
+        .map(|offset| ((right + squared / 2.0 + offset) / (all + squared)).clamp(0.0, 1.0))
 }
 
 /// All that is known about one bot's grade, for its author.

@@ -50,9 +50,7 @@ impl Bot for Browser {
         let site = Site::new(address, self.room.clone())
             .map_err(|error| Failure::Referee(format!("cannot open a page to play on: {error}")))?;
         console::invite(&format!("To play as {}, open {}", self.name, site.url()));
-        if address.ip().is_unspecified() {
-            console::note(&format!("Use this machine's name or address in place of {host}"));
-        }
+        console::note_if_wildcard(address, host);
         let serving = server::serve(listener, async move |request| site.answer(&request).await);
         self.server.set(Some(tokio::task::spawn_local(serving)));
         Ok(())
