@@ -31,5 +31,5 @@ mod transport;
 
 /// Runs the command line and returns its exit code.
 pub fn main() -> std::process::ExitCode {
-    cli::main()
+    os::run_main(cli::main)
 }

@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 use regex::Regex;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
+use std::path::is_separator;
 use std::time::Duration;
 
 /// Characters that move the cursor, start an escape sequence, reorder text or are invalid in XML.
@@ -117,7 +118,13 @@ pub fn duration(time: Duration) -> String {
 
 /// An error as the end of a sentence: "connection refused".
 pub fn reason(error: &std::io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+    error
+        .to_string()
+        .split(" (os error")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('.')
+        .to_lowercase()
 }
 
 /// The end of a message about an unknown word: the nearest known one, or all of them.
@@ -132,17 +139,35 @@ pub fn suggestion(word: &str, known: &[&str]) -> String {
     }
 }
 
-/// Words joined so that a POSIX shell reads them back unchanged.
+/// The words of a command, or `None` if a quote is left open. Quotes group words as in a POSIX
+/// shell. Where paths are written with backslashes, a backslash escapes nothing.
+pub fn split_command(command: &str) -> Option<Vec<String>> {
+    /// No command can hold it.
+    const STAND_IN: &str = "\0";
+    if !is_separator('\\') {
+        return shlex::split(command);
+    }
+    let words = shlex::split(&command.replace('\\', STAND_IN))?;
+    Some(words.iter().map(|word| word.replace(STAND_IN, "\\")).collect())
+}
+
+/// A word that `split_command` reads back unchanged.
+pub fn quote_word(word: &str) -> String {
+    let is_plain =
+        |c: char| c.is_ascii_alphanumeric() || is_separator(c) || "_-+=:,.@%".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into()
+    } else if is_separator('\\') {
+        // `cmd` knows only double quotes.
+        format!("\"{}\"", word.replace('"', "\"'\"'\""))
+    } else {
+        shlex::try_quote(word).map(Cow::into_owned).unwrap_or_default()
+    }
+}
+
+/// Words joined so that the user's shell reads them back unchanged.
 pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let quote = |word: &str| {
-        let word = printable(word);
-        let plain = |c: char| c.is_ascii_alphanumeric() || "_-+=:,./@%".contains(c);
-        if !word.is_empty() && word.chars().all(plain) {
-            return word.into_owned();
-        }
-        shlex::try_quote(&word).map(Cow::into_owned).unwrap_or_default()
-    };
-    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+    words.into_iter().map(|word| quote_word(&printable(word))).collect::<Vec<_>>().join(" ")
 }
 
 /// `2026-01-31T09:30:00Z`, which sorts as the times do.
@@ -174,7 +199,7 @@ mod tests {
 
     #[test]
     fn shell_words_read_back() {
-        let words = ["referee", "exec:a b", "$(x)", "it's", ""];
-        assert_eq!(shlex::split(&shell_words(words)).unwrap(), words);
+        let words = ["referee", "exec:a b", "$(x)", "it's", "", r"C:\my bots\", "say \"x\""];
+        assert_eq!(split_command(&shell_words(words)).unwrap(), words);
     }
 }

@@ -5,7 +5,6 @@ use crate::protocol::Failure;
 use crate::spec::{BotSpec, Program};
 use crate::text::{pattern, quoted};
 use regex::Regex;
-use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -17,9 +16,11 @@ const COMMON_TOOLS: [&str; 28] = [
     "python", "python3", "ruby", "rustc", "tsc",
 ];
 
-/// As a shell, `env` and `make` put it.
+/// As a shell, `env`, `make` and `cmd` put it.
 static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"([\w+]+)['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)")
+    pattern(
+        r"([\w+]+)(?:['’]?: (?:(?:[Cc]ommand )?not found|No such file or directory)|' is not recognized as)",
+    )
 });
 
 /// Refuses a command that needs a program which this machine lacks.
@@ -78,9 +79,8 @@ fn is_common(tool: &str) -> bool {
 }
 
 fn is_installed(tool: &str, program: &Program) -> bool {
-    let own_path = program.env.iter().rev().find(|(name, _)| name == "PATH");
-    let path = own_path.map(|(_, path)| OsString::from(path)).or(std::env::var_os("PATH"));
-    which::which_in(tool, path, program.dir.as_deref().unwrap_or(Path::new("."))).is_ok()
+    let dir = program.dir.as_deref().unwrap_or(Path::new("."));
+    os::find_program(tool, program.search_path().as_deref(), dir).is_some()
 }
 
 /// From a script's first line: `#!/bin/bash`, or `#!/usr/bin/env node`.

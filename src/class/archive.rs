@@ -229,7 +229,7 @@ pub fn safe_path(parts: &[String]) -> Option<PathBuf> {
         !["", ".", ".."].contains(&part.as_str()) && !part.contains(['/', '\0']) && part.len() < 256
     };
     let is_safe = (1..=MAX_PATH_PARTS).contains(&parts.len()) && parts.iter().all(is_plain);
-    is_safe.then(|| parts.iter().collect())
+    is_safe.then(|| parts.iter().map(|part| os::plain_file_name(part).into_owned()).collect())
 }
 
 pub fn is_zip(name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Finds the file to run among a student's files, and the commands that build and run it.
 
 use super::archive::ArchiveError;
-use crate::text::{pattern, shorten};
+use crate::text::{pattern, quote_word, shorten};
 use regex::Regex;
 use std::cmp::Reverse;
 use std::io::Read;
@@ -97,7 +97,10 @@ fn stem(name: &str) -> String {
 /// Whether a file is named as a program is, and not after a student.
 pub fn is_usual_entry(name: &str, entry: Option<&str>) -> bool {
     match entry {
-        Some(entry) => entry.rsplit('/').next().is_some_and(|it| it.eq_ignore_ascii_case(name)),
+        Some(entry) => entry
+            .rsplit(std::path::is_separator)
+            .next()
+            .is_some_and(|it| it.eq_ignore_ascii_case(name)),
         None => is_source(name) && ["bot", "main", "tictactoe"].contains(&stem(name).as_str()),
     }
 }
@@ -222,7 +225,7 @@ impl Source {
             let path = path.to_string_lossy();
             // A compiler would take the name for an option, or for a file of options.
             let path = if path.starts_with(['-', '@']) { format!("./{path}") } else { path.into() };
-            Some(shlex::try_quote(&path.replace("${", "$${")).ok()?.into_owned())
+            Some(quote_word(&path.replace("${", "$${")))
         };
         let files = [self].into_iter().chain(all.iter().filter(is_part));
         files.filter_map(word).collect::<Vec<_>>().join(" ")

@@ -2,6 +2,7 @@
 
 use super::output_file::OutputFile;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::report::html::feedback_owner;
 use crate::text::{encode_value, printable, reason};
 use std::collections::BTreeSet;
@@ -70,6 +71,7 @@ impl FeedbackFolder {
 
 fn file_name(student: &str) -> String {
     let name = printable(student).replace('%', "%25").replace('/', "%2F");
+    let name = os::plain_file_name(&name).into_owned();
     if name.len() <= MAX_NAME_BYTES {
         return name + ".html";
     }

@@ -3,6 +3,7 @@
 use super::output_file::OutputFile;
 use crate::console;
 use crate::error::{Error, Result};
+use crate::os;
 use crate::secrets;
 use crate::spec::{self, BotSpec, Roster};
 use crate::text::{quoted, reason};
@@ -63,13 +64,13 @@ impl RosterFile {
     fn lock(&self) -> Option<File> {
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         // A file system without locks is no reason to save nothing.
-        File::open(Roster::folder_of(&target)).ok().filter(|folder| folder.lock().is_ok())
+        os::lock_for_folder(&Roster::folder_of(&target)).ok().filter(|folder| folder.lock().is_ok())
     }
 
     fn dir_key(&self) -> Result<String> {
         let here = std::env::current_dir()
             .map_err(|error| Error::Run(format!("the current folder: {}", reason(&error))))?;
-        let folder = self.folder.canonicalize().unwrap_or_else(|_| self.folder.clone());
+        let folder = os::real_path(&self.folder).unwrap_or_else(|_| self.folder.clone());
         let dir = pathdiff::diff_paths(&here, folder).unwrap_or(here).display().to_string();
         let is_needed = self.is_launched && !dir.is_empty();
         Ok(if is_needed { format!("dir = {}\n", toml::Value::from(dir)) } else { String::new() })

@@ -91,7 +91,7 @@ pub struct Fault {
     /// For the move that a model forfeited, its transcript.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
-    /// How a launched bot ended: "exit status 1" or "signal 11".
+    /// How a launched bot ended: "exit status 1", "signal 11" or, on Windows, "exception 0xC0000005".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exit: Option<String>,
     /// The first lines that its build printed, if that failed.
@@ -100,6 +100,11 @@ pub struct Fault {
 }
 
 impl Fault {
+    pub fn is_segmentation_fault(&self) -> bool {
+        let exit = self.exit.as_deref().unwrap_or_default();
+        exit.starts_with("signal 11") || exit.starts_with("exception 0xC0000005")
+    }
+
     /// What tables call it.
     pub fn label(&self) -> String {
         if self.build_output.is_some() { "did not compile".into() } else { self.kind.to_string() }

@@ -4,9 +4,10 @@
 //! would write to a file that has no name. The open one holds every game, so it is put back.
 
 use crate::error::{Error, Result};
+use crate::os::files::{is_locked_by_another, truncate};
 use crate::text::reason;
 use same_file::Handle;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -29,7 +30,7 @@ impl RecordFile {
         let file =
             file.map_err(|error| refuse(&format!("cannot be written: {}", reason(&error))))?;
         // A file system without locks is no reason to refuse the run.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if is_locked_by_another(&file) {
             return Err(refuse(
                 "is being written by another referee; wait for it, or choose another file",
             ));
@@ -45,7 +46,7 @@ impl RecordFile {
     /// In one write, so that the line outlives a crash of the referee.
     pub fn append(&mut self, line: &[u8]) -> Result<()> {
         if let Err(error) = self.file.write_all(line) {
-            let _ = self.file.set_len(self.length);
+            let _ = truncate(&self.file, self.length);
             return Err(self.failure(&error));
         }
         self.length += line.len() as u64;
@@ -55,7 +56,7 @@ impl RecordFile {
     /// Drops what a crash left after `length`, and ends the last line.
     pub fn cut_to(&mut self, length: u64) -> Result<()> {
         if length < self.length {
-            self.file.set_len(length).map_err(|error| self.failure(&error))?;
+            truncate(&self.file, length).map_err(|error| self.failure(&error))?;
             self.length = length;
         }
         let mut last = *b"\n";

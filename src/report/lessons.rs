@@ -118,7 +118,7 @@ fn of_fault(faults: &FaultCount, feedback: &Feedback, rules: Rules) -> Lesson {
         "This happened in {times}. Playing {} on the board below, it{what}",
         fault.seat
     )];
-    sentences.extend(fault.exit.iter().map(|exit| match exit.starts_with("signal 11") {
+    sentences.extend(fault.exit.iter().map(|exit| match fault.is_segmentation_fault() {
         true => "That was a segmentation fault: look for a bad index or pointer.".into(),
         false => format!("It ended with {exit}."),
     }));

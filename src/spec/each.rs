@@ -6,7 +6,7 @@ use crate::record::MAX_BOTS;
 use crate::text::shorten;
 use glob::{MatchOptions, Pattern};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum EachError {
@@ -99,8 +99,10 @@ impl Each {
     pub fn parse(pattern: &str, folder: &Path) -> Result<Each, EachError> {
         let star = pattern.find('*').ok_or(EachError::NoStar)?;
         check_that_the_search_is_bounded(pattern)?;
-        let (base, from_star) = pattern.split_at(pattern[..star].rfind('/').map_or(0, |at| at + 1));
-        let (starred, rest) = from_star.split_at(from_star.find('/').unwrap_or(from_star.len()));
+        let (base, from_star) =
+            pattern.split_at(pattern[..star].rfind(is_separator).map_or(0, |at| at + 1));
+        let (starred, rest) =
+            from_star.split_at(from_star.find(is_separator).unwrap_or(from_star.len()));
         let base = folder.join(base);
         if !base.is_dir() {
             return Err(EachError::NoFolder(base));
@@ -126,7 +128,7 @@ impl Each {
     fn find(&self, pattern: &str) -> Result<Vec<PathBuf>, EachError> {
         let pattern: Vec<String> = pattern.split('*').map(Pattern::escape).collect();
         let base = Pattern::escape(&self.base.to_string_lossy());
-        let whole = format!("{}/{}", base.trim_end_matches('/'), pattern.join("*"));
+        let whole = format!("{}/{}", base.trim_end_matches(is_separator), pattern.join("*"));
         let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
         let paths =
             glob::glob_with(&whole, options).map_err(|error| EachError::Pattern(error.msg))?;
@@ -152,7 +154,8 @@ impl Each {
 
 /// A deep search could follow a submission's links, or `..`, through the whole disk.
 fn check_that_the_search_is_bounded(pattern: &str) -> Result<(), EachError> {
-    let starred: Vec<&str> = pattern.split('/').filter(|part| part.contains('*')).collect();
+    let starred: Vec<&str> =
+        pattern.split(is_separator).filter(|part| part.contains('*')).collect();
     if pattern.contains("**") {
         Err(EachError::DoubleStar)
     } else if starred.len() > MAX_STARRED_LEVELS {

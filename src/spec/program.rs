@@ -1,6 +1,8 @@
 //! A command that the referee runs for a bot.
 
 use super::address_error::AddressError;
+use crate::text::split_command;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
@@ -97,11 +99,17 @@ impl Program {
 
     /// Splits a command as a shell would, but runs no shell.
     pub fn parse(command: &str) -> Result<Program, AddressError> {
-        match shlex::split(command) {
+        match split_command(command) {
             None => Err(AddressError::OpenQuote),
             Some(words) if words.is_empty() => Err(AddressError::NoCommand),
             Some(words) => Ok(Program::new(words)),
         }
+    }
+
+    /// The `PATH` that it runs with.
+    pub fn search_path(&self) -> Option<OsString> {
+        let own = self.env.iter().rev().find(|(name, _)| name == "PATH");
+        own.map(|(_, path)| path.into()).or_else(|| std::env::var_os("PATH"))
     }
 
     /// Keeps these variables from it and from its build.

@@ -207,7 +207,8 @@ impl Roster {
         if !Address::is_intended(text) && Path::new(text).is_file() {
             return self.unnamed(&address_of_file(text)?);
         }
-        if !self.bots.is_empty() && !text.contains([':', '/']) && !Address::is_intended(text) {
+        if !self.bots.is_empty() && !text.contains([':', '/', '\\']) && !Address::is_intended(text)
+        {
             let names: Vec<&str> = self.bots.iter().map(|bot| bot.name.as_str()).collect();
             let advice = suggestion(text, &names);
             return Err(Error::Usage(format!(
@@ -245,7 +246,11 @@ fn address_of_file(file: &str) -> Result<String> {
         "py" => Ok(format!("python:{file}")),
         "js" | "mjs" | "cjs" => Ok(format!("js:{file}")),
         _ => {
-            let file = if file.contains('/') { file.into() } else { format!("./{file}") };
+            let file = if file.contains(std::path::is_separator) {
+                file.into()
+            } else {
+                format!("./{file}")
+            };
             Err(Error::Usage(format!(
                 "{file} is a file; say how it talks: exec:{file}, codingame+exec:{file}, \
                  gomocup+exec:{file} or console+exec:{file}"

@@ -11,13 +11,33 @@ use std::io;
 use std::process::Command;
 
 /// Every program may use these, so they belong to no one entry of a roster.
-const ORDINARY_VARIABLES: [&str; 7] = ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR"];
+const ORDINARY_VARIABLES: [&str; 14] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "TMPDIR",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "USERNAME",
+    "USERPROFILE",
+];
 
 pub fn launch(
     program: &Program,
     port: Option<u16>,
     tracer: &Tracer,
 ) -> Result<(Spawned, Option<Confinement>), Failure> {
+    if program.has_terminal && !os::HAS_TERMINALS {
+        let problem =
+            "is a console game, which cannot be played on Windows; run the referee in WSL";
+        return Err(Failure::Unplayed(problem.into()));
+    }
     let confine = |sandbox| Confinement::new(program, sandbox, port);
     let mut confinement = program.sandbox.as_ref().map(confine).transpose().map_err(unconfined)?;
     let command = command(program, port, confinement.as_mut()).map_err(unconfined)?;
@@ -40,16 +60,12 @@ fn command(
         |word: &String| port.as_ref().map_or(word.clone(), |port| word.replace("{port}", port));
     let name = fill(&program.words[0]);
     let dir = confinement.as_deref().and_then(Confinement::dir).or(program.dir.as_deref());
-    // Systems differ on whether a relative path is found before or after changing folder.
-    let mut command = match dir {
-        Some(dir) if name.contains('/') => Command::new(dir.join(name)),
-        _ => Command::new(name),
-    };
+    let mut command = os::command(&name, program.search_path().as_deref(), dir);
     if let Some(dir) = dir {
         command.current_dir(dir);
     }
     for name in &program.withheld {
-        if !ORDINARY_VARIABLES.contains(&name.as_str()) {
+        if !ORDINARY_VARIABLES.iter().any(|ordinary| ordinary.eq_ignore_ascii_case(name)) {
             command.env_remove(name);
         }
     }

@@ -209,7 +209,7 @@ pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr), 
     let bind = async {
         let ip = *look_up(host).await?.first().ok_or(ErrorKind::NotFound)?;
         let socket = if ip.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
+        system::reuse_address(&socket)?;
         socket.bind(SocketAddr::new(ip, port))?;
         let address = socket.local_addr()?;
         Ok((socket.listen(BACKLOG)?, address))

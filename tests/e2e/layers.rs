@@ -25,13 +25,10 @@ fn a_module_imports_only_from_rows_above_it() {
         for module in row {
             for file in sources(&Path::new("src").join(module)) {
                 for after in std::fs::read_to_string(&file).unwrap().split("crate::").skip(1) {
-                    let used =
-                        after.split(|c: char| !c.is_ascii_lowercase() && c != '_').next().unwrap();
-                    assert!(
-                        used == *module || rows[..index].concat().contains(&used),
-                        "{} uses {used}",
-                        file.display()
-                    );
+                    let used = after.split(|c: char| !c.is_ascii_lowercase() && !"_:".contains(c));
+                    let used = PathBuf::from_iter(used.take(1).flat_map(|it| it.split("::")));
+                    let mut allowed = rows[..index].iter().flatten().chain([module]);
+                    assert!(allowed.any(|it| used.starts_with(it)), "{file:?} uses {used:?}");
                 }
             }
         }
@@ -49,6 +46,8 @@ fn only_the_os_module_names_a_systems_own_interfaces() {
         "landlock::",
         "seccompiler",
         "cfg(unix",
+        "(windows)",
+        "windows_sys",
         "target_os",
         "\"/proc",
         "\"/dev",

@@ -36,6 +36,10 @@ fn processes(folder: &Folder) -> Vec<Pid> {
 #[track_caller]
 fn assert_none_alive(folder: &Folder) {
     let started = processes(folder);
+    if windows_mock().is_some() {
+        assert!(!started.is_empty());
+        return eventually("the end of its processes", || folder.named_by_processes() == 0);
+    }
     assert!(
         !started.is_empty() && started.iter().all(|&pid| test_kill_process(pid).is_err()),
         "{started:?}"

@@ -12,6 +12,9 @@
 
 mod conduct;
 mod protocols;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use conduct::Conduct;
 use std::io::{self, BufReader};

@@ -1,11 +1,10 @@
 //! How the mock behaves, and misbehaves.
 
+use crate::system;
 use std::fs::File;
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpStream};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
-use std::process::{Command, exit};
+use std::process::exit;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::thread::sleep;
 use std::time::Duration;
@@ -55,12 +54,9 @@ impl Conduct {
 
     pub fn at_start(&self) -> io::Result<()> {
         let mut pids = vec![std::process::id()];
-        // It inherits the pipes, and ignores TERM.
-        let mut grandchild = Command::new("sh");
-        grandchild.args(["-c", "trap '' TERM; exec sleep 600"]);
         match self.quirk.as_str() {
-            "grandchild" | "grandchild-and-crash" => pids.push(grandchild.spawn()?.id()),
-            "daemon" => pids.push(grandchild.process_group(0).spawn()?.id()),
+            "grandchild" | "grandchild-and-crash" => pids.push(system::grandchild(false)?.id()),
+            "daemon" => pids.push(system::grandchild(true)?.id()),
             _ => {}
         }
         if let Some(path) = self.value("pids") {
@@ -77,7 +73,7 @@ impl Conduct {
 
     /// Unbuffered, unless the quirk is to forget to flush.
     pub fn stdout(&self) -> io::Result<Box<dyn Write>> {
-        let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+        let file = system::stdout()?;
         Ok(if self.has("unflushed") { Box::new(io::BufWriter::new(file)) } else { Box::new(file) })
     }
 

@@ -1,21 +1,22 @@
-//! Starting, signalling and collecting child processes, and their pipes.
+//! Starting, signalling and collecting child processes.
 //!
 //! `tokio::process` waits only for the children that it started. The referee also adopts what a
 //! bot orphans, so it waits for any child, and the two cannot share a program.
 
+use super::pipes::{PipeReader, PipeWriter};
 use super::process_table::{Status, processes};
-use rustix::buffer::spare_capacity;
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{self as os, Pid, Signal, WaitOptions};
 use rustix::{pty, termios};
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
 
-pub use pipe::{Receiver as PipeReader, Sender as PipeWriter};
+pub const HAS_TERMINALS: bool = true;
 
 /// Yields whenever a child may have ended.
 pub struct ChildEvents(tokio::signal::unix::Signal);
@@ -107,6 +108,20 @@ pub struct Spawned {
     pub stderr: PipeReader,
 }
 
+/// On the `search` path, or from `dir` if the name is a path.
+pub fn find_program(name: &str, search: Option<&OsStr>, dir: &Path) -> Option<PathBuf> {
+    which::which_in(name, search, dir).ok()
+}
+
+/// For a program that is to run in `dir`.
+pub fn command(name: &str, _search: Option<&OsStr>, dir: Option<&Path>) -> Command {
+    // Systems differ on whether a relative path is found before or after changing folder.
+    match dir {
+        Some(dir) if name.contains('/') => Command::new(dir.join(name)),
+        _ => Command::new(name),
+    }
+}
+
 /// Starts a program in a group of its own. `reap` collects it.
 pub fn spawn(mut command: Command, has_terminal: bool) -> io::Result<Spawned> {
     // The pipes are made ready first, so that a failure leaves no child behind.
@@ -115,12 +130,12 @@ pub fn spawn(mut command: Command, has_terminal: bool) -> io::Result<Spawned> {
     let (stdin, stdout) = if has_terminal {
         let (ours, theirs) = terminal()?;
         command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
-        let stdin = PipeWriter::from_owned_fd_unchecked(ours.try_clone()?)?;
-        (stdin, PipeReader::from_owned_fd_unchecked(ours)?)
+        (PipeWriter::to_terminal(ours.try_clone()?)?, PipeReader::from_owned_fd_unchecked(ours)?)
     } else {
         let ((child_stdin, stdin), (stdout, child_stdout)) = (io::pipe()?, io::pipe()?);
+        let stdin = PipeWriter::new(stdin, &child_stdin)?;
         command.stdin(Stdio::from(child_stdin)).stdout(child_stdout).stderr(child_stderr);
-        (PipeWriter::from_owned_fd(stdin.into())?, PipeReader::from_owned_fd(stdout.into())?)
+        (stdin, PipeReader::from_owned_fd(stdout.into())?)
     };
     let tether = cfg!(target_os = "linux").then(Tether::new).transpose()?;
     let id = command.process_group(0).spawn()?.id();
@@ -144,31 +159,6 @@ fn terminal() -> io::Result<(OwnedFd, OwnedFd)> {
     termios::tcsetwinsize(&theirs, size)?;
     rustix::io::ioctl_fionbio(&ours, true)?;
     Ok((ours, theirs))
-}
-
-/// Reads into the spare room of `buffer`. A short read is taken to have emptied the pipe, as it is
-/// for a socket, which saves a system call on every move.
-pub async fn read_pipe(pipe: &PipeReader, buffer: &mut Vec<u8>) -> io::Result<usize> {
-    let room = buffer.capacity() - buffer.len();
-    loop {
-        std::future::poll_fn(|context| pipe.poll_read_ready(context)).await?;
-        let mut length = None;
-        let tried = pipe.try_io(|| {
-            length = Some(rustix::io::read(pipe, spare_capacity(buffer))?);
-            if length < Some(room) { Err(ErrorKind::WouldBlock.into()) } else { Ok(()) }
-        });
-        match (length, tried) {
-            (Some(length), _) => return Ok(length),
-            (None, Err(error)) if error.kind() != ErrorKind::WouldBlock => return Err(error),
-            _ => {}
-        }
-    }
-}
-
-/// Reads what the pipe holds at this moment, as far as `buffer` has room.
-pub fn read_pipe_now(pipe: &PipeReader, buffer: &mut Vec<u8>) {
-    // An empty pipe is an error to a read that may not wait.
-    let _ = rustix::io::read(pipe, spare_capacity(buffer));
 }
 
 /// How a process ended.
@@ -204,9 +194,4 @@ pub fn kill(child: i32) {
     if let Some(pid) = Pid::from_raw(child) {
         let _ = os::kill_process(pid, Signal::KILL);
     }
-}
-
-/// Whether the other end has yet to read what was written to a pipe, where the system tells.
-pub fn has_unread(pipe: impl AsFd) -> bool {
-    rustix::io::ioctl_fionread(pipe).is_ok_and(|bytes| bytes > 0)
 }

@@ -1,9 +1,10 @@
-//! Disks, permissions and special paths.
+//! Disks, locks, permissions and special paths.
 
-use std::fs::{File, Metadata, Permissions};
+use std::borrow::Cow;
+use std::fs::{File, Metadata, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// On the disk that holds `folder`.
 pub fn free_bytes(folder: &Path) -> Option<u64> {
@@ -33,4 +34,26 @@ pub fn is_executable(file: &Metadata) -> bool {
 
 pub fn make_executable(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(0o755))
+}
+
+/// Locks a file until it is closed, unless another program has.
+pub fn is_locked_by_another(file: &File) -> bool {
+    matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+}
+
+pub fn lock_for_folder(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+pub fn truncate(file: &File, length: u64) -> io::Result<()> {
+    file.set_len(length)
+}
+
+/// Any name without a slash means one file in its folder.
+pub fn plain_file_name(name: &str) -> Cow<'_, str> {
+    name.into()
+}
+
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
 }

@@ -1,25 +1,16 @@
 //! What the machine has, and what it can run short of.
 
-use crate::protocol::Failure;
-use crate::text::reason;
 use rustix::io::Errno;
 use rustix::process::{self as os, Resource, Rlimit};
 use std::io;
+
+pub(in crate::os) const WHEN_SHORT: &str = "lower --concurrency, or raise the limit (ulimit)";
 
 /// Whether the machine, not a bot, has run out of something.
 pub fn is_shortage(error: &io::Error) -> bool {
     use Errno as E;
     let shortages = [E::MFILE, E::NFILE, E::NOMEM, E::NOBUFS, E::NOSPC, E::AGAIN, E::ADDRNOTAVAIL];
     Errno::from_io_error(error).is_some_and(|errno| shortages.contains(&errno))
-}
-
-pub fn own_failure(error: &io::Error) -> Option<Failure> {
-    is_shortage(error).then(|| {
-        Failure::Referee(format!(
-            "this machine ran short ({}); lower --concurrency, or raise the limit (ulimit)",
-            reason(error)
-        ))
-    })
 }
 
 /// Takes as many descriptors as the system allows.
@@ -39,8 +30,4 @@ pub fn raise_descriptor_limit() {
 
 pub fn descriptor_limit() -> usize {
     os::getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
-}
-
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -10,22 +10,6 @@ pub fn children() -> Vec<i32> {
     processes().filter(is_child).collect()
 }
 
-/// Of the whole machine, as Linux counts. Elsewhere, zeros.
-pub struct Threads {
-    /// Running, or waiting for a core.
-    pub running: usize,
-    pub total: usize,
-    /// The id of the one that was started last.
-    pub newest: usize,
-}
-
-pub fn threads() -> Threads {
-    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let mut fields = load.trim().split([' ', '/']).skip(3);
-    let mut next = || fields.next().and_then(|field| field.parse().ok()).unwrap_or(0);
-    Threads { running: next(), total: next(), newest: next() }
-}
-
 pub fn processes() -> impl Iterator<Item = i32> {
     let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())

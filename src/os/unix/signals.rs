@@ -34,11 +34,13 @@ pub fn interruption() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Whether HUP was ignored at the start, where the system tells.
+/// Whether HUP is being ignored.
+#[allow(unsafe_code, reason = "no crate offers this request safely")]
 fn is_under_nohup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    ignored
-        .and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok())
-        .is_some_and(|mask| mask & 1 == 1)
+    // SAFETY: zeros are a valid action, and without a new one the call only reads the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
 }

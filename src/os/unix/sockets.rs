@@ -29,14 +29,6 @@ pub fn acknowledge(_socket: impl AsFd) {
     let _ = rustix::net::sockopt::set_tcp_quickack(_socket, true);
 }
 
-/// Has the system ask a silent peer whether it is still there, so that reading ends if it is not.
-pub fn probe_when_silent(socket: impl AsFd) {
-    const SILENCE: std::time::Duration = std::time::Duration::from_secs(5);
-    // These fail only on a connection that is already dead, which the next read reports.
-    let _ = rustix::net::sockopt::set_tcp_keepidle(&socket, SILENCE);
-    let _ = rustix::net::sockopt::set_socket_keepalive(&socket, true);
-}
-
 /// A socket that a library owns and does not hand out.
 #[derive(Debug, Clone, Copy)]
 pub struct ForeignSocket {

@@ -288,7 +288,7 @@ def print_traceback(error: BaseException) -> None:
     own = [
         it
         for it in details.stack
-        if not it.filename.startswith("<") and not it.filename.endswith("/ast.py")
+        if not it.filename.startswith("<") and it.filename != ast.__file__
     ]
     details.stack = traceback.StackSummary.from_list(own)
     sys.stderr.write("".join(details.format()))

@@ -11,6 +11,7 @@ use super::stream::{Conversation, Limits, Line, LineEnd, Lines, Reuse};
 use super::{Protocol, malformed};
 use crate::game::{Position, Variant};
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 pub const PYTHON: Protocol = Protocol {
@@ -40,7 +41,12 @@ pub const GREETING: &[u8] = b"hello\n";
 pub fn python_command(file: &str, function: Option<&str>) -> Vec<String> {
     let environment =
         ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().find_map(|name| std::env::var(name).ok());
-    let python = environment.map_or("python3".into(), |folder| format!("{folder}/bin/python"));
+    let python = environment.map_or("python3".into(), |folder| {
+        // On Windows, those of `venv` and of conda.
+        let places = ["Scripts/python.exe", "python.exe"].map(|it| format!("{folder}/{it}"));
+        let found = places.into_iter().find(|place| Path::new(place).is_file());
+        found.unwrap_or(format!("{folder}/bin/python"))
+    });
     // The host imports its loader, which is not on the disk either.
     let [loader, host] =
         [include_str!("referee_loader.py"), include_str!("host.py")].map(serde_json::Value::from);

@@ -171,7 +171,7 @@ pub(super) async fn dies_of_a_signal(player: &Player, rules: Rules) -> bool {
     let (mut solo, position) =
         (Solo::new(player, game, Mark::X, Terms::default()), Position::new(rules));
     match solo.ask(&position).await {
-        Err(Stop::Forfeit(fault)) => fault.exit.is_some_and(|exit| exit.starts_with("signal 11")),
+        Err(Stop::Forfeit(fault)) => fault.is_segmentation_fault(),
         _ => {
             solo.finish(&position).await;
             false
@@ -200,8 +200,9 @@ fn is_own_doing(audit: &AuditSummary, spec: &BotSpec) -> bool {
 /// A student knows their files by name, and not by the temporary folder that held them.
 fn without_folder(text: &str, spec: &BotSpec) -> String {
     let Some(root) = spec.submission().map(|it| &it.root) else { return text.into() };
-    let root = root.canonicalize().unwrap_or(root.clone());
-    text.replace(&format!("{}/", root.display()), "")
+    let start = |folder: &std::path::Path| folder.join("").display().to_string();
+    let real = os::real_path(root).unwrap_or(root.clone());
+    text.replace(&start(&real), "").replace(&start(root), "")
 }
 
 fn shorten_paths(fault: &mut Fault, spec: &BotSpec) {

@@ -7,6 +7,7 @@ use crate::spec::Program;
 use crate::text::pattern;
 use regex::Regex;
 use std::collections::{BTreeSet, HashSet};
+use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
@@ -58,7 +59,8 @@ impl OwnFiles {
             // A class uses those beside it without importing them.
             unread.extend(take_matching(&mut nearby, |file| has_extension(file, &JAVA)));
         }
-        let run = program.build.is_none().then(|| tidy(Path::new(&program.words[0])));
+        let run = program.build.is_none().then(|| program_file(&program.words[0]));
+        let run = run.map(|file| tidy(Path::new(&file)));
         while let Some(file) = unread.pop() {
             nearby.remove(&file);
             if is_code(&file) || Some(&file) == run.as_ref() {
@@ -115,7 +117,7 @@ impl OwnFiles {
         let spellings = values.flat_map(|word| {
             let module = word.split(':').next().unwrap_or_default().replace('.', "/");
             let with = |ending: &str| format!("{module}{ending}");
-            [word.into(), with(".class"), with(".py"), with("/__main__.py")]
+            [program_file(word), word.into(), with(".class"), with(".py"), with("/__main__.py")]
         });
         let files = spellings.map(|word: String| tidy(Path::new(&word)));
         files.filter(|file| self.folder.join(file).is_file()).collect()
@@ -190,6 +192,11 @@ fn has_extension(file: &Path, extensions: &[&str]) -> bool {
 fn is_build_file(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     BUILD_FILES.contains(&name.as_str())
+}
+
+/// A command may leave out the `.exe` that programs have on Windows.
+fn program_file(word: &str) -> String {
+    format!("{}{EXE_SUFFIX}", word.trim_end_matches(EXE_SUFFIX))
 }
 
 /// `./bot.py` and `bot.py` are one file.

@@ -12,7 +12,9 @@ pub struct Referee(pub Command);
 
 /// `arguments` is split as a shell would split it.
 pub fn referee(arguments: &str) -> Referee {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_referee"));
+    // `.ci/platforms` gives a script that runs the program of another system.
+    let emulated = std::env::var_os("EMULATED_REFEREE");
+    let mut command = Command::new(emulated.unwrap_or(env!("CARGO_BIN_EXE_referee").into()));
     command.args(shlex::split(arguments).unwrap());
     for variable in ["http_proxy", "https_proxy", "all_proxy", "no_proxy", "clicolor_force"] {
         command.env_remove(variable).env_remove(variable.to_uppercase());

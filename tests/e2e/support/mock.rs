@@ -24,7 +24,12 @@ static PROGRAM: LazyLock<String> = LazyLock::new(|| {
 
 /// A command line for `exec:` or `start`. It holds double quotes but no single ones.
 pub fn mock_command(arguments: &str) -> String {
-    format!("\"{}\" {arguments}", *PROGRAM)
+    format!("\"{}\" {arguments}", windows_mock().unwrap_or_else(|| PROGRAM.clone()))
+}
+
+/// The mock as a Windows program, which `.ci/platforms` gives when it runs the referee under Wine.
+pub fn windows_mock() -> Option<String> {
+    std::env::var("WINDOWS_MOCK").ok()
 }
 
 /// An `exec:` address, quoted for `referee()`.

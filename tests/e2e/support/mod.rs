@@ -9,7 +9,7 @@ mod tls;
 
 pub use any_mark::{best_cell, board_of, winning_cell};
 pub use command::{Output, Referee, Running, path_with_referee, referee};
-pub use mock::{MockServer, mock, mock_command, mock_entry};
+pub use mock::{MockServer, mock, mock_command, mock_entry, windows_mock};
 pub use servers::{Peer, Request, Server, free_port, http_reply};
 pub use sound_bot::{play_soundly, sound_bot_except, value_to_mover};
 pub use tls::{Route, on_both_routes, tls_config};
@@ -40,6 +40,13 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// How many processes have it in their command, on Linux. Wine's own ids mean nothing there.
+    pub fn named_by_processes(&self) -> usize {
+        let commands = (std::fs::read_dir("/proc").unwrap().flatten())
+            .filter_map(|process| std::fs::read_to_string(process.path().join("cmdline")).ok());
+        commands.filter(|command| command.contains(&self.path(""))).count()
     }
 
     /// The games of a record, by number.
