@@ -55,8 +55,11 @@ pub fn csv<const N: usize>(
     titles: impl IntoIterator<Item = &'static str>,
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
+    Vec::from_iter(titles).join(",") + "\n" + &csv_rows(rows)
+}
+
+pub fn csv_rows<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(titles).expect("titles go to memory");
     for row in rows {
         writer.write_record(row).expect("rows are equally long and go to memory");
     }

@@ -1,6 +1,6 @@
 //! A record's games and moves as CSV, for programs that analyse them.
 
-use super::data::{csv, csv_text};
+use super::data::{csv_rows, csv_text};
 use crate::game::{Cell, Mark};
 use crate::record::GameRecord;
 
@@ -43,7 +43,7 @@ pub fn game_row(game: &GameRecord) -> String {
         time(Mark::X),
         time(Mark::O),
     ];
-    without_header(csv(GAMES, [row]))
+    csv_rows([row])
 }
 
 /// A move that the opening forced has no time.
@@ -61,9 +61,5 @@ pub fn move_rows(game: &GameRecord) -> String {
             if message.parse::<f64>().is_ok() { message.into() } else { csv_text(message) },
         ]
     };
-    without_header(csv(MOVES, game.moves.iter().enumerate().map(row)))
-}
-
-fn without_header(table: String) -> String {
-    table.split_once('\n').map(|(_, rows)| rows.into()).unwrap_or_default()
+    csv_rows(game.moves.iter().enumerate().map(row))
 }
