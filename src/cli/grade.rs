@@ -218,10 +218,10 @@ impl Results<'_> {
         self.marking.iter().for_each(|marking| marking.complete(grade));
         feedback.gates.extend(grade.gate(&gates_for(self.gates, &grade.name)));
         if let Some(pages) = &mut self.pages {
-            pages.write(
-                &feedback.grade.name,
-                &report::html::feedback_page(&feedback, &self.grades),
-            )?;
+            let name = &feedback.grade.name;
+            let full_name = self.marking.as_ref().and_then(|marking| marking.full_name(name));
+            let student = full_name.as_ref().unwrap_or(name);
+            pages.write(name, &report::html::feedback_page(student, &feedback, &self.grades))?;
         }
         self.grades.grades.push(feedback.grade.clone());
         self.grades.gates.extend(feedback.gates.iter().cloned());

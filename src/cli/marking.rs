@@ -62,6 +62,13 @@ impl Marking {
         }
     }
 
+    /// What the gradebook calls the student behind a bot. Canvas's files have only `adamsann`.
+    pub fn full_name(&self, bot: &str) -> Option<String> {
+        let &[row] = self.rows.get(bot)?.as_slice() else { return None };
+        let Person { name, id, .. } = self.book.person(row);
+        (Some(&name) != id.as_ref()).then_some(name)
+    }
+
     pub fn points(&self) -> f64 {
         self.book.points
     }

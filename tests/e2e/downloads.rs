@@ -82,6 +82,28 @@ fn a_canvas_download_fills_its_gradebook() {
 }
 
 #[test]
+fn a_feedback_page_calls_a_student_what_the_gradebook_does() {
+    let folder = Folder::new();
+    let grade = |files: &[(&str, &str)]| {
+        folder.write("in.zip", zip(files));
+        in_shell(
+            &folder,
+            "grade in.zip --gradebook book.csv --column Bot --points 1 --feedback out",
+        )
+        .run()
+        .expect(0)
+    };
+    folder.write("book.csv", "Student,ID,Bot (7)\n\"Adams, Ann\",11,\n");
+    let others = [("bbob_12_702_bot.sh", BROKEN), ("ccy_13_703_bot.sh", BROKEN)];
+    grade(&[("adamsann_11_701_bot.sh", BROKEN), others[0]]);
+    let page = folder.read("out/adamsann.html");
+    assert!(page.contains("<h1>Feedback for Ann Adams</h1>"));
+    assert!(folder.read("out/bbob.html").contains("<h1>Feedback for bbob</h1>"));
+    grade(&others);
+    assert!(!std::fs::exists(folder.path("out/adamsann.html")).unwrap());
+}
+
+#[test]
 fn a_moodle_download_fills_its_worksheet_in_any_language() {
     let download = zip(&[
         ("Ada A_21_assignsubmission_file/hw/bot.sh", WITH_HELPER),

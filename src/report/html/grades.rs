@@ -12,8 +12,6 @@ use crate::report::table::Table;
 use crate::score::grades::{Feedback, Grades, Status};
 use serde_json::json;
 
-const FEEDBACK_TITLE: &str = "Feedback for ";
-
 /// `links` are each student's name, and the address of their page.
 pub fn grades_page(grades: &Grades, points: Option<f64>, links: &[(String, String)]) -> String {
     let mut page = Page::new(grades.rules);
@@ -30,7 +28,7 @@ pub fn grades_page(grades: &Grades, points: Option<f64>, links: &[(String, Strin
 }
 
 /// `exam` gives the rules and the method; no other student's grade is taken from it.
-pub fn feedback_page(feedback: &Feedback, exam: &Grades) -> String {
+pub fn feedback_page(student: &str, feedback: &Feedback, exam: &Grades) -> String {
     let (mut page, grade) = (Page::new(exam.rules), &feedback.grade);
     let mut lessons = lessons::of(feedback, exam.rules).into_iter().map(lesson);
     page.section_of_markup("first", "Fix this first", lessons.next().unwrap_or_default());
@@ -51,17 +49,8 @@ pub fn feedback_page(feedback: &Feedback, exam: &Grades) -> String {
     let score =
         grade.percent().map_or("No grade yet".into(), |percent| format!("Score: {percent}"));
     let late = if grade.late == Some(true) { ", handed in late" } else { "" };
-    page.finish(
-        &format!("{FEEDBACK_TITLE}{}", grade.name),
-        &format!("{score}{late} ({})", exam.rules),
-    )
-}
-
-/// Whose feedback page begins like this, if it is one.
-pub fn feedback_owner(start: &str) -> Option<String> {
-    let (head, title) = start.split_once(&format!("<title>{FEEDBACK_TITLE}"))?;
-    let name = title.split_once("</title>\n<style nonce=")?.0;
-    head.contains("connect-src 'none'").then(|| html_escape::decode_html_entities(name).into())
+    page.owner = Some(grade.name.clone());
+    page.finish(&format!("Feedback for {student}"), &format!("{score}{late} ({})", exam.rules))
 }
 
 fn score(feedback: &Feedback, exam: &Grades) -> Document {

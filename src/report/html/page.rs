@@ -26,6 +26,8 @@ pub struct Page {
     pub headline: Option<Headline>,
     /// The present moment, unless it is replaced.
     pub ended_at: Option<String>,
+    /// The bot whose feedback it is.
+    pub owner: Option<String>,
     sections: Vec<Section>,
     /// Members of a JSON object. As text they take a tenth of the memory of `Value`s.
     data: String,
@@ -37,6 +39,7 @@ impl Page {
         let mut page = Page {
             headline: None,
             ended_at: Some(text::now()),
+            owner: None,
             sections: Vec::new(),
             data: String::new(),
             html_bytes: 0,
@@ -149,7 +152,7 @@ impl Page {
         // The data is most of the page, so the rest is put around it without a copy.
         let mut body = self.data;
         body.insert_str(0, &before_data);
-        template::REPORT.wrap(title, body + "}</script>\n")
+        template::REPORT.wrap(title, self.owner.as_deref(), body + "}</script>\n")
     }
 
     fn start_member(&mut self, id: &str) {
