@@ -24,7 +24,7 @@ pub fn plain(document: &Document) -> String {
 }
 
 pub fn table(table: &Table) -> String {
-    table_lines(table).join("\n") + "\n"
+    table.lines().join("\n") + "\n"
 }
 
 /// Labels in one column and their values in the next.
@@ -49,7 +49,7 @@ fn lines(block: &Block) -> Vec<String> {
         }
         Block::Text(tone, text) => sentence(colour(*tone), text),
         Block::Hint(text) => sentence(Style::DIM, text),
-        Block::Table(table) => table_lines(table),
+        Block::Table(table) => table.lines(),
         Block::Fields(fields) => field_lines(fields).iter().map(|line| indent(line)).collect(),
         Block::Figure(figure) => figure.lines().map(indent).collect(),
     }
@@ -57,11 +57,6 @@ fn lines(block: &Block) -> Vec<String> {
 
 fn sentence(style: Style, text: &str) -> Vec<String> {
     layout::wrap(&printable(text)).iter().map(|line| style.paint(line)).collect()
-}
-
-fn table_lines(table: &Table) -> Vec<String> {
-    let styles = [Style::BOLD, Style::DIM].into_iter().chain(std::iter::repeat(Style::PLAIN));
-    table.lines().iter().zip(styles).map(|(line, style)| style.paint(line)).collect()
 }
 
 fn colour(tone: Tone) -> Style {

@@ -6,6 +6,9 @@ use crate::support::*;
 const SAMPLE: &str = include_str!("../../fixtures/baseline.json");
 const SAMPLE_AUDIT: &str = "audit builtin:first --size 2x3 --k 3";
 
+/// The terminal wraps long cells.
+const UNWRAPPED: &str = "--format markdown";
+
 #[test]
 fn only_a_worse_move_fails_and_a_failure_is_not_saved() {
     let folder = Folder::new();
@@ -16,11 +19,12 @@ fn only_a_worse_move_fails_and_a_failure_is_not_saved() {
     };
     // It can already be beaten, after X takes the last cell.
     audit(&[("        X", 7)], "").expect(0);
-    let (saved, compared) = (folder.read("baseline.json"), format!("--baseline {path}"));
+    let (saved, compared) =
+        (folder.read("baseline.json"), format!("--baseline {path} {UNWRAPPED}"));
     audit(&[("        X", 7), ("    X    ", 1)], &compared)
         .expect(1)
-        .says(&["....X.... O now plays 0,1 and leaves a loss, not a tie"]);
-    audit(&[("        X", 8)], &compared).expect(1).says(&["........X O now forfeits here"]);
+        .says(&["....X.... | O | now plays 0,1 and leaves a loss, not a tie"]);
+    audit(&[("        X", 8)], &compared).expect(1).says(&["........X | O | now forfeits here"]);
     assert_eq!(folder.read("baseline.json"), saved);
     audit(&[("        X", 5), ("    X    ", 8)], &compared).expect(0);
     assert_ne!(folder.read("baseline.json"), saved);
@@ -106,14 +110,14 @@ const NEW: &[(&str, usize)] = &[
 
 #[test]
 fn an_equally_good_move_into_worse_lines_fails_and_the_change_comes_first() {
-    let output = compared(OLD, NEW, "").expect(1).says(&[
-        "......... X now plays 1,1 and loses",
-        "0,0 0,0 0,1 0,2 1,0 1,1 1,2 2,0 2,1 2,2",
+    let output = compared(OLD, NEW, UNWRAPPED).expect(1).says(&[
+        "......... | X | now plays 1,1 and loses",
+        "0,0 | 0,0 0,1 0,2 1,0 1,1 1,2 2,0 2,1 2,2",
         "4 blunders in lines that the baseline never reached",
         "with `--save` in place of `--baseline`",
     ]);
     let second_heading = output.stdout.lines().filter(|line| !line.is_empty()).nth(1);
-    assert_eq!(second_heading, Some("Worse than the baseline in 1 position"));
+    assert_eq!(second_heading, Some("### Worse than the baseline in 1 position"));
     let audit = compared(OLD, NEW, "--format json").expect(1).json();
     assert_eq!(audit["regressions"][0]["played_before"], serde_json::json!([0]));
     let game = replayed(&audit);
@@ -123,13 +127,13 @@ fn an_equally_good_move_into_worse_lines_fails_and_the_change_comes_first() {
 
 #[test]
 fn a_pass_lists_what_got_better_and_gives_no_advice_on_accepting() {
-    let output = compared(OLD, &CORNER, "").expect(0).says(&[
+    let output = compared(OLD, &CORNER, UNWRAPPED).expect(0).says(&[
         "Better than the baseline",
-        "........X O now plays 1,1 and leaves a tie, not a loss",
+        "........X | O | now plays 1,1 and leaves a tie, not a loss",
         "can no longer be beaten from here",
     ]);
     assert!(!output.stdout.contains("--save"));
-    compared(NEW, OLD, "").expect(0).says(&["......... X now plays 0,0 and loses"]);
+    compared(NEW, OLD, UNWRAPPED).expect(0).says(&["......... | X | now plays 0,0 and loses"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn the_last_explicit_answer_counts_and_a_bad_one_is_asked_for_again() {
     validate("summary", &summary).unwrap();
     assert_valid_record(&folder.read("r"));
     let table = referee("report").arg(&folder.path("r")).run().stdout;
-    assert!(table.contains("Bad moves") && table.contains("50.0%"), "{table}");
+    assert!(table.contains(" Bad ") && table.contains("50.0%"), "{table}");
 
     let requests = requests.lock().unwrap();
     assert_eq!(requests[0].target, "/v1/chat/completions");

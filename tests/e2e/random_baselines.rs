@@ -101,8 +101,8 @@ fn a_bot_that_loses_the_better_of_its_moves_fails() {
     audit(one_new_blunder, 1, &format!("--save {path}")).expect(0);
     let always: Choices =
         |board, roll| if board == "    X    " { vec![1] } else { tidy(board, roll) };
-    let output = audit(always, 2, &format!("--baseline {path}"));
-    output.expect(1).says(&["....X.... O now blunders here in 21 of 21 answers"]);
+    let output = audit(always, 2, &format!("--baseline {path} --format markdown"));
+    output.expect(1).says(&["....X.... | O | now blunders here in 21 of 21 answers"]);
 }
 
 /// A release that asked three times in each position wrote it, without counts.

@@ -53,9 +53,10 @@ fn preformatted(class: &str, lines: &str) -> String {
 }
 
 fn table(table: &Table) -> String {
-    let names = table.columns.iter().position(|(_, align)| *align == Align::Left);
+    let names = table.name_column();
     let class = |column: usize| match table.columns[column].1 {
         Align::Left if names == Some(column) => " class=\"words name\"",
+        Align::Left if table.columns[column].0.is_empty() => " class=\"words aside\"",
         Align::Left => " class=\"words\"",
         Align::Right => "",
     };
