@@ -168,6 +168,10 @@ impl<'a> Contestant<'a> {
         self.session.observe(position).await
     }
 
+    pub(super) async fn deliver_last_move(&mut self, position: &Position) -> Result<(), Failure> {
+        self.session.deliver_last_move(position).await
+    }
+
     /// Tells the bot how the game ended. A game left unfinished counts as nobody's.
     pub async fn finish(&mut self, position: &Position, faults: &[Fault]) {
         let result = GameResult::of(position, faults).unwrap_or(GameResult::None);

@@ -63,6 +63,9 @@ pub async fn play(
             events.emit(&Event::Moved(&game, &playing.position))?;
         }
     }
+    if playing.faults.is_empty() && game.seats[playing.position.turn()].is_person.get() {
+        playing.deliver_last_move().await?;
+    }
     playing.check_the_winner_is_up().await?;
     playing.check_the_winner_can_move(forced).await?;
 
@@ -142,6 +145,23 @@ impl GameInProgress<'_> {
                 self.position.play(cell).map_err(Error::bug)
             }
             Err(stop) => self.note(stop),
+        }
+    }
+
+    /// A person at another referee has lost only once the last move has reached it.
+    async fn deliver_last_move(&mut self) -> Result<()> {
+        let (receiver, sender) = self.seats.split_mut(self.position.turn());
+        let (contestant, failure) = tokio::select! {
+            biased;
+            delivery = receiver.deliver_last_move(&self.position) => match delivery {
+                Ok(()) => return Ok(()),
+                Err(failure) => (receiver, failure),
+            },
+            failure = sender.observe(&self.position) => (sender, failure),
+        };
+        match contestant.blame(failure, &self.position).await {
+            Stop::Void(error) => Err(error),
+            Stop::Forfeit(_) => Ok(()),
         }
     }
 

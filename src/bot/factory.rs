@@ -14,7 +14,7 @@ use crate::game::Mark;
 use crate::protocol::stream::LineOptions;
 use crate::protocol::{Coordinates, console, quiz};
 use crate::secrets::Redactor;
-use crate::spec::{Address, BotSpec, Endpoint, Transport};
+use crate::spec::{Address, BotSpec, Endpoint, Transport, is_named_after_host};
 use crate::supervise::{Host, Policy, Supervisor};
 use crate::transport::http::{Pool, Trust};
 use crate::transport::{Occupancy, Tracer, Wire};
@@ -137,7 +137,7 @@ pub fn make(
             LineBot::new(protocol, lines, options, link)
                 .with_format(finder, spec.described.clone()),
         ),
-        None => Rc::new(AplBot::new(link, transport)),
+        None => Rc::new(AplBot::new(link, transport, is_named_after_host(spec))),
     })
 }
 

@@ -39,6 +39,8 @@ pub struct SeatState {
     /// What its clock holds at the start of its move, or without a clock its limit for the move.
     pub time: Cell<Option<Duration>>,
     pub last_move_time: Cell<Duration>,
+    /// The name that a person at another referee gave. The record keeps this end's.
+    own_name: OnceCell<String>,
     is_ready: Cell<bool>,
 }
 
@@ -59,6 +61,22 @@ impl Game {
 
     pub fn one_of(self, total: Option<u64>) -> Game {
         Game { total, ..self }
+    }
+
+    pub fn introduce(&self, seat: Mark, name: String) {
+        self.seats[seat].own_name.get_or_init(|| name);
+        self.readiness_changed.notify_waiters();
+    }
+
+    /// A seat's name, as people are shown it.
+    pub fn called(&self, seat: Mark) -> &str {
+        self.seats[seat].own_name.get().map_or(&self.names[seat], String::as_str)
+    }
+
+    /// A sentence of the run's, with the names that people are shown.
+    pub fn with_own_names(&self, sentence: &str) -> String {
+        let rename = |text: String, seat| text.replace(&*self.names[seat], self.called(seat));
+        Mark::BOTH.into_iter().fold(sentence.into(), rename)
     }
 
     /// A person who has yet to see the game is not ready, and is charged no time.
@@ -89,6 +107,7 @@ impl SeatState {
             is_asked: Cell::new(false),
             time: Cell::new(None),
             last_move_time: Cell::new(Duration::ZERO),
+            own_name: OnceCell::new(),
             is_ready: Cell::new(true),
         }
     }

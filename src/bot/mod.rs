@@ -262,6 +262,12 @@ pub trait Session {
         Evidence::default()
     }
 
+    /// Passes on the move that ended the game, if a referee at the other end judges it too. Fails
+    /// if that one cannot be known to have it.
+    async fn deliver_last_move(&mut self, _position: &Position) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Tells the bot the result, within its own deadline. Nothing it does now is a fault.
     async fn finish(&mut self, _ending: &Ending<'_>) {}
 }

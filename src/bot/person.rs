@@ -54,5 +54,8 @@ pub fn outcome(game: &Game, ending: &Ending<'_>, reader: Option<Mark>) -> Outcom
     };
     let forfeits = Mark::BOTH.into_iter().filter_map(|seat| ending.forfeits[seat]);
     let sentences: Vec<_> = forfeits.chain([&*result]).chain(explanation.as_deref()).collect();
-    Outcome { in_full: sentences.join(" "), result }
+    Outcome {
+        in_full: game.with_own_names(&sentences.join(" ")),
+        result: game.with_own_names(&result),
+    }
 }

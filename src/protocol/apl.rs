@@ -91,7 +91,8 @@ pub struct Setup {
     /// How many games a person means to play.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub games: Option<u64>,
-    /// The sender knows `Alive` and `Resign`, which an older referee would show as chat.
+    /// The sender knows `Alive`, `Resign`, `Name` and `GotLastMove`, which an older referee would
+    /// show as chat.
     #[serde(default)]
     pub has_pulse: bool,
 }
@@ -139,6 +140,10 @@ pub enum Notice {
     Alive,
     /// The sender's player has quit.
     Resign,
+    /// What the sender's player is called.
+    Name(String),
+    /// The move that ended the game has arrived.
+    GotLastMove,
     /// The sender holds that the receiver's player has forfeited, and says why.
     Claim(String),
 }

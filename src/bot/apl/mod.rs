@@ -26,12 +26,14 @@ pub struct AplBot {
     link: Link,
     /// X if the peer dials, O if it is dialled.
     seats: Seats,
+    /// Its name is only its address.
+    is_unnamed: bool,
 }
 
 impl AplBot {
-    pub fn new(link: Link, transport: &Transport) -> AplBot {
+    pub fn new(link: Link, transport: &Transport, is_unnamed: bool) -> AplBot {
         let seats = if matches!(transport, Transport::Dial(_)) { Seats::O } else { Seats::X };
-        AplBot { link, seats }
+        AplBot { link, seats, is_unnamed }
     }
 }
 

@@ -5,10 +5,13 @@ use crate::game::{BySeat, Mark};
 use crate::protocol::Failure;
 use crate::protocol::apl::{Alphabet, Notice, Setup};
 use crate::record::FaultKind;
-use crate::text::quoted;
+use crate::text::{printable, quoted, shorten};
 use crate::transport::Stopwatch;
+use std::mem::replace;
 use std::rc::Rc;
 use std::time::Duration;
+
+const MAX_NAME: usize = 40;
 
 pub struct Notices {
     game: Rc<Game>,
@@ -18,15 +21,19 @@ pub struct Notices {
     pub is_trusted: bool,
     /// The peer has said hello.
     pub is_referee: bool,
-    /// The peer says that it is alive, and that it resigns.
+    /// The peer says that it is alive, that it resigns, and that it has the last move.
     pub has_pulse: bool,
+    pub has_last_move: bool,
+    /// Nobody at this end has named the peer, so it goes by the name that it gives.
+    takes_name: bool,
     has_said_hello: bool,
+    has_said_name: bool,
     has_said_ready: bool,
     reported_time: Option<Duration>,
 }
 
 impl Notices {
-    pub fn new(game: Rc<Game>, seat: Mark, is_trusted: bool) -> Notices {
+    pub fn new(game: Rc<Game>, seat: Mark, is_trusted: bool, is_unnamed: bool) -> Notices {
         game.chat.carry(Alphabet::Ascii);
         game.seats[seat].is_person.set(is_trusted);
         game.seats[seat].is_unconfirmed.set(is_trusted);
@@ -36,6 +43,9 @@ impl Notices {
             is_trusted,
             is_referee: false,
             has_pulse: false,
+            has_last_move: false,
+            takes_name: is_trusted && is_unnamed,
+            has_said_name: false,
             has_said_hello: false,
             has_said_ready: false,
             reported_time: None,
@@ -48,8 +58,14 @@ impl Notices {
 
     /// `None` once it has been said.
     pub fn hello(&mut self) -> Option<Notice> {
-        let has_said = std::mem::replace(&mut self.has_said_hello, true);
+        let has_said = replace(&mut self.has_said_hello, true);
         (!has_said).then(|| Notice::Hello(self.setup()))
+    }
+
+    /// `None` once it has been said, and for a peer that has no use for it.
+    pub fn name(&mut self) -> Option<Notice> {
+        let is_due = self.is_trusted && self.has_pulse && !replace(&mut self.has_said_name, true);
+        is_due.then(|| Notice::Name(shorten(&self.game.names[self.seat.other()], MAX_NAME).into()))
     }
 
     /// Waits until the peer is to be told that our player has seen the game. Safe to cancel.
@@ -74,6 +90,9 @@ impl Notices {
             (Some(reason), None) => Some(Notice::Claim(reason.into())),
             // Time is all that a person can forfeit by.
             (None, Some(_)) if self.game.seats[ours].is_person.get() => Some(Notice::OutOfTime),
+            (None, None) if self.has_pulse && ending.position.turn() == ours => {
+                ending.position.outcome().map(|_| Notice::GotLastMove)
+            }
             _ => None,
         }
     }
@@ -83,6 +102,8 @@ impl Notices {
         match notice {
             Notice::Hello(theirs) if !self.is_referee => return self.hear_hello(&theirs, watch),
             Notice::Hello(_) | Notice::Alive => {}
+            Notice::Name(name) => self.hear_name(&name),
+            Notice::GotLastMove => self.has_last_move = true,
             Notice::Resign => return Err(FaultKind::Disconnected.because("left the game").into()),
             Notice::Ready => self.game.set_ready(self.seat, true),
             Notice::TookUs(micros) => self.reported_time = Some(Duration::from_micros(micros)),
@@ -120,6 +141,15 @@ impl Notices {
         }
     }
 
+    fn hear_name(&self, name: &str) {
+        let name = printable(&shorten(name.trim(), MAX_NAME)).into_owned();
+        // Two people who gave no names are both "browser".
+        let is_telling = !name.is_empty() && name != *self.game.names[self.seat.other()];
+        if self.takes_name {
+            self.game.introduce(self.seat, if is_telling { name } else { "Opponent".into() });
+        }
+    }
+
     fn hear_hello(&mut self, theirs: &Setup, watch: &Stopwatch) -> Result<(), Failure> {
         (self.is_referee, self.has_pulse) = (true, theirs.has_pulse);
         if let Some(difference) = self.setup().difference(theirs) {
@@ -143,7 +173,7 @@ impl Notices {
     /// Between people, a game that the two ends judge differently has no result.
     fn disagreement(&self, problem: String) -> Failure {
         if self.is_trusted {
-            Failure::Referee(format!("{} {problem}", self.game.names[self.seat]))
+            Failure::Referee(format!("{} {problem}", self.game.called(self.seat)))
         } else {
             FaultKind::Disconnected.because(problem).into()
         }

@@ -20,6 +20,10 @@ const GAP: Duration = Duration::from_millis(300);
 const HELLO_WAIT: Duration = Duration::from_secs(1);
 /// And how long for the rest, once the host has begun to speak.
 const WHOLE_HELLO_WAIT: Duration = Duration::from_secs(10);
+/// For a referee that is alive to say that it has the last move.
+const RECEIPT_WAIT: Duration = Duration::from_secs(10);
+/// For it to hang up once it has our receipt. Hanging up first could destroy that on its way.
+const HANG_UP_WAIT: Duration = Duration::from_secs(2);
 
 pub struct AplSession {
     bot: Rc<AplBot>,
@@ -33,6 +37,8 @@ pub struct AplSession {
     early_failure: Option<Failure>,
     /// The last thing sent was a move with nothing after it.
     is_line_open: bool,
+    /// The move that ended the game has been sent.
+    has_delivered: bool,
     /// The earliest that each may be sent.
     next_move: Instant,
     next_chat: Instant,
@@ -42,7 +48,7 @@ impl AplSession {
     pub fn new(bot: Rc<AplBot>, game: Rc<Game>, seat: Mark) -> AplSession {
         let now = Instant::now();
         AplSession {
-            notices: Notices::new(game.clone(), seat, false),
+            notices: Notices::new(game.clone(), seat, false, bot.is_unnamed),
             bot,
             game,
             seat,
@@ -51,6 +57,7 @@ impl AplSession {
             chat_seen: 0,
             early_failure: None,
             is_line_open: false,
+            has_delivered: false,
             next_move: now,
             next_chat: now,
         }
@@ -119,6 +126,8 @@ impl AplSession {
             // Even a hello that is refused is answered, so that both ends can say what differs.
             let hello = self.notices.hello();
             self.send_notice(hello);
+            let name = self.notices.name();
+            self.send_notice(name);
             // From now on it waits for the end of each line.
             if self.is_line_open {
                 self.send_text("");
@@ -185,6 +194,23 @@ impl AplSession {
         Ok(Answer::Cell(self.next_move(turn.watch).await?))
     }
 
+    async fn await_receipt(&mut self) -> Result<(), Failure> {
+        self.notices.has_last_move = false;
+        while !self.notices.has_last_move {
+            if self.carry_one_message(&Stopwatch::start()).await?.is_some() {
+                return Err(out_of_turn());
+            }
+        }
+        Ok(())
+    }
+
+    async fn await_hang_up(&mut self) {
+        let Ok(wire) = wire_of(&mut self.connection) else { return };
+        while wire.fill().await {
+            wire.consume(wire.unread().len());
+        }
+    }
+
     /// A lone digit is a move whatever follows it, so this need not wait for a second.
     fn has_move_waiting(&mut self) -> bool {
         let Ok(wire) = wire_of(&mut self.connection) else { return false };
@@ -225,7 +251,7 @@ impl Session for AplSession {
         self.bot.link.open(&mut self.connection, self.game.number, async |_, _| Ok(())).await?;
         let is_remote = self.connection.as_ref().is_some_and(|it| it.process.is_none());
         let is_trusted = is_remote && self.game.seats[self.seat.other()].is_person.get();
-        self.notices = Notices::new(self.game.clone(), self.seat, is_trusted);
+        self.notices = Notices::new(self.game.clone(), self.seat, is_trusted, self.bot.is_unnamed);
         self.is_line_open = false;
         if is_trusted { self.greet().await } else { Ok(()) }
     }
@@ -270,11 +296,31 @@ impl Session for AplSession {
         self.bot.link.evidence(self.connection.as_ref()).await
     }
 
+    async fn deliver_last_move(&mut self, position: &Position) -> Result<(), Failure> {
+        if !self.notices.has_pulse {
+            return Ok(());
+        }
+        self.send_last_move(position).await;
+        self.has_delivered = true;
+        match timeout(RECEIPT_WAIT, self.await_receipt()).await {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(disagreement @ Failure::Referee(_))) => Err(disagreement),
+            _ => Err(Failure::Unplayed(
+                "may not have got the last move: the connection was lost".into(),
+            )),
+        }
+    }
+
     async fn finish(&mut self, ending: &Ending<'_>) {
-        if ending.position.outcome().is_some() {
+        if ending.position.outcome().is_some() && !self.has_delivered {
             self.send_last_move(ending.position).await;
         }
-        self.send_notice(self.notices.at_end(ending));
+        let notice = self.notices.at_end(ending);
+        let is_awaited = self.notices.is_trusted && notice == Some(Notice::GotLastMove);
+        self.send_notice(notice);
+        if is_awaited {
+            let _ = timeout(HANG_UP_WAIT, self.await_hang_up()).await;
+        }
         if let Some(connection) = self.connection.take() {
             self.bot.link.close(connection, ending.is_stuck).await;
         }

@@ -48,8 +48,8 @@ struct State {
     finished: Option<Sitting>,
     question: Option<Question>,
     score: Score,
-    /// Of the game before `finished`, if that one ended before the person had opened it.
-    overtaken: Option<String>,
+    /// How a later game ended before the person had opened it. `finished` stays on show.
+    unseen: Option<String>,
     headline: Option<String>,
     is_closed: bool,
 }
@@ -113,11 +113,11 @@ impl Room {
     pub fn finish(&self, outcome: Outcome) {
         self.change(|state| {
             let Some(sitting) = state.current.take() else { return };
-            let was_seen = sitting.game.seats[sitting.seat].is_ready();
-            let before = state.finished.as_ref().filter(|_| !was_seen);
-            state.overtaken = before.and_then(|it| {
-                Some(format!("Game {}: {}", it.game.number, it.end.as_ref()?.0.in_full))
-            });
+            if !sitting.was_seen() && state.finished.as_ref().is_some_and(Sitting::was_seen) {
+                state.unseen = Some(format!("Game {}: {}", sitting.game.number, outcome.in_full));
+                return;
+            }
+            state.unseen = None;
             state.finished =
                 Some(Sitting { end: Some((outcome, sitting.clocks(true))), ..sitting });
         });
@@ -158,15 +158,19 @@ impl Room {
             json!({"rejected": rejected, "ms_left": left.map(|left| left.as_millis() as u64)})
         });
         let latest = state.expected.as_deref();
+        let renamed = |text: Option<&String>| match latest {
+            Some(game) => text.map(|text| game.with_own_names(text)),
+            None => text.cloned(),
+        };
         json!({
             "version": *self.version.borrow(),
             "game": state.current.as_ref().map(Sitting::snapshot),
             "finished": state.finished.as_ref().map(Sitting::snapshot),
             "turn": turn,
             "score": state.score,
-            "overtaken": state.overtaken,
-            "match_result": state.headline,
-            "problem": latest.and_then(|game| game.void_reason.get()),
+            "unseen": state.unseen,
+            "match_result": renamed(state.headline.as_ref()),
+            "problem": renamed(latest.and_then(|game| game.void_reason.get())),
             "closed": state.is_closed,
         })
     }
@@ -205,8 +209,12 @@ impl Room {
 }
 
 impl Sitting {
+    fn was_seen(&self) -> bool {
+        self.game.seats[self.seat].is_ready()
+    }
+
     fn snapshot(&self) -> Value {
-        let Game { number, rules, names, chat, seats, .. } = &*self.game;
+        let Game { number, rules, chat, seats, .. } = &*self.game;
         let (outcome, clocks) = match &self.end {
             Some((outcome, clocks)) => (Some(outcome), clocks.clone()),
             None => (None, self.clocks(false)),
@@ -217,7 +225,7 @@ impl Sitting {
             "rules": rules.to_string(),
             "size": Dimensions::from(*rules),
             "seat": self.seat,
-            "names": {"x": *names.x, "o": *names.o},
+            "names": BySeat::from_fn(|seat| self.game.called(seat)),
             "ready": BySeat::from_fn(|seat| seats[seat].is_ready()),
             "clocks": clocks,
             "moves": self.position.moves(),

@@ -70,7 +70,7 @@ impl Session for Seat {
         let terminal = self.terminal.clone();
         let Ok(mut keyboard) = terminal.keyboard.try_lock() else { return pending().await };
         show(position);
-        console::note(&format!("Waiting for {}.", self.game.names[self.seat.other()]));
+        console::note(&format!("Waiting for {}.", self.game.called(self.seat.other())));
         while let Some(line) = self.converse(&mut keyboard).await {
             if !stdin().is_terminal() {
                 // Moves from a pipe arrive early by nature, and keep until their turn.
@@ -147,7 +147,11 @@ impl Seat {
     fn hear(&mut self, said: &Said) {
         self.chat_seen = said.number;
         if said.line.seat != self.seat {
-            console::note(&format!("{} says: {}", self.game.names[said.line.seat], said.line.text));
+            console::note(&format!(
+                "{} says: {}",
+                self.game.called(said.line.seat),
+                said.line.text
+            ));
         }
     }
 

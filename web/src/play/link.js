@@ -28,7 +28,7 @@
  * @property {GameState | null} finished The game before it.
  * @property {{rejected: string | null, ms_left: number | null} | null} turn Set while a move is due.
  * @property {{wins: number, ties: number, losses: number}} score
- * @property {string | null} overtaken How a game ended, if the next ended before it was opened.
+ * @property {string | null} unseen How a later game ended before it was opened.
  * @property {string | null} match_result What the run came to.
  * @property {string | null} problem Why the last game has no result.
  * @property {boolean} closed The referee is about to exit.
