@@ -1,12 +1,13 @@
 //! Notes what the page shows, at the least cost to the thread that times bots.
 
-use super::snapshot::{Finish, ShownGame, Snapshot};
+use super::snapshot::{Finish, Forfeit, ShownGame, Snapshot};
 use crate::arbiter::{Event, Subscriber};
 use crate::bot::Game;
 use crate::error::Result;
 use crate::game::{BySeat, Position};
 use crate::record::{FaultKind, GameRecord};
 use crate::score::Tally;
+use crate::score::interim::Ratios;
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
@@ -30,9 +31,9 @@ pub struct Follower {
     stay: Duration,
     in_flight: usize,
     results: VecDeque<Finish>,
-    forfeits: VecDeque<Finish>,
-    latest_faults: HashMap<String, FaultKind>,
-    chart: Vec<(u64, f64)>,
+    forfeits: VecDeque<Forfeit>,
+    latest_faults: HashMap<String, &'static str>,
+    chart: Vec<(u64, Ratios)>,
     /// Games between two points of the chart.
     chart_step: u64,
     /// Events since the last snapshot.
@@ -70,15 +71,17 @@ impl Follower {
             self.finished.pop_front();
             self.boards.retain(|board| board.number != number);
         }
+        let tally = self.tally.borrow();
+        let latest = tally.ratios().map(|ratios| (tally.games(), ratios));
         Snapshot {
-            interim: self.tally.borrow().interim(),
+            interim: tally.interim(),
             boards: self.boards.clone(),
             // A game that is over may be counted a moment after the next has begun.
             unseen: self.in_flight.min(self.concurrency).saturating_sub(self.boards.len()),
             results: self.results.iter().cloned().collect(),
             forfeits: self.forfeits.iter().cloned().collect(),
             latest_faults: self.latest_faults.clone(),
-            chart: self.chart.clone(),
+            chart: self.chart.iter().copied().chain(latest).collect(),
             ending: None,
         }
     }
@@ -118,7 +121,7 @@ impl Follower {
             number: game.game,
             names: BySeat::from_fn(|seat| game.name(seat).into()),
             result: game.result,
-            faults: BySeat::from_fn(|seat| game.fault(seat).map(|fault| fault.kind)),
+            has_forfeit: !game.faults.is_empty(),
         };
         if let Some(board) = self.board_of(game.game) {
             board.finish = Some(finish.clone());
@@ -127,11 +130,12 @@ impl Follower {
         for fault in &game.faults {
             // A withdrawal only follows from the fault before it.
             if fault.kind != FaultKind::Withdrawn {
-                self.latest_faults.insert(fault.bot.clone(), fault.kind);
+                self.latest_faults.insert(fault.bot.clone(), fault.cause());
+                // One line for each bot, so that a broken one does not hide the others.
+                self.forfeits.retain(|forfeit| forfeit.bot != fault.bot);
+                let (bot, cause) = (fault.bot.clone(), fault.cause());
+                push_latest(&mut self.forfeits, Forfeit { number: game.game, bot, cause });
             }
-        }
-        if !game.faults.is_empty() {
-            push_latest(&mut self.forfeits, finish.clone());
         }
         push_latest(&mut self.results, finish);
         self.extend_chart();
@@ -139,9 +143,8 @@ impl Follower {
 
     fn extend_chart(&mut self) {
         let tally = self.tally.borrow();
-        let (games, Some(llr)) = (tally.games(), tally.llr()) else { return };
-        if games % self.chart_step == 0 {
-            self.chart.push((games, llr));
+        if tally.games().is_multiple_of(self.chart_step) {
+            self.chart.extend(tally.ratios().map(|ratios| (tally.games(), ratios)));
         }
         if self.chart.len() > MAX_CHART_POINTS {
             self.chart_step *= 2;
@@ -150,8 +153,8 @@ impl Follower {
     }
 }
 
-fn push_latest(list: &mut VecDeque<Finish>, finish: Finish) {
-    list.push_front(finish);
+fn push_latest<T>(list: &mut VecDeque<T>, item: T) {
+    list.push_front(item);
     list.truncate(MAX_LISTED);
 }
 

@@ -1,10 +1,10 @@
 //! What the thread that times bots hands to the thread that serves the page.
 
 use crate::game::{BySeat, Cell};
-use crate::record::{FaultKind, GameResult};
+use crate::record::GameResult;
 use crate::report::headline::Headline;
-use crate::score::interim::{Interim, InterimStanding};
-use crate::score::summary::Summary;
+use crate::score::interim::{Interim, InterimStanding, Ratios};
+use crate::score::summary::{RankedBy, Summary};
 use crate::text;
 use std::collections::HashMap;
 use std::time::Duration;
@@ -17,11 +17,11 @@ pub struct Snapshot {
     pub unseen: usize,
     /// Latest first.
     pub results: Vec<Finish>,
-    pub forfeits: Vec<Finish>,
+    pub forfeits: Vec<Forfeit>,
     /// By bot, what it last forfeited by.
-    pub latest_faults: HashMap<String, FaultKind>,
-    /// Games played, and the sequential test's log-likelihood ratio after them.
-    pub chart: Vec<(u64, f64)>,
+    pub latest_faults: HashMap<String, &'static str>,
+    /// Games played, and the sequential test's log-likelihood ratios after them.
+    pub chart: Vec<(u64, Ratios)>,
     pub ending: Option<Ending>,
 }
 
@@ -35,13 +35,21 @@ pub struct ShownGame {
     pub finish: Option<Finish>,
 }
 
-/// How a game ended. It holds no fault's message, since those quote addresses and replies.
+/// How a game ended.
 #[derive(Clone)]
 pub struct Finish {
     pub number: u64,
     pub names: BySeat<String>,
     pub result: GameResult,
-    pub faults: BySeat<Option<FaultKind>>,
+    pub has_forfeit: bool,
+}
+
+/// It holds no fault's message, since those quote addresses and replies.
+#[derive(Clone)]
+pub struct Forfeit {
+    pub number: u64,
+    pub bot: String,
+    pub cause: &'static str,
 }
 
 /// What only the summary knows.
@@ -49,6 +57,7 @@ pub struct Finish {
 pub struct Ending {
     pub headline: Headline,
     pub ended_at: String,
+    pub ranked_by: RankedBy,
     /// With every tie-break applied.
     pub standings: Vec<InterimStanding>,
     pub ratings: Vec<Option<f64>>,
@@ -64,6 +73,7 @@ impl Ending {
         Ending {
             headline,
             ended_at: text::moment(&text::now()),
+            ranked_by: summary.ranked_by,
             standings: standings.collect(),
             ratings: summary.standings.iter().map(|bot| bot.elo).collect(),
         }

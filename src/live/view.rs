@@ -1,12 +1,12 @@
 //! A snapshot as the `State` of `web/src/live/main.js`. All that the page can show passes through
 //! here, and of a bot's own words that is only its name.
 
-use super::snapshot::{Finish, ShownGame, Snapshot};
-use crate::game::{BySeat, Mark, Position, Rules};
-use crate::record::{FaultKind, GameResult, Header, RunKind};
+use super::snapshot::{Finish, Forfeit, ShownGame, Snapshot};
+use crate::game::{BySeat, Mark, Position, Rules, SmallBoard};
+use crate::record::{GameResult, Header, RunKind};
 use crate::report::html::{Dimensions, Overlay, printable_json};
 use crate::report::{self, figures};
-use crate::score::interim::InterimStanding;
+use crate::score::interim::{InterimStanding, Ratios};
 use crate::score::knockout::Knockout;
 use crate::score::summary::RankedBy;
 use crate::text;
@@ -47,13 +47,14 @@ impl Run {
     pub fn json(&self, version: u64, snapshot: &Snapshot) -> String {
         let Snapshot { interim, ending, .. } = snapshot;
         let standings = ending.as_ref().map_or(&interim.standings, |ending| &ending.standings);
+        let ranked_by = ending.as_ref().map_or(interim.ranked_by, |ending| ending.ranked_by);
         let row = |(index, bot): (usize, &InterimStanding)| {
             let rating = ending.as_ref().and_then(|ending| ending.ratings[index]);
             let fault = snapshot.latest_faults.get(&bot.name).copied();
-            self.row(bot, interim.ranked_by, rating, fault)
+            self.row(bot, ranked_by, rating, fault)
         };
         let results = snapshot.results.iter().map(|finish| self.result_line(finish));
-        let forfeits = snapshot.forfeits.iter().flat_map(|finish| self.forfeit_lines(finish));
+        let forfeits = snapshot.forfeits.iter().map(|forfeit| self.forfeit_line(forfeit));
         printable_json(json!({
             "version": version,
             "title": self.title(standings.len()),
@@ -66,6 +67,7 @@ impl Run {
             "tone": ending.as_ref().map(|it| it.headline.tone),
             "ended_at": ending.as_ref().map(|it| &it.ended_at),
             "boards": snapshot.boards.iter().map(|game| self.board(game)).collect::<Value>(),
+            "ranked_by": ranked_by,
             "bots": standings.len(),
             "standings": standings.iter().take(MAX_ROWS).enumerate().map(row).collect::<Value>(),
             "results": results.collect::<Value>(),
@@ -91,7 +93,7 @@ impl Run {
         bot: &InterimStanding,
         ranked_by: RankedBy,
         rating: Option<f64>,
-        fault: Option<FaultKind>,
+        fault: Option<&str>,
     ) -> Value {
         let score = match ranked_by {
             RankedBy::Share => figures::percent(bot.results.share()),
@@ -102,7 +104,7 @@ impl Run {
             "name": self.name(&bot.name),
             "results": bot.results,
             "score": score,
-            "fault": fault.map(|kind| cause(kind).trim()),
+            "fault": fault,
             "elo": rating.map(|rating| figures::elo(Some(rating))),
         })
     }
@@ -110,11 +112,10 @@ impl Run {
     fn board(&self, game: &ShownGame) -> Value {
         let position = Position::from_moves(self.rules, &game.moves).ok();
         // The board shows how a game has ended before the game is counted.
-        let outcome = match &game.finish {
-            Some(finish) => Some(short_outcome(finish.result, finish.faults)),
-            None => (position.as_ref().and_then(|position| GameResult::of(position, &[])))
-                .map(|result| short_outcome(result, BySeat::default())),
-        };
+        let outcome = position.as_ref().and_then(|end| match &game.finish {
+            Some(finish) => Some(short_outcome(finish.result, finish.has_forfeit, end)),
+            None => GameResult::of(end, &[]).map(|result| short_outcome(result, false, end)),
+        });
         json!({
             "number": game.number,
             "names": BySeat::from_fn(|seat| self.name(&game.names[seat])),
@@ -131,7 +132,7 @@ impl Run {
     fn result_line(&self, finish: &Finish) -> Value {
         let name = |seat: Mark| self.name(&finish.names[seat]);
         let parts = match (finish.result.winner(), finish.result) {
-            (Some(seat), _) if finish.faults[seat.other()].is_some() => {
+            (Some(seat), _) if finish.has_forfeit => {
                 [name(seat.other()), " forfeits to ", name(seat), ""]
             }
             (Some(seat), _) => [name(seat), " beats ", name(seat.other()), ""],
@@ -141,26 +142,24 @@ impl Run {
         json!({"number": finish.number, "parts": parts})
     }
 
-    /// A line in the same form for each bot that forfeited the game.
-    fn forfeit_lines(&self, finish: &Finish) -> impl Iterator<Item = Value> {
-        Mark::BOTH.into_iter().filter_map(move |seat| {
-            let parts = [self.name(&finish.names[seat]), cause(finish.faults[seat]?)];
-            Some(json!({"number": finish.number, "parts": parts}))
-        })
+    /// A line in the same form.
+    fn forfeit_line(&self, Forfeit { number, bot, cause }: &Forfeit) -> Value {
+        json!({"number": number, "parts": [self.name(bot), format!(" {cause}")]})
     }
 
     fn test(&self, snapshot: &Snapshot) -> Option<Value> {
         let comparison = snapshot.interim.comparison.as_ref()?;
         let test = comparison.sprt.as_ref()?;
-        let latest = (snapshot.interim.games, test.llr);
-        let points = [(0, 0.0)].iter().chain(&snapshot.chart).chain([&latest]);
-        let rounded = points.map(|(games, llr)| json!([games, (llr * 100.0).round() / 100.0]));
+        let points = [(0, Ratios::default())].into_iter().chain(snapshot.chart.iter().copied());
+        let round = |llr: f64| (llr * 100.0).round() / 100.0;
+        let rounded = points.map(|(games, it)| json!([games, round(it.all), round(it.played_out)]));
         Some(json!({
             "subject": self.name(&comparison.subject),
             "elo": report::interim::elo(comparison),
             "left_out": report::left_out(comparison, snapshot.interim.games),
             "lower": {"llr": test.lower_bound, "elo": test.settings.elo0},
             "upper": {"llr": test.upper_bound, "elo": test.settings.elo1},
+            "llr": round(test.llr),
             "points": rounded.collect::<Value>(),
         }))
     }
@@ -177,33 +176,25 @@ impl Run {
     }
 }
 
-/// Beside a player's name: `9.2s left · 310ms`.
-fn times((left, last_move): (Option<Duration>, Duration)) -> String {
-    let left = left.map(|left| format!("{:.1}s left", left.as_secs_f64()));
-    let last_move = (!last_move.is_zero()).then(|| text::duration(last_move));
-    Vec::from_iter(left.into_iter().chain(last_move)).join(" · ")
+/// What a clock holds, and how long the last move took.
+fn times((left, last_move): (Option<Duration>, Duration)) -> Value {
+    json!({
+        "left": left.map(|left| format!("{:.1}s", left.as_secs_f64())),
+        "last_move": (!last_move.is_zero()).then(|| text::duration(last_move)),
+    })
 }
 
 /// For the foot of a board, which names the players above.
-fn short_outcome(result: GameResult, faults: BySeat<Option<FaultKind>>) -> String {
+fn short_outcome(result: GameResult, has_forfeit: bool, end: &Position) -> String {
+    let boards = end.small_boards();
+    let won = |seat| boards.iter().filter(|&&board| board == SmallBoard::Won(seat)).count();
     match (result.winner(), result) {
-        (Some(seat), _) if faults[seat.other()].is_some() => {
-            format!("{} forfeits", seat.other())
+        (Some(seat), _) if has_forfeit => format!("{} forfeits", seat.other()),
+        (Some(seat), _) if !boards.is_empty() && end.final_row().is_empty() => {
+            format!("{seat} wins {}–{} on boards", won(seat), won(seat.other()))
         }
         (Some(seat), _) => format!("{seat} wins"),
         (None, GameResult::Tie) => "A tie".into(),
         (None, _) => "Both forfeit".into(),
-    }
-}
-
-/// For people who have not read the manual.
-fn cause(kind: FaultKind) -> &'static str {
-    match kind {
-        FaultKind::Timeout => " ran out of time",
-        FaultKind::OutOfTurn => " moved out of turn",
-        _ if kind.is_silence() => " gave no answer",
-        FaultKind::HttpStatus | FaultKind::Refused => " failed with an error",
-        FaultKind::Oversized | FaultKind::Malformed => " sent no move",
-        _ => " made an illegal move",
     }
 }

@@ -42,6 +42,28 @@ impl FaultKind {
         (Self::OutOfTurn..=Self::Forbidden).contains(&self)
     }
 
+    /// For people who have not read the manual. It completes a sentence about the bot.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Unreachable => "could not be reached",
+            Self::Disconnected => "hung up",
+            Self::Timeout => "ran out of time",
+            Self::Oversized => "sent too much",
+            Self::HttpStatus => "sent an HTTP error",
+            Self::Refused => "reported an error",
+            Self::Malformed => "sent no move",
+            Self::OutOfTurn => "moved out of turn",
+            Self::OutOfRange => "played off the board",
+            Self::Overwrite => "played a taken cell",
+            Self::Erased => "erased a mark",
+            Self::NoMove => "made no move",
+            Self::ManyMoves => "made several moves",
+            Self::WrongMark => "played the wrong mark",
+            Self::Forbidden => "made a forbidden move",
+            Self::Withdrawn => "was withdrawn",
+        }
+    }
+
     pub fn because(self, message: impl Into<String>) -> FaultReason {
         FaultReason { kind: self, message: message.into() }
     }
@@ -105,8 +127,43 @@ impl Fault {
         exit.starts_with("signal 11") || exit.starts_with("exception 0xC0000005")
     }
 
-    /// What tables call it.
+    /// What tables call it: its `cause`, with the name of any exception.
     pub fn label(&self) -> String {
-        if self.build_output.is_some() { "did not compile".into() } else { self.kind.to_string() }
+        match self.exception() {
+            Some(name) => format!("raised {name}"),
+            None => self.cause().into(),
+        }
+    }
+
+    /// Its kind's words, or closer ones. Nothing in them comes from the bot.
+    pub fn cause(&self) -> &'static str {
+        let has_died = self.exit.as_ref().is_some_and(|exit| exit != "exit status 0");
+        match self.kind {
+            FaultKind::Withdrawn => self.kind.words(),
+            _ if self.build_output.is_some() => "did not compile",
+            _ if self.exception().is_some() => "raised an exception",
+            FaultKind::Unreachable if self.exit.is_some() || self.says("could not be started") => {
+                "did not start"
+            }
+            FaultKind::Disconnected if has_died => "crashed",
+            FaultKind::Disconnected if self.exit.is_some() => "exited",
+            FaultKind::Disconnected if self.says("left the game") => "left the game",
+            kind => kind.words(),
+        }
+    }
+
+    /// The message after the bot's name.
+    fn predicate(&self) -> &str {
+        self.message.strip_prefix(&self.bot).unwrap_or_default().trim_start()
+    }
+
+    fn says(&self, start: &str) -> bool {
+        self.predicate().starts_with(start)
+    }
+
+    /// A record keeps it only in the message.
+    fn exception(&self) -> Option<&str> {
+        let rest = self.predicate().strip_prefix("raised ")?;
+        rest.split(['.', ',']).next().filter(|_| self.kind == FaultKind::Refused)
     }
 }

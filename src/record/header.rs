@@ -182,6 +182,15 @@ impl fmt::Display for Shard {
 }
 
 impl Header {
+    /// The people at this referee, and any whom they play through another.
+    pub fn people(&self) -> Vec<String> {
+        let is_here =
+            |it: &Entrant| matches!(it.address.split(':').next(), Some("human" | "browser"));
+        let has_any = self.bots.iter().any(is_here);
+        let is_person = |it: &&Entrant| is_here(it) || (has_any && it.address.starts_with("apl+"));
+        self.bots.iter().filter(is_person).map(|it| it.name.clone()).collect()
+    }
+
     /// A run with nothing but its kind, rules and seed.
     pub fn new(kind: RunKind, rules: Rules, seed: u64) -> Header {
         Header {

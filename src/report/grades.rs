@@ -155,9 +155,7 @@ fn remark(grade: &BotGrade) -> Option<String> {
             FaultKind::Refused | FaultKind::Disconnected => {
                 "crashed or gave up in some positions".into()
             }
-            FaultKind::Timeout => "ran out of time".into(),
-            kind if kind.is_wrong_move() => format!("made illegal moves ({kind})"),
-            kind => format!("forfeited ({kind})"),
+            kind => format!("{} in some positions", kind.words()),
         });
     let remarks: Vec<String> =
         fault.into_iter().chain(Some(note(grade)).filter(|it| !it.is_empty())).collect();

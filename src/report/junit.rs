@@ -121,7 +121,7 @@ mod tests {
     #[test]
     fn only_a_failed_gate_is_a_failure() {
         let mut summary = test_data::summary(&["ada", "bob"]);
-        assert!(junit(&summary, &Ok(())).contains("overwrite"));
+        assert!(junit(&summary, &Ok(())).contains("played a taken cell"));
         assert_eq!(tags(&junit(&summary, &Ok(())), "failure"), 0);
         summary.gates = [Verdict::Passed, Verdict::Failed, Verdict::NoEvidence]
             .map(|verdict| test_data::gate("bob", verdict))

@@ -90,13 +90,8 @@ pub fn summary(names: &[&str]) -> Summary {
         p99_ms: Some(12.5),
         slowest_ms: Some(12.5),
     };
-    let faults = |name: &&str| FaultCount {
-        bot: name.to_string(),
-        kind: FaultKind::Overwrite,
-        count: opponents,
-        game: 1,
-        example: overwrite(name),
-    };
+    let faults =
+        |name: &&str| FaultCount { count: opponents, ..FaultCount::new(1, &overwrite(name)) };
     let pairs = names.iter().flat_map(|x| names.iter().map(move |o| (x, o)));
     let pairings = pairs.filter(|(x, o)| x != o).map(|(x, o)| Pairing {
         x: (*x).into(),
@@ -132,6 +127,7 @@ pub fn summary(names: &[&str]) -> Summary {
         gates: Vec::new(),
         missing: None,
         halt: None,
+        people: Vec::new(),
         ended_at: None,
         varied: Vec::new(),
         unplayed: Vec::new(),

@@ -75,16 +75,5 @@ impl BotTally {
 }
 
 fn count_fault(counts: &mut BTreeMap<FaultKind, FaultCount>, game: u64, fault: &Fault) {
-    let first = |count: u64| FaultCount {
-        bot: fault.bot.clone(),
-        kind: fault.kind,
-        count,
-        game,
-        example: fault.clone(),
-    };
-    let entry = counts.entry(fault.kind).or_insert_with(|| first(0));
-    entry.count += 1;
-    if game < entry.game {
-        *entry = first(entry.count);
-    }
+    counts.entry(fault.kind).or_insert_with(|| FaultCount::new(game, fault)).add(game, fault);
 }

@@ -1,6 +1,7 @@
 //! How the subject of a match compares with its opponent.
 
 use super::elo::Estimate;
+use super::interim::Ratios;
 use super::match_samples::MatchSamples;
 use super::repeats::Sample;
 use super::sequential::SequentialTest;
@@ -50,8 +51,8 @@ impl MatchTally {
         self.test.as_ref().is_some_and(SequentialTest::is_over)
     }
 
-    pub fn llr(&self) -> Option<f64> {
-        self.test.as_ref().map(SequentialTest::llr)
+    pub fn ratios(&self) -> Option<Ratios> {
+        self.test.as_ref().map(|test| test.ratios(&self.samples))
     }
 
     /// `is_rated` is false if either bot never moved, which leaves nothing to compare.

@@ -19,3 +19,12 @@ pub struct InterimStanding {
     pub name: String,
     pub results: Results,
 }
+
+/// A sequential test's log-likelihood ratios. It passes once both are at its upper bound.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Ratios {
+    /// With a forfeit as a loss and a win.
+    pub all: f64,
+    /// Of the games without a forfeit.
+    pub played_out: f64,
+}

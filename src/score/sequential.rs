@@ -1,5 +1,6 @@
 //! Runs the sequential test over a match's games, and says what it found.
 
+use super::interim::Ratios;
 use super::match_samples::{MatchSamples, SubjectGame};
 use super::sprt;
 use super::summary::{SprtState, Verdict};
@@ -83,8 +84,10 @@ impl SequentialTest {
             || samples.games_without_sound_opponent() >= MAX_FORFEITED_GAMES;
     }
 
-    pub fn llr(&self) -> f64 {
-        self.llr
+    pub fn ratios(&self, samples: &MatchSamples) -> Ratios {
+        let [all, played_out] = [samples.counts(), samples.played_out_counts()]
+            .map(|it| sprt::llr(&self.settings, &it));
+        Ratios { all, played_out }
     }
 
     pub fn is_over(&self) -> bool {

@@ -60,6 +60,9 @@ pub struct Summary {
     /// When its last game ended. Records of the first two formats do not say.
     #[serde(skip)]
     pub ended_at: Option<String>,
+    /// The players that are no programs, by name.
+    #[serde(skip)]
+    pub people: Vec<String>,
     /// The bots that a `vary` made, by name.
     #[serde(skip)]
     pub varied: Vec<(String, Varied)>,
@@ -206,6 +209,29 @@ pub struct FaultCount {
     /// The lowest-numbered game with this fault, which `example` comes from.
     pub game: u64,
     pub example: Fault,
+    /// Not all of them have the example's label.
+    #[serde(skip)]
+    pub is_mixed: bool,
+}
+
+impl FaultCount {
+    /// With nothing counted yet.
+    pub fn new(game: u64, example: &Fault) -> FaultCount {
+        let (bot, kind, example) = (example.bot.clone(), example.kind, example.clone());
+        FaultCount { bot, kind, count: 0, game, example, is_mixed: false }
+    }
+
+    pub fn add(&mut self, game: u64, fault: &Fault) {
+        self.count += 1;
+        self.is_mixed = self.is_mixed || fault.label() != self.example.label();
+        if game < self.game {
+            (self.game, self.example) = (game, fault.clone());
+        }
+    }
+
+    pub fn label(&self) -> String {
+        self.example.label() + if self.is_mixed { " or similar" } else { "" }
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -8,7 +8,7 @@ use super::comparison::MatchTally;
 use super::distinct::{Distinct, fingerprint};
 use super::gate_tally::GateTally;
 use super::gates::Gates;
-use super::interim::{Interim, InterimStanding};
+use super::interim::{Interim, InterimStanding, Ratios};
 use super::knockout::{Knockout, rounds_survived};
 use super::pairings::{PairingTally, Pairings};
 use super::ratings::{Encounter, Ratings};
@@ -115,14 +115,17 @@ impl Tally {
         self.match_tally.as_ref().is_some_and(MatchTally::is_decided)
     }
 
-    /// The log-likelihood ratio of the sequential test.
-    pub fn llr(&self) -> Option<f64> {
-        self.match_tally.as_ref()?.llr()
+    /// Of the sequential test, if there is one.
+    pub fn ratios(&self) -> Option<Ratios> {
+        self.match_tally.as_ref()?.ratios()
     }
 
     pub fn interim(&self) -> Interim {
         let totals: Vec<Results> = self.bots.iter().map(BotTally::total).collect();
-        let scores = self.scores(&totals);
+        // Until a round robin ends, some bots have played more games than others.
+        let is_round_robin = self.header.kind == RunKind::Tournament;
+        let ranked_by = if is_round_robin { RankedBy::Share } else { self.ranked_by };
+        let scores = self.scores(&totals, ranked_by);
         let standing = |(bot, rank): (usize, usize)| InterimStanding {
             rank,
             name: self.bots[bot].name.to_string(),
@@ -131,7 +134,7 @@ impl Tally {
         let order = standings::in_order(totals.len(), |bot| scores[bot]);
         Interim {
             games: self.games,
-            ranked_by: self.ranked_by,
+            ranked_by,
             standings: order.into_iter().map(standing).collect(),
             comparison: self.comparison(),
             knockout: self.knockout(),
@@ -169,7 +172,8 @@ impl Tally {
                 BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
             Meeting { bots: seated, games: games.into(), points }
         });
-        let places = standings::rank(&totals, &self.scores(&totals), meetings, self.ranked_by);
+        let scores = self.scores(&totals, self.ranked_by);
+        let places = standings::rank(&totals, &scores, meetings, self.ranked_by);
         let standing = |place: &standings::Place| {
             let (bot, BySeat { x: as_x, o: as_o }) = (bots[place.bot], results[place.bot]);
             let (results, rating) = (totals[place.bot], ratings.bots[place.bot]);
@@ -217,6 +221,7 @@ impl Tally {
             unplayed: self.unplayed.clone(),
             changed_bots: Vec::new(),
             halt: None,
+            people: self.header.people(),
             ended_at: self.ended_at.clone(),
             varied: (self.header.bots.iter())
                 .filter_map(|bot| Some((bot.name.clone(), bot.varied.clone()?)))
@@ -248,11 +253,11 @@ impl Tally {
     }
 
     /// What the bots are ranked by.
-    fn scores(&self, totals: &[Results]) -> Vec<f64> {
+    fn scores(&self, totals: &[Results], ranked_by: RankedBy) -> Vec<f64> {
         if let Some(bracket) = &self.bracket {
             return rounds_survived(bracket, totals.len()).iter().map(|&it| it as f64).collect();
         }
-        let score = |results: &Results| match self.ranked_by {
+        let score = |results: &Results| match ranked_by {
             RankedBy::Share => results.share().unwrap_or(-1.0),
             _ => results.points(),
         };

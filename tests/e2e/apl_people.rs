@@ -125,6 +125,7 @@ fn both_ends_agree_on_who_ran_out_of_time() {
     let options = format!("{CUBE} --clock 2s");
     let [(guest, as_guest), (host, as_host)] = Friends::meet(&options, &options).end();
     guest.expect(0).says(&["ada did not answer within the 2s", "bob wins as O."]);
+    assert!(!host.stdout.contains("referee check") && !host.stdout.contains("flush"), "{host:?}");
     host.expect(0).says(&["ada ran out of time. bob wins as O."]);
     for games in [as_guest, as_host] {
         assert_eq!(games[0]["faults"][0]["kind"], "timeout");
@@ -165,6 +166,21 @@ fn a_link_that_is_cut_or_goes_silent_leaves_the_game_unplayed_at_both_ends() {
             assert!(games.is_empty() && !output.stderr.contains("wins"), "{output:?}");
         }
     });
+}
+
+#[test]
+fn a_winning_move_that_never_arrives_is_no_win_at_either_end() {
+    let mut friends = Friends::meet(CUBE, CUBE);
+    friends.guest.type_in("0,3,0\n0,3,1\n0,3,2\n");
+    friends.host.type_in("1,1,1\n1,1,2\n2,0,0\n");
+    friends.guest.wait_for("O played 2,0,0.");
+    let stall = friends.stall.clone();
+    let _silence = stall.lock().unwrap();
+    friends.guest.type_in("0,3,3\n");
+    let [(guest, as_guest), (host, as_host)] = friends.end();
+    assert!(as_guest.is_empty() && as_host.is_empty() && !guest.stderr.contains("wins"));
+    guest.expect(3).says(&["bob may not have got the last move", "No result"]);
+    host.expect(3).says(&["the connection was lost", "No result"]);
 }
 
 #[test]

@@ -63,6 +63,7 @@ mod serve;
 mod soak;
 mod sprt;
 mod support;
+mod tables;
 mod thoughts;
 mod tournament;
 mod unplayed;

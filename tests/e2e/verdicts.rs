@@ -70,7 +70,7 @@ fn each_wrong_board_has_its_kind_and_its_evidence() {
 fn a_trimmed_board_is_malformed_and_the_message_says_so() {
     let bot = Server::board(|board| play_first(board).trim().into());
     referee(&format!("--x builtin:first --o {}", bot.url())).run().expect(0).says(&[
-        "malformed",
+        "sent no move",
         "trimmed",
         "referee check",
     ]);

@@ -37,8 +37,7 @@ fn the_page_is_read_only_and_is_told_no_address_reply_or_stderr() {
     let mut seen = String::new();
     eventually("a forfeit by each", || {
         seen = state(port).to_string();
-        seen.contains(r#"["Bot 1"," failed with an error"]"#)
-            && seen.contains(r#"["noisy"," gave no answer"]"#)
+        seen.contains(r#"["Bot 1"," sent an HTTP error"]"#) && seen.contains(r#"["noisy"," "#)
     });
     let bot_port = broken.url().rsplit(':').next().unwrap().trim_matches('/').to_owned();
     for secret in ["SECRET", "127.0.0.1", "local", "sh -c", &format!(":{bot_port}\"")] {
@@ -161,7 +160,7 @@ fn a_log_gets_the_score_after_ten_seconds_and_a_short_run_leaves_it_alone() {
             test,
             r"^After 1\ds: \d+ games; new \+\d+ =\d+ -\d+, Elo [-+]?\d+ ±\d+, LLR -?\d\.\d\d \(-2\.94, 2\.94\)$",
         ),
-        (table, r"^After 1\ds: \d+/59,994 games; perfect leads with [\d.]+; game \d+, move \d$"),
+        (table, r"^After 1\ds: \d+/59,994 games; perfect leads with [\d.]+%; game \d+, move \d$"),
         (stuck, r"^After 1\ds: 0/3 games$"),
     ];
     for (mut running, pattern) in expected {

@@ -4,6 +4,8 @@ import { html } from "referee/dom.js";
 /** @typedef {{x: string, o: string}} Names */
 /** @typedef {{seat: "x" | "o", text: string}} ChatLine */
 
+export const SEATS = /** @type {const} */ (["x", "o"]);
+
 /** @param {Names} names */
 export function playerLabels(names) {
   return [html("span", {}, seatBadge("x"), names.x), html("span", {}, seatBadge("o"), names.o)];
@@ -18,6 +20,6 @@ export function chatItems(lines) {
 }
 
 /** @param {"x" | "o"} seat */
-function seatBadge(seat) {
+export function seatBadge(seat) {
   return html("b", { class: `seat ${seat}` }, `${seat.toUpperCase()} `);
 }

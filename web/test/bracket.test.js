@@ -32,3 +32,12 @@ test("on a phone the bracket scrolls, and the page does not", async (t) => {
   await page.locator(".tie").last().click();
   assert.match(await page.evaluate(() => location.hash), /bot=e/);
 });
+
+test("the final of 30 bots with long names is in view", async (t) => {
+  const bots = Array.from({ length: 30 }, (_, at) => `autumn-term-student-${at}=builtin:random`);
+  const viewport = { width: 1024, height: 768 };
+  const page = await openReport(t, ["tournament", "--knockout", ...bots], { viewport });
+  assert.equal(await page.locator(".round").count(), 5);
+  const box = page.locator("#bracket .scroll");
+  assert.ok(await box.evaluate((it) => it.scrollWidth <= it.clientWidth));
+});

@@ -1,14 +1,18 @@
-// However a run ends, the terminal, the report and the live page say the same as the exit code.
+// However a run ends, the terminal, the report, the live page and the play page say the same
+// as the exit code.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { play } from "./playing.js";
 import { freePort, newPage, serveBot, startReferee, temporaryFile } from "./support.js";
 
 const MATCH = "--x a=builtin:perfect --o b=builtin:first --games 2";
 const FOUR = "builtin:perfect builtin:greedy builtin:random builtin:first --games 1 --seed 1";
+const LEVEL = [..."abcd"].map((name) => `${name}=builtin:random`).join(" ");
 const ENDINGS = [
   [MATCH, 0, "good", "a wins 2–0"],
   ["--x builtin:perfect --o builtin:perfect --games 2", 0, "good", "A tie, 1–1"],
+  [`tournament ${LEVEL} --games 1 --seed 2`, 0, "good", "b wins on a tie-break"],
   [`${MATCH} --subject a --max-losses 0`, 0, "good", "a passes --max-losses"],
   [`${MATCH} --subject b --max-losses 0`, 1, "bad", "b fails --max-losses"],
   [`${MATCH} --sprt 0,5`, 4, "warning", "Undecided whether a passes the test"],
@@ -55,6 +59,27 @@ for (const [command, code, tone, expected] of ENDINGS) {
     assert.equal((await line.getAttribute("class")) ?? "plain", tone);
   });
 }
+
+test("a person's page ends on the terminal's headline", async (t) => {
+  for (const [options, code, headline] of [
+    ["--max-losses 0 --subject bob", 1, "bob fails --max-losses."],
+    ["--games 2 --shard 1/2 --seed 1", 0, "Shard 1/2 is only a part of the run."],
+    ["--games 2", 130, "Interrupted after 1 game."],
+  ]) {
+    const referee = startReferee(t, `--x ada=browser --o bob=builtin:first ${options}`.split(" "));
+    const page = await newPage(t);
+    await page.goto(await referee.address());
+    await play(page, 4, 3, 5);
+    if (code === 130) {
+      await page.getByRole("button", { name: "Next game" }).waitFor();
+      referee.child.kill("SIGINT");
+    }
+    await page.locator("#match", { hasText: headline }).waitFor();
+    const ended = await referee.exit;
+    assert.equal(ended.code, code, ended.stderr);
+    assert.ok(ended.stdout.split("\n").includes(headline), ended.stdout);
+  }
+});
 
 test("a run that cannot start replaces the page of one that passed", async (t) => {
   const [file, page] = [temporaryFile(t, "audit.html"), await newPage(t)];

@@ -1,60 +1,16 @@
 // The page of --watch.
 import assert from "node:assert/strict";
-import { connect, createServer } from "node:net";
-import { once } from "node:events";
+import { connect } from "node:net";
 import { test } from "node:test";
 import { HOSTILE, cellsWith, freePort, newPage, serveBot, startReferee } from "./support.js";
+import { firsts, heldBot, rows, status, watch } from "./watching.js";
 
-const PROJECTOR = { viewport: { width: 1366, height: 650 } };
-const firsts = (count) => Array.from({ length: count }, (_, n) => `bot-${n + 1}=builtin:first`);
-
-/** A bot that takes the lowest free cell, and makes no move until `release` is called. */
-async function heldBot(t) {
-  const waiting = [];
-  let isReleased = false;
-  const server = createServer((socket) => {
-    socket.on("error", () => {});
-    socket.setEncoding("utf8").on("data", (line) => {
-      const cells = [...line.replace(/[|\r\n]/g, "")];
-      const marks = cells.filter((cell) => cell !== " ").length;
-      cells[cells.indexOf(" ")] = marks % 2 ? "O" : "X";
-      const answer = () => socket.write(`|${cells.join("")}|\n`);
-      if (isReleased) answer();
-      else waiting.push(answer);
-    });
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close());
-  const step = async () => {
-    while (waiting.length === 0) await new Promise((resume) => setTimeout(resume, 10));
-    waiting.shift()();
-  };
-  const release = () => {
-    isReleased = true;
-    for (const answer of waiting.splice(0)) answer();
-  };
-  return { address: `board+tcp://127.0.0.1:${server.address().port}`, step, release };
-}
-
-async function watch(t, args, options = PROJECTOR) {
-  const page = await newPage(t, options);
-  // A held bot would hold its unscored first move too.
-  const referee = startReferee(t, [...args, "--timeout", "2m", "--wait", "0s", "--watch"]);
-  await page.goto(await referee.address());
-  return { page, referee };
-}
-
-const status = (page, text) => page.locator("#status", { hasText: text }).waitFor();
 const headlineColour = (page) =>
   page.locator("#status").evaluate((headline) => {
     const [red, green] = getComputedStyle(headline).backgroundColor.match(/\d+/g).map(Number);
     if (Math.abs(red - green) < 30) return "neither";
     return red > green ? "red" : "green";
   });
-const rows = (page) =>
-  page
-    .locator("#table tbody tr")
-    .evaluateAll((all) => all.map((row) => [...row.cells].map((it) => it.textContent).join(" ")));
 
 test("a match is shown move by move, and its result stays when the referee has gone", async (t) => {
   const bot = await heldBot(t);
@@ -166,7 +122,7 @@ test("the lobby's guests appear as they play", async (t) => {
   guest.resume().write("hello my name is ada\n");
   await page.locator("#boards .sides", { hasText: "ada" }).waitFor();
   guest.destroy();
-  await page.locator("#forfeit-list", { hasText: "ada gave no answer" }).waitFor();
+  await page.locator("#forfeit-list", { hasText: "ada hung up" }).waitFor();
   assert.equal(await page.title(), "Lobby of 2 players");
 });
 
@@ -239,7 +195,7 @@ test("a phone sees the standings first, why a bot forfeits, the clocks, and one 
   const top = async (id) => (await page.locator(id).boundingBox()).y;
   assert.ok((await top("#standings")) < (await top("#games")));
   assert.match(await page.locator("#setting").textContent(), /clock 100s \+ 1s/);
-  await page.locator('#boards [data-time^="100.0s left"]').first().waitFor();
+  await page.locator("#boards .clocks", { hasText: "100.0s" }).first().waitFor();
 
   await page.getByRole("link", { name: "a", exact: true }).click();
   await page.locator('#table [aria-current="true"]').waitFor();

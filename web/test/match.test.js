@@ -1,59 +1,13 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AGAINST_FIRST, play, sitDown, status } from "./playing.js";
-import { cellsWith, freePort, newPage, startReferee, temporaryFile } from "./support.js";
-
-function next(page) {
-  return page.getByRole("button", { name: "Next game" }).click();
-}
-
-function notice(page, text) {
-  return page.getByRole("alert").filter({ hasText: text }).waitFor();
-}
+import { AGAINST_FIRST, meet, next, notice, open, play, sitDown, status } from "./playing.js";
+import { cellsWith, newPage, startReferee, temporaryFile } from "./support.js";
 
 function clocks(page) {
   return page.getByRole("timer").allTextContents();
-}
-
-/** A port that leads to `port`. `stall` holds up what the dialler sends. */
-async function relayTo(t, port) {
-  const sockets = [];
-  const server = createServer((near) => {
-    const far = connect(port, "127.0.0.1");
-    near.pipe(far).pipe(near);
-    for (const socket of [near, far]) socket.on("error", () => {});
-    sockets.push(near, far);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close());
-  const stall = async (ms) => {
-    sockets[1].cork();
-    await sleep(ms);
-    sockets[1].uncork();
-  };
-  return { port: server.address().port, stall };
-}
-
-/** Two referees joined by `apl`, whose pages nobody has opened yet. */
-async function meet(t, guestArgs, hostArgs = guestArgs) {
-  const port = await freePort();
-  const listen = `ada=apl+listen://127.0.0.1:${port}`;
-  const host = startReferee(t, ["--x", listen, "--o", "bob=browser", ...hostArgs]);
-  const hostPage = await newPage(t);
-  await hostPage.goto(await host.address());
-  const relay = await relayTo(t, port);
-  const dial = `bob=apl+tcp://127.0.0.1:${relay.port}`;
-  const guest = startReferee(t, ["--x", "ada=browser", "--o", dial, ...guestArgs]);
-  return { host, hostPage, guest, relay };
-}
-
-async function open(t, referee) {
-  const page = await newPage(t);
-  await page.goto(await referee.address());
-  return page;
 }
 
 test("when the referee is killed, the headline says so and the board locks", async (t) => {
@@ -117,12 +71,14 @@ test("a match shows both clocks, the game, the score and the winner, across a re
   await status(page, "The game was abandoned");
   await referee.exit;
 
-  await page.goto(await startReferee(t, [...args, "--resume"]).address());
+  const resumed = startReferee(t, [...args, "--resume"]);
+  await page.goto(await resumed.address());
   await play(page, 3, 4, 8);
   await next(page);
   assert.equal(await page.locator("#match").textContent(), "");
   await play(page, 4, 3, 5);
   await page.getByText(/ wins 2–1\./).waitFor();
+  await resumed.exit;
 });
 
 test("over apl, a late guest loses no time, and chat and a move survive a stall", async (t) => {
@@ -154,7 +110,7 @@ test("over apl, a late guest loses no time, and chat and a move survive a stall"
 test("over apl, different boards call the game off", async (t) => {
   const { host, hostPage, guest } = await meet(t, ["--size", "3x3x3"], ["--size", "4x4x4"]);
   await status(hostPage, "The game was called off");
-  await notice(hostPage, "ada plays 3x3x3, 3 in a row, but this end plays 4x4x4, 4 in a row");
+  await notice(hostPage, "plays 3x3x3, 3 in a row, but this end plays 4x4x4, 4 in a row");
   assert.deepEqual([(await host.exit).code, (await guest.exit).code], [3, 3]);
 });
 
@@ -173,4 +129,50 @@ test("a peer that is no referee is sent ASCII, and the page shows what was sent"
   socket.end();
   await status(page, "The game was broken off.");
   await notice(page, "bob left the game.");
+});
+
+test("over apl, a winning move that is lost on its way wins at neither end", async (t) => {
+  const { host, hostPage, guest, relay } = await meet(t, ["--size", "3x3"]);
+  const guestPage = await open(t, guest);
+  for (const [ply, cell] of [0, 3, 1, 4].entries())
+    await play(ply % 2 ? hostPage : guestPage, cell);
+  await status(guestPage, "Your turn");
+  relay.lose();
+  await play(guestPage, 2);
+  for (const page of [hostPage, guestPage]) {
+    await status(page, "The game was called off");
+    await notice(page, "the connection was lost");
+    await page.getByText(/^No result: 1 game of (ada|bob) /).waitFor();
+  }
+  await notice(guestPage, "bob may not have got the last move");
+  assert.deepEqual([(await host.exit).code, (await guest.exit).code], [3, 3]);
+});
+
+test("a phone knows the other person's name, sees new chat, and loses none", async (t) => {
+  const { hostPage, guest } = await meet(t, ["--size", "3x3", "--clock", "10m"]);
+  const phone = await open(t, guest, { viewport: { width: 390, height: 720 } });
+  await status(hostPage, "Waiting for ada");
+  const labels = phone.locator(".player > span");
+  await labels.filter({ hasText: "O bob" }).waitFor();
+  assert.equal(await labels.first().textContent(), "X You (ada)");
+  assert.ok(await labels.first().evaluate((it) => it.scrollWidth <= it.clientWidth));
+
+  for (let line = 1; line <= 9; line++) {
+    await hostPage.getByLabel("Message").fill(`line ${line}`);
+    await hostPage.keyboard.press("Enter");
+    await phone.locator("#said", { hasText: `line ${line}` }).waitFor();
+  }
+  const { y, height } = await phone.locator("#said").boundingBox();
+  assert.ok(y + height <= 720, `${y}`);
+  const log = phone.getByRole("log");
+  assert.ok(await log.evaluate((it) => it.scrollTop > 0));
+  await log.evaluate((it) => it.scrollTo(0, 0));
+  await phone.getByLabel("Message").fill("half a thou");
+  for (const [ply, cell] of [0, 3, 1, 4, 2].entries()) await play(ply % 2 ? hostPage : phone, cell);
+  await status(phone, "You win as X.");
+  await status(hostPage, "ada wins as X.");
+  await hostPage.getByText("ada wins 1–0.").waitFor();
+  assert.equal(await log.evaluate((it) => it.scrollTop), 0);
+  assert.ok(await phone.getByLabel("Message").isVisible());
+  assert.equal(await phone.getByLabel("Message").inputValue(), "half a thou");
 });

@@ -1,8 +1,8 @@
 // What goes wrong around a person who plays: keys, tabs, networks and a stopped referee.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { AGAINST_FIRST, movesHeld, play, sitDown, status } from "./playing.js";
-import { freePort, newPage, startReferee } from "./support.js";
+import { AGAINST_FIRST, movesHeld, next, notice, play, sitDown, status } from "./playing.js";
+import { cell, cellsWith, freePort, newPage, serveBot, startReferee } from "./support.js";
 
 test("a held Enter drops one disc", async (t) => {
   const { page } = await sitDown(t, [...AGAINST_FIRST, "--rules", "connect4"]);
@@ -62,4 +62,61 @@ test("the page listens where it is told to, and only its secret opens it", async
   assert.equal((await fetch(`${origin}/state`)).status, 403);
   await page.goto(address);
   await play(page, 4);
+});
+
+test("a click that is refused says why", async (t) => {
+  const opening = (rules, moves) => ["--rules", rules, "--opening", moves];
+  const fullColumn = opening("connect4", "35 28 21 14 7 0");
+  const doubleThree = opening("renju", "7,5 0,0 7,6 0,2 5,7 0,4 6,7 0,6");
+  for (const [args, number, reason] of [
+    [["--opening", "4 0"], 4, "That cell is taken."],
+    [fullColumn, 14, "That column is full."],
+    [opening("ultimate", "40 30"), 80, "the top left small board (rows 0-2, columns 0-2) was due"],
+    [doubleThree, 112, /double three.* A red cross marks a forbidden move\./],
+  ]) {
+    const { page } = await sitDown(t, [...AGAINST_FIRST, ...args]);
+    await status(page, "Your turn");
+    await cell(page, number).click();
+    await notice(page, reason);
+    await status(page, "Your turn");
+  }
+  const { page } = await sitDown(t, ["--x", "browser", "--o", "browser"]);
+  await play(page, 4);
+  await status(page, "Waiting for");
+  await cell(page, 0).click();
+  await notice(page, "It is not your turn.");
+});
+
+test("a lost game stays in view when the next is forfeited at once", async (t) => {
+  const onlyAsO = await serveBot(t, (cells) =>
+    cells.includes("X") ? cells.with(cells.indexOf(" "), "O").join("") : "no",
+  );
+  const args = ["match", "ada=browser", `bob=board+${onlyAsO}`, "--games", "2", "--wait", "0s"];
+  const { page } = await sitDown(t, args);
+  await play(page, 3, 4, 8);
+  await notice(page, /Game 2: bob .* You win as O\./);
+  await status(page, "bob wins as O.");
+  assert.deepEqual(await cellsWith(page, "winning"), [0, 1, 2]);
+});
+
+test("after a win, a tie and a loss on time, the page and the terminal agree", async (t) => {
+  const args = [
+    "--x",
+    "ada=browser",
+    "--o",
+    "bob=builtin:first",
+    "--games",
+    "3",
+    "--timeout",
+    "6s",
+  ];
+  const { page, referee } = await sitDown(t, args);
+  await play(page, 4, 3, 5);
+  await next(page);
+  await play(page, 1, 4, 5, 6, 8);
+  await next(page);
+  await page.getByText("A tie, 1.5–1.5.").waitFor();
+  const { stdout } = await referee.exit;
+  assert.match(stdout, /^A tie, 1\.5–1\.5\.$[^]*ada: ran out of time/m);
+  assert.doesNotMatch(stdout, /referee check|--concurrency/);
 });

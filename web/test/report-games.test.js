@@ -170,3 +170,53 @@ test("forfeits with different replies are listed apart", async (t) => {
   }
   assert.equal(seen.size, 5);
 });
+
+test("a phone gets from a name to its games, and from a withdrawal to its cause", async (t) => {
+  const long = `${"a-very-long-name-".repeat(5)}end`;
+  const bots = [
+    "zed=builtin:perfect",
+    `${long}=builtin:random`,
+    "dead=board+exec:sh -c 'read b; exit 3'",
+  ];
+  const viewport = { width: 390, height: 720 };
+  const page = await openReport(t, ["tournament", ...bots, "--games", "20"], { viewport });
+  const menu = page.getByLabel("Bot", { exact: true });
+  assert.deepEqual(await menu.locator("option").allTextContents(), [
+    "Any bot",
+    long,
+    "dead",
+    "zed",
+  ]);
+
+  const figures = await page
+    .locator("#standings tbody tr:first-child .name ~ td:not(:empty)")
+    .evaluateAll((cells) =>
+      cells.map((cell) => {
+        const text = document.createRange();
+        text.selectNodeContents(cell);
+        return text.getBoundingClientRect().toJSON();
+      }),
+    );
+  const gaps = figures.slice(1).map((figure, at) => figure.left - figures[at].right);
+  assert.ok(Math.min(...gaps) >= 8 && figures.at(-1).right > 350, JSON.stringify(figures));
+  assert.ok((await page.locator(".cross tbody tr").nth(1).boundingBox()).height < 50);
+
+  await page.locator("#standings a", { hasText: "…" }).click();
+  await page.waitForURL(/bot=a-very/);
+  assert.equal(await menu.inputValue(), long);
+
+  await page.locator("summary", { hasText: "dead: was withdrawn" }).getByRole("link").click();
+  await heading(page, "was withdrawn");
+  const { y, height } = await page.locator(".replay .board").boundingBox();
+  assert.ok(y >= -1 && y + height <= viewport.height + 1, `${y}`);
+  await page
+    .locator(".replay")
+    .getByRole("link", { name: /^crashed.*, first in game/ })
+    .click();
+  await heading(page, "crashed");
+  await page.locator(".replay dd", { hasText: "exit status 3" }).waitFor();
+
+  const game = /game=\d+/.exec(page.url())[0];
+  await page.getByRole("link", { name: "Games", exact: true }).click();
+  await page.waitForFunction((game) => location.hash.startsWith(`#${game}`), game);
+});

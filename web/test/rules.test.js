@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { cell, cellsWith, newPage, openReport, startReferee } from "./support.js";
+import { cell, cellsWith, newPage, openReport, startReferee, temporaryFile } from "./support.js";
+import { watch } from "./watching.js";
 
 // X has two open twos that meet at 7,7.
 const BEFORE_A_DOUBLE_THREE = "7,5 0,0 7,6 0,2 5,7 0,4 6,7 0,6";
@@ -60,3 +62,74 @@ test("renju marks its forbidden points, and refuses one that is sent anyway", as
   await cell(page, 200).click();
   await page.locator('.x[data-cell="200"]').waitFor();
 });
+
+test("the disc or stone that wins stands out from the rest of its row", async (t) => {
+  for (const [rules, x, o, last] of [
+    ["connect4", "35,36,38,37", "28,29,31", 37],
+    ["renju", "110,111,113,114,112", "0,2,4,6", 112],
+  ]) {
+    const page = await openReport(t, [
+      "--x",
+      `script:${x}`,
+      "--o",
+      `script:${o}`,
+      "--rules",
+      rules,
+    ]);
+    const rings = (selector) =>
+      page
+        .locator(`${selector} .ground`)
+        .evaluateAll((all) => all.map((it) => getComputedStyle(it).stroke));
+    const [[own], others] = [
+      await rings(`[data-cell="${last}"]`),
+      await rings(".winning:not(.last)"),
+    ];
+    assert.ok(own !== "none" && others.length >= 3 && !others.includes(own), `${own} ${others}`);
+  }
+});
+
+test("Ultimate strikes through a line of boards, and says so when their count decides", async (t) => {
+  const [record, ultimate] = [temporaryFile(t, "games.jsonl"), ["--rules", "ultimate"]];
+  const random = ["--x", "a=builtin:random", "--o", "b=builtin:random", "--games", "30"];
+  const page = await openReport(t, [...random, ...ultimate, "--seed", "1", "--record", record]);
+  const games = readFileSync(record, "utf8").trim().split("\n").slice(1).map(JSON.parse);
+  const lines = ["012", "345", "678", "036", "147", "258", "048", "246"];
+  const endings = {};
+  for (const { game, result, moves } of games.filter((it) => it.result !== "tie")) {
+    await page.getByLabel("Game", { exact: true }).selectOption(String(game));
+    const [won, all] = [
+      await smallBoards(page, `.owner.${result}`),
+      await smallBoards(page, ".owner:is(.x, .o)"),
+    ];
+    const complete = lines.filter((line) => [...line].every((it) => won.includes(Number(it))));
+    if (complete.length > 0) {
+      endings.line = await struckBoards(page);
+      assert.ok(complete.includes(endings.line), `game ${game}: ${endings.line}`);
+    } else {
+      assert.equal(await page.locator(".strike").count(), 0);
+      assert.match(await page.locator(".replay h3").textContent(), /the small boards decide/);
+      const words = `${result.toUpperCase()} wins ${won.length}–${all.length - won.length} on boards`;
+      endings.count = { moves, words };
+    }
+  }
+  assert.ok(endings.line);
+  const script = (first) => `script:${endings.count.moves.filter((_, ply) => ply % 2 === first)}`;
+  const live = await watch(t, ["--x", script(0), "--o", script(1), ...ultimate, "--pace", "40ms"]);
+  await live.page.getByText(endings.count.words).waitFor();
+});
+
+/** The numbers of the small boards under the start, the middle and the end of the stroke. */
+function struckBoards(page) {
+  return page.locator(".strike").evaluate((stroke) => {
+    const boards = [...document.querySelectorAll(".small-board")].map((it) =>
+      it.getBoundingClientRect(),
+    );
+    const under = (part) => {
+      const { x, y } = stroke
+        .getPointAtLength(part * stroke.getTotalLength())
+        .matrixTransform(stroke.getScreenCTM());
+      return boards.findIndex((it) => x > it.left && x < it.right && y > it.top && y < it.bottom);
+    };
+    return [0, 0.5, 1].map(under).join("");
+  });
+}

@@ -97,8 +97,7 @@ fn faults(audit: &AuditSummary) -> Document {
     let mut document = Document::default();
     for faults in &audit.faults {
         let positions = count(faults.count, "position");
-        document
-            .heading(Tone::Warning, format!("Forfeits in {positions}: {}", faults.example.label()));
+        document.heading(Tone::Warning, format!("Forfeits in {positions}: {}", faults.label()));
         document.append(evidence::document(&faults.example, audit.rules));
     }
     document

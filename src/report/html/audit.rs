@@ -33,7 +33,7 @@ fn add_findings(page: &mut Page, audit: &AuditSummary) {
     page.section("seats", "Results by seat", &seats::document(audit));
     let place = if audit.regressions.is_empty() { page.next_place() } else { 0 };
     let examples = audit.faults.iter().map(|faults| {
-        let title = format!("{}, in {}", faults.example.label(), count(faults.count, "position"));
+        let title = format!("{}, in {}", faults.label(), count(faults.count, "position"));
         drawings::fault(&title, &faults.example, audit.rules.size)
     });
     // `check` asks only a few questions, so it would pass a bot that answers most.

@@ -2,13 +2,15 @@
 
 use crate::game::notation::{board_text, move_text};
 use crate::game::{BySeat, Cell, Look, Mark, Outcome, Position, Rules, Size};
-use crate::record::{ChatLine, Fault, GameRecord, GameResult, is_zero};
+use crate::record::{ChatLine, Fault, FaultKind, GameRecord, GameResult, is_zero};
 use crate::report::board::small_board_symbol;
 use crate::report::evidence::{self, Boards, with_spaces_for_tabs};
 use crate::report::game::{move_note, outcome, titled_faults};
+use crate::score::summary::{FaultCount, Summary};
 use crate::strategy::solver;
 use serde::Serialize;
 use serde_json::{Value, json};
+use std::collections::HashMap;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Dimensions {
@@ -108,6 +110,25 @@ pub struct Replay {
     pub faults: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub chat: Vec<ChatLine>,
+}
+
+/// By bot, the commonest of the faults that lead to a withdrawal.
+pub struct Silences<'a>(HashMap<&'a str, &'a FaultCount>);
+
+impl<'a> Silences<'a> {
+    pub fn of(summary: &'a Summary) -> Silences<'a> {
+        let is_cause = |it: &&FaultCount| it.kind.is_silence() && it.kind != FaultKind::Withdrawn;
+        let mut causes: Vec<_> = summary.faults.iter().filter(is_cause).collect();
+        causes.sort_by_key(|faults| faults.count);
+        Silences(causes.into_iter().map(|faults| (&*faults.bot, faults)).collect())
+    }
+
+    /// Leads from the `evidence` for a withdrawal to the fault behind it.
+    pub fn explain(&self, fault: &Fault, evidence: &mut Value) {
+        if let (FaultKind::Withdrawn, Some(cause)) = (fault.kind, self.0.get(&*fault.bot)) {
+            evidence["cause"] = json!({"label": cause.label(), "game": cause.game});
+        }
+    }
 }
 
 pub fn game(record: &GameRecord, rules: Rules) -> Replay {

@@ -1,11 +1,12 @@
 //! The games of a run's page: which of them it holds, and what it says about the rest.
 
-use super::drawings::{self, Replay};
+use super::drawings::{self, Replay, Silences};
 use super::game_sample::{GameSample, Kept};
 use super::markup::MAX_ROWS;
 use super::page::Page;
 use crate::record::GameRecord;
 use crate::report::document::Document;
+use crate::report::game::titled_faults;
 use crate::score::summary::{Summary, Verdict};
 use crate::text::count;
 use std::collections::{HashMap, HashSet};
@@ -33,13 +34,20 @@ pub fn add_games(page: &mut Page, place: usize, summary: &Summary, sample: &Game
         summary.standings.iter().take(MAX_ROWS).map(|bot| (&bot.name, bot.results)).collect();
     page.drawing("results", results);
     let equal_games = sample.equal_games();
-    let replay = |game: &Candidate, left_out: u64| Replay {
-        title: (game.failed_gate)
-            .map(|gate| format!("Game {}, which fails --{gate}", game.record.game)),
-        repeats: game.times_played() - 1,
-        equal: equal_games.get(&game.record.game).cloned().unwrap_or_default(),
-        left_out,
-        ..drawings::game(game.record, summary.rules)
+    let silences = Silences::of(summary);
+    let replay = |game: &Candidate, left_out: u64| {
+        let mut replay = drawings::game(game.record, summary.rules);
+        for ((_, fault), evidence) in titled_faults(game.record).zip(&mut replay.faults) {
+            silences.explain(fault, evidence);
+        }
+        Replay {
+            title: (game.failed_gate)
+                .map(|gate| format!("Game {}, which fails --{gate}", game.record.game)),
+            repeats: game.times_played() - 1,
+            equal: equal_games.get(&game.record.game).cloned().unwrap_or_default(),
+            left_out,
+            ..replay
+        }
     };
 
     // What a group leaves out is known only once the page is full, so room is kept for the most.

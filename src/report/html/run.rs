@@ -1,6 +1,6 @@
 //! The page of a match, a tournament or a lobby.
 
-use super::drawings;
+use super::drawings::{self, Silences};
 use super::game_list::add_games;
 use super::game_sample::GameSample;
 use super::markup::MAX_ROWS;
@@ -169,14 +169,20 @@ fn add_cross_table(page: &mut Page, summary: &Summary) {
 }
 
 fn add_faults(page: &mut Page, summary: &Summary) {
+    let silences = Silences::of(summary);
     let examples = faults::with_outcomes(summary).map(|(faults, outcome)| {
         let title = faults::title(faults, outcome);
         let mut example = drawings::fault(&title, &faults.example, summary.rules.size);
         example["game"] = faults.game.into();
         example["ply"] = faults.example.ply.into();
+        silences.explain(&faults.example, &mut example);
         example
     });
-    page.faults(examples, summary.faults.len() + summary.retries.len(), true);
+    page.faults(
+        examples,
+        summary.faults.len() + summary.retries.len(),
+        faults::needs_check(summary),
+    );
 }
 
 fn bots_left_out(most: usize, summary: &Summary) -> Document {

@@ -27,7 +27,7 @@ pub fn document(summary: &Summary) -> Document {
         document.table(
             Table::default()
                 .words("Bot", all.iter().map(|(faults, _)| &faults.bot))
-                .words("Fault", all.iter().map(|(faults, _)| faults.example.label()))
+                .words("Fault", all.iter().map(|(faults, _)| faults.label()))
                 .figures("Count", all.iter().map(|(faults, _)| faults.count))
                 .words("Outcome", all.iter().map(|(_, outcome)| outcome))
                 .figures("First game", all.iter().map(|(faults, _)| faults.game)),
@@ -44,13 +44,21 @@ pub fn document(summary: &Summary) -> Document {
             summary.standings.iter().any(|it| it.name == faults.bot && it.never_moved);
         faults.kind == FaultKind::Timeout && faults.example.reply.is_none() && never_moved
     };
-    if summary.faults.iter().any(is_silent) {
+    let of_programs = || summary.faults.iter().filter(|it| !summary.people.contains(&it.bot));
+    if of_programs().any(is_silent) {
         document.hint(FLUSH_HINT);
-    } else if summary.faults.iter().any(|faults| faults.kind == FaultKind::Timeout) {
+    } else if of_programs().any(|faults| faults.kind == FaultKind::Timeout) {
         document.hint(LOAD_HINT);
     }
-    document.hint(CHECK_HINT);
+    if needs_check(summary) {
+        document.hint(CHECK_HINT);
+    }
     document
+}
+
+/// Whether any fault is a program's. There is nothing to check in a person.
+pub fn needs_check(summary: &Summary) -> bool {
+    with_outcomes(summary).any(|(faults, _)| !summary.people.contains(&faults.bot))
 }
 
 /// The forfeits, then the retries, each with a noun for what it led to.
@@ -70,8 +78,33 @@ pub fn example(faults: &FaultCount, outcome: &str, rules: Rules) -> Document {
 
 pub fn title(faults: &FaultCount, outcome: &str) -> String {
     let FaultCount { bot, game, example, .. } = faults;
-    let kind = example.label();
+    let kind = faults.label();
     let times = count(faults.count, outcome);
     let first = if faults.count == 1 { "in" } else { "first in" };
     format!("{bot}: {kind}, {times} ({first} game {game}, move {})", example.ply)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::Fault;
+    use crate::report::test_data;
+
+    #[test]
+    fn an_exception_is_named_but_does_not_stand_for_others() {
+        let raised = |name: &str| Fault {
+            kind: FaultKind::Refused,
+            message: format!("bob raised {name}."),
+            ..test_data::overwrite("bob")
+        };
+        let mut faults = FaultCount::new(3, &raised("IndexError"));
+        faults.add(3, &raised("IndexError"));
+        assert_eq!(
+            title(&faults, "forfeit"),
+            "bob: raised IndexError, 1 forfeit (in game 3, move 2)"
+        );
+        faults.add(2, &raised("KeyError"));
+        assert_eq!(faults.label(), "raised KeyError or similar");
+        assert_eq!(faults.example.cause(), "raised an exception");
+    }
 }

@@ -98,7 +98,7 @@ mod tests {
             .into();
         let shown = terminal::plain(&document(&summary));
         let at = |text| shown.find(text).unwrap_or_else(|| panic!("no {text} in {shown}"));
-        assert!(at("overwrite") < at("Passed") && at("Passed") < at("Game 1"));
+        assert!(at("played a taken cell") < at("Passed") && at("Passed") < at("Game 1"));
         assert!(shown.ends_with("Failed --max-losses: bob lost 1 game.\n"), "{shown}");
     }
 

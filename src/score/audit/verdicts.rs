@@ -138,9 +138,7 @@ impl<'a> Findings<'a> {
     fn fault_counts(&self) -> Vec<FaultCount> {
         let mut counts = BTreeMap::new();
         for (_, fault) in self.faults() {
-            let (bot, kind) = (self.bot.into(), fault.kind);
-            let first = || FaultCount { bot, kind, count: 0, game: 1, example: fault.clone() };
-            counts.entry(kind).or_insert_with(first).count += 1;
+            counts.entry(fault.kind).or_insert_with(|| FaultCount::new(1, fault)).add(1, fault);
         }
         counts.into_values().collect()
     }

@@ -23,13 +23,14 @@ export class Board {
   /**
    * @param {Size} size
    * @param {(cell: number) => void} [onPick] Called with one of a scene's legal moves.
+   * @param {(cell: number) => void} [onRefusal] Called when any other cell is chosen.
    */
-  constructor(size, onPick) {
+  constructor(size, onPick, onRefusal) {
     const layers = new Layers(size, onPick !== undefined);
     const cube = size.layers > 1 ? new Cube(size, () => this.#drawControls()) : undefined;
     this.#view = cube ?? layers;
     fill(this.#stage, this.#view.element);
-    this.#picker = onPick && new Picker(size, this.#stage, onPick);
+    this.#picker = onPick && new Picker(size, this.#stage, onPick, onRefusal);
     fill(this.element, cube && this.#viewSwitch(cube, layers), this.#stage, this.#picker?.element);
   }
 

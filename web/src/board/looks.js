@@ -42,8 +42,8 @@ const smallBoards = {
         square("", 3.12, { rx: 0.18 }),
       ),
     ),
-  over: (_, scene) =>
-    eachSmallBoard(scene, (state) =>
+  over: (_, scene) => [
+    ...eachSmallBoard(scene, (state) =>
       svg(
         "g",
         { class: `owner ${state}` },
@@ -52,6 +52,8 @@ const smallBoards = {
         state === "o" && svg("circle", { r: 1.05 }),
       ),
     ),
+    ...strikeThroughBoards(scene),
+  ],
 };
 
 /** @type {Look} */
@@ -101,6 +103,25 @@ function backdrop({ rows, cols }) {
 }
 
 /**
+ * As `x y`.
+ * @param {number} board
+ */
+function middleOf(board) {
+  return [board % 3, Math.floor(board / 3)].map((it) => smallBoards.place(3 * it + 1)).join(" ");
+}
+
+/**
+ * From the middle of the first small board of a winning line to that of the last.
+ * @param {Scene} scene
+ */
+function strikeThroughBoards({ line = [] }) {
+  if (line.length === 0) return [];
+  const boards = line.map((cell) => Math.floor(cell / 27) * 3 + Math.floor((cell % 9) / 3));
+  const ends = [Math.min(...boards), Math.max(...boards)].map(middleOf);
+  return [svg("path", { class: "strike", d: `M${ends.join("L")}` })];
+}
+
+/**
  * @param {Scene} scene
  * @param {(state: string, words: string) => SVGElement} draw Draws around the origin.
  */
@@ -109,8 +130,7 @@ function eachSmallBoard({ overlay }, draw) {
     const [state, words] = SMALL_BOARD_STATES[overlay?.boards?.[board] ?? ""] ?? ["open", "open"];
     const [row, col] = [Math.floor(board / 3), board % 3];
     const drawing = draw(state, `Small board ${row},${col}: ${words}`);
-    const [x, y] = [col, row].map((index) => smallBoards.place(3 * index + 1));
-    drawing.setAttribute("transform", `translate(${x} ${y})`);
+    drawing.setAttribute("transform", `translate(${middleOf(board)})`);
     drawing.dataset.board = String(board);
     return drawing;
   });

@@ -18,6 +18,7 @@ export class Picker {
   #size;
   #stage;
   #onPick;
+  #onRefusal;
   /** @type {number | undefined} */
   #selected;
   /** @type {string | undefined} */
@@ -30,11 +31,13 @@ export class Picker {
    * @param {Size} size
    * @param {HTMLElement} stage Holds the cells.
    * @param {(cell: number) => void} onPick
+   * @param {(cell: number) => void} [onRefusal]
    */
-  constructor(size, stage, onPick) {
+  constructor(size, stage, onPick, onRefusal) {
     this.#size = size;
     this.#stage = stage;
     this.#onPick = onPick;
+    this.#onRefusal = onRefusal;
     stage.addEventListener("pointerdown", (event) => (this.#press = event));
     stage.addEventListener("click", (event) => this.#onClick(event));
     stage.addEventListener("keydown", ignoreHeldKey, { capture: true });
@@ -70,12 +73,16 @@ export class Picker {
     const target = tap ? document.elementFromPoint(tap.clientX, tap.clientY) : click.target;
     let element = target instanceof Element ? target.closest(".cell") : null;
     if (mustConfirm) element ??= this.#nearest(tap);
-    const move = element?.hasAttribute("data-move") ? numberIn(element, "data-move") : undefined;
-    if (!element || move === undefined) return this.#select(undefined);
+    if (!element) return this.#select(undefined);
 
     const cell = numberIn(element, "data-cell");
     const { cell: lastCell, time } = this.#lastPlayed;
     if (!isKey && cell === lastCell && click.timeStamp - time < DOUBLE_PRESS_MS) return;
+    if (!element.hasAttribute("data-move")) {
+      this.#onRefusal?.(cell);
+      return this.#select(undefined);
+    }
+    const move = numberIn(element, "data-move");
     if (mustConfirm && move !== this.#selected) return this.#select(move);
     this.#lastPlayed = { cell, time: click.timeStamp };
     this.#selected = move;

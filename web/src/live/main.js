@@ -2,7 +2,7 @@
 import { drawBracket } from "referee/bracket.js";
 import { byId, count, fill, html, setText } from "referee/dom.js";
 import { Boards } from "referee/live/boards.js";
-import { drawChart } from "referee/live/chart.js";
+import { countsForfeits, drawChart } from "referee/live/chart.js";
 import { follow } from "referee/live/link.js";
 import { drawStandings } from "referee/live/standings.js";
 
@@ -21,6 +21,7 @@ import { drawStandings } from "referee/live/standings.js";
  * @property {string | null} tone
  * @property {string | null} ended_at
  * @property {import("referee/live/boards.js").ShownGame[]} boards
+ * @property {string} ranked_by
  * @property {number} bots
  * @property {import("referee/live/standings.js").Row[]} standings
  * @property {Finish[]} results
@@ -28,6 +29,11 @@ import { drawStandings } from "referee/live/standings.js";
  * @property {import("referee/live/chart.js").Test | null} test
  * @property {import("referee/bracket.js").Round[] | null} bracket
  */
+
+/** Their standings leave room for the latest results below. */
+const FEW_BOTS = 10;
+/** More would leave too little room for a name. */
+const ROUNDS_SHOWN = 3;
 
 const boards = new Boards(byId("boards"));
 /** What each panel was last drawn from. */
@@ -59,22 +65,34 @@ function show(state) {
   byId("bracket").hidden = bracket === null;
   byId("test").hidden = test === null;
   byId("forfeits").hidden = state.forfeits.length === 0;
-  const { unseen } = state;
-  setText(byId("more-games"), unseen > 0 && !isOver ? `and ${unseen} more in play` : "");
+  byId("panels").classList.toggle("few-bots", !bracket && !test && state.bots <= FEW_BOTS);
   const isCut = standings.length < state.bots;
   setText(byId("more-bots"), isCut ? `the first ${standings.length} of ${state.bots}` : "");
-  setText(byId("estimate"), test ? `${test.subject}: ${test.elo}` : "");
+  const caveat = test && countsForfeits(test) ? ", counting forfeits" : "";
+  setText(byId("estimate"), test ? `${test.subject}: ${test.elo}${caveat}` : "");
 
-  redraw("table", { rows: standings, followed }, drawStandings);
-  if (bracket) {
-    redraw("rounds", bracket, drawBracket);
-    followRound(bracket);
-  }
+  redraw(
+    "table",
+    { rows: standings, followed, isByShare: state.ranked_by === "share" },
+    drawStandings,
+  );
+  if (bracket) showBracket(bracket);
   if (test) redraw("chart", test, drawChart);
   redraw("result-list", state.results, drawFinishes);
   redraw("forfeit-list", state.forfeits, drawFinishes);
-  const its = state.boards.filter(({ names }) => [names.x, names.o].includes(followed ?? ""));
-  boards.show(state.size, its.length > 0 ? its : state.boards, isOver);
+  showGames(state, followed);
+}
+
+/**
+ * @param {State} state
+ * @param {string | null} followed
+ */
+function showGames({ size, boards: all, unseen }, followed) {
+  const its = all.filter(({ names }) => [names.x, names.o].includes(followed ?? ""));
+  const shown = (its.length > 0 ? its : all).slice(0, boards.room());
+  boards.show(size, shown, isOver);
+  const more = unseen + all.filter((game) => !game.outcome && !shown.includes(game)).length;
+  setText(byId("more-games"), more > 0 && !isOver ? `and ${more} more in play` : "");
 }
 
 /**
@@ -95,16 +113,19 @@ function redraw(id, data, draw) {
 }
 
 /**
- * Where the bracket is wider than the screen, brings each round into view as it begins.
+ * The round in play and the next ones, or in the end the last ones.
  * @param {import("referee/bracket.js").Round[]} rounds
  */
-function followRound(rounds) {
+function showBracket(rounds) {
   const open = rounds.findIndex(({ ties }) => ties.some((tie) => !tie.winner));
   const current = open < 0 ? rounds.length - 1 : open;
+  const first = Math.max(0, Math.min(current, rounds.length - ROUNDS_SHOWN));
+  redraw("rounds", rounds.slice(first, first + ROUNDS_SHOWN), drawBracket);
   if (current === followedRound) return;
+  // On a phone even these are wider than the screen.
   followedRound = current;
   const panel = byId("rounds");
-  const { right } = panel.querySelectorAll(".round")[current].getBoundingClientRect();
+  const { right } = panel.querySelectorAll(".round")[current - first].getBoundingClientRect();
   panel.scrollBy(right - panel.getBoundingClientRect().right, 0);
 }
 
@@ -126,5 +147,6 @@ function showLoss() {
   setText(byId("status"), "Lost the connection to the referee. Trying again…");
 }
 
-addEventListener("hashchange", () => latest && show(latest));
+for (const change of ["hashchange", "resize"])
+  addEventListener(change, () => latest && !document.body.matches(".lost") && show(latest));
 follow(show, showLoss);

@@ -25,8 +25,8 @@ const COUNTS = [
 const MAX_UNBROKEN_NAME = 14;
 const ELO_LETTERS = 6;
 
-/** @param {{rows: Row[], followed: string | null}} table */
-export function drawStandings({ rows, followed }) {
+/** @param {{rows: Row[], followed: string | null, isByShare: boolean}} table */
+export function drawStandings({ rows, followed, isByShare }) {
   const isRated = rows.some((row) => row.elo !== null);
   const title = (/** @type {string} */ word) =>
     html("th", { "aria-label": word }, word[0], html("span", {}, word.slice(1)));
@@ -37,7 +37,7 @@ export function drawStandings({ rows, followed }) {
     html("th", { class: "name" }, "Bot"),
     ...COUNTS.map(([, word]) => title(word)),
     isRated && html("th", { class: "elo" }, "Elo"),
-    html("th", {}, rows[0]?.score.endsWith("%") ? "Share" : "Points"),
+    html("th", {}, isByShare ? "Share" : "Points"),
   );
   const line = (/** @type {Row} */ { rank, name, results, score, elo, fault }) =>
     html(

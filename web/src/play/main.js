@@ -43,6 +43,7 @@ class PlayPage {
   /** @param {State} state */
   update(state) {
     if (state.game?.moves.length !== this.#state?.game?.moves.length) this.#mishap = "";
+    if (state.turn && !this.#state?.turn) this.#mishap = "";
     this.#state = state;
     this.#receivedAt = performance.now();
     this.#isSilent = false;
@@ -118,23 +119,22 @@ class PlayPage {
   #notice(game) {
     if (this.#isSilent) return "The referee does not answer. It may have been stopped.";
     if (!this.#state) return "";
-    const { game: current, turn, problem, overtaken, closed } = this.#state;
+    const { game: current, turn, problem, unseen, closed } = this.#state;
     const sentences = [];
     if (problem) sentences.push(`${problem}.`);
     else if (game?.outcome !== game?.result) sentences.push(game?.outcome);
-    if (overtaken && game !== current) sentences.push(overtaken);
+    if (game !== current) sentences.push(unseen);
     if (closed) {
       sentences.push("The referee has finished. You can close this page.");
     } else if (game && game === current) {
       const other = opponentIn(game);
       if (!game.ready[other]) sentences.push(`${game.names[other]} has not opened this game yet.`);
-      if (turn?.rejected) sentences.push(turn.rejected);
-      if (turn && this.#mishap) sentences.push(this.#mishap);
+      sentences.push(this.#mishap || turn?.rejected);
       if (turn && game.overlay.forbidden) sentences.push("A red cross marks a forbidden move.");
     } else if (game && !current) {
       sentences.push("Waiting for the next game.");
     }
-    return sentences.join(" ");
+    return sentences.filter(Boolean).join(" ");
   }
 
   /**
@@ -143,7 +143,11 @@ class PlayPage {
    */
   #drawBoard({ size, moves, line, legal, overlay }, playable) {
     if (!this.#board) {
-      this.#board = new Board(size, (cell) => void this.#play(cell));
+      this.#board = new Board(
+        size,
+        (cell) => void this.#play(cell),
+        (cell) => this.#refuse(cell),
+      );
       fill(byId("board"), this.#board.element);
     }
     const scene = { ...sceneAfter(size, moves), line, overlay, legal: playable ? legal : [] };
@@ -181,6 +185,17 @@ class PlayPage {
     if (!game) return;
     const receipt = await tellReferee("move", { game: game.number, ply: game.moves.length, cell });
     this.#mishap = receipt === undefined ? "Your move did not arrive. Play it again." : "";
+    this.#draw();
+  }
+
+  /** @param {number} cell */
+  #refuse(cell) {
+    const { game, turn } = this.#state ?? {};
+    if (!game?.ready[game.seat]) return;
+    // Only the referee knows why the rules forbid a free cell. It says so, and asks again.
+    if (turn && !game.moves.includes(cell)) return void this.#play(cell);
+    const taken = game.size.look === "columns" ? "That column is full." : "That cell is taken.";
+    this.#mishap = turn ? taken : "It is not your turn.";
     this.#draw();
   }
 

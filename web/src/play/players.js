@@ -1,10 +1,9 @@
 // The two players, each with a clock that runs on between the referee's messages.
 import { fill, html, setText } from "referee/dom.js";
-import { playerLabels } from "referee/people.js";
+import { SEATS, playerLabels } from "referee/people.js";
 
 /** @import { GameState } from "referee/play/link.js" */
 
-const SEATS = /** @type {const} */ (["x", "o"]);
 const TICK_MS = 100;
 const LOW_MS = 10_000;
 

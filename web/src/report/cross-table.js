@@ -6,6 +6,8 @@ import { button, count, html } from "referee/dom.js";
 
 /** With more bots than this, the cells shrink so that the table stays in view. */
 const MAX_FULL_SIZE_BOTS = 14;
+/** A longer name would make its row many lines tall. */
+const MAX_NAME_LENGTH = 32;
 
 /**
  * @param {CrossTable} crossTable
@@ -37,7 +39,11 @@ export function drawCrossTable({ names, scores }, viewer) {
     html(
       "tr",
       {},
-      html("th", { scope: "row" }, html("div", {}, html("span", {}, `${row + 1}`), name)),
+      html(
+        "th",
+        { scope: "row", title: name },
+        html("div", {}, html("span", {}, `${row + 1}`), withoutMiddle(name)),
+      ),
       ...names.map((_, column) => cell(row, column)),
     ),
   );
@@ -48,4 +54,14 @@ export function drawCrossTable({ names, scores }, viewer) {
     html("tbody", {}, ...rows),
   );
   return html("div", { class: "scroll both-ways" }, table);
+}
+
+/**
+ * Long names often differ only at their ends.
+ * @param {string} name
+ */
+function withoutMiddle(name) {
+  const [letters, half] = [[...name], MAX_NAME_LENGTH / 2];
+  if (letters.length <= MAX_NAME_LENGTH) return name;
+  return [...letters.slice(0, half - 1), "…", ...letters.slice(-half)].join("");
 }

@@ -14,6 +14,7 @@ import { addressOf } from "referee/report/address.js";
  * @property {string | null} before
  * @property {string | null} after
  * @property {number[]} changed
+ * @property {{label: string, game: number}} [cause] What led to a withdrawal, and where it began.
  * @property {number} [game] Where the title names one.
  * @property {number} [ply] The move that was due, from 1.
  */
@@ -22,7 +23,7 @@ import { addressOf } from "referee/report/address.js";
  * @param {Size} size
  * @param {Evidence} evidence
  */
-export function drawEvidence(size, { message, exchange, whole, before, after, changed }) {
+export function drawEvidence(size, { message, exchange, whole, before, after, changed, cause }) {
   const board = (/** @type {string} */ caption, /** @type {string} */ marks, wrong = changed) => {
     const layers = new Layers(size, false);
     layers.show({ marks, wrong });
@@ -44,6 +45,18 @@ export function drawEvidence(size, { message, exchange, whole, before, after, ch
     "div",
     { class: "evidence" },
     html("p", {}, message),
+    cause &&
+      html(
+        "p",
+        {},
+        "Before that, it ",
+        html(
+          "a",
+          { href: addressOf({ game: String(cause.game) }) },
+          `${cause.label}, first in game ${cause.game}`,
+        ),
+        ".",
+      ),
     before &&
       html(
         "div",

@@ -1,12 +1,11 @@
 // Narrowing the list of games to a bot, an opponent and a result, as that bot sees it.
 import { fill, html } from "referee/dom.js";
+import { SEATS } from "referee/people.js";
 
 /** @import { View } from "referee/report/address.js" */
 /** @import { Game, Seat } from "referee/report/replay.js" */
 /** @typedef {Record<string, number | undefined>} Results A bot's row of the standings. */
 
-/** @type {Seat[]} */
-const SEATS = ["x", "o"];
 const other = (/** @type {Seat} */ seat) => (seat === "x" ? "o" : "x");
 
 /**

@@ -43,20 +43,19 @@ function drawReport(report) {
     layers.show(JSON.parse(slot.getAttribute("data-scene") ?? ""));
     slot.append(html("figure", {}, layers.element));
   }
-  if (viewer && results) linkNames(new Set(results.map(([name]) => name)));
+  if (viewer && results) linkNames(results.map(([name]) => name));
   fitTables();
   viewer?.start();
 }
 
 /**
  * Each name in the standings leads to that bot's games.
- * @param {Set<string>} bots
+ * @param {string[]} bots In the order of the standings, which may shorten them.
  */
 function linkNames(bots) {
-  for (const cell of document.querySelectorAll("#standings td.name")) {
-    const bot = cell.textContent ?? "";
-    if (bots.has(bot)) cell.replaceChildren(html("a", { href: addressOf({ bot }) }, bot));
-  }
+  document.querySelectorAll("#standings td.name").forEach((cell, row) => {
+    cell.replaceChildren(html("a", { href: addressOf({ bot: bots[row] }) }, cell.textContent));
+  });
 }
 
 drawReport(JSON.parse(byId("data").textContent ?? ""));

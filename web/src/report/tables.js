@@ -32,7 +32,8 @@ function overflows(box) {
 function rowsFitter(box, table) {
   const [titles, ...rows] = [...table.rows].map((row) => [...row.cells]);
   const afterName = titles.findIndex((title) => title.matches(".name")) + 1;
-  table.style.setProperty("--figures", String(titles.length - afterName));
+  const figures = titles.slice(afterName).filter((title) => !title.matches(".aside"));
+  table.style.setProperty("--figures", String(figures.length));
   for (const cells of rows) {
     cells.forEach((cell, column) => (cell.dataset.title = titles[column].textContent ?? ""));
   }
