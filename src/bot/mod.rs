@@ -33,6 +33,7 @@ use crate::protocol::Unsupported;
 use crate::protocol::stream::{Limits, Overage, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{FaultReason, GameRecord, GameResult, Seats, Tokens};
+use crate::report::headline::Headline;
 use crate::spec::RosterError;
 use crate::transport::Stopwatch;
 use async_trait::async_trait;
@@ -206,7 +207,7 @@ pub trait Bot {
     }
 
     /// Tells a person what the run came to.
-    fn announce(&self, _headline: &str) {}
+    fn announce(&self, _headline: &Headline) {}
 
     /// A session for one game. Nothing is asked of the bot until `Session::begin`.
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session>;

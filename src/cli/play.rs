@@ -95,7 +95,7 @@ impl RunArgs {
         // A large schedule need not be held while the results are worked out.
         drop(scheduler);
         for person in lineup.players.iter().filter(|player| player.abilities.is_person) {
-            person.bot.announce(&Headline::of(&final_summary(&outputs, &outcome)).text);
+            person.bot.announce(&Headline::of(&final_summary(&outputs, &outcome)));
         }
         lineup.stop().await;
         conclude(outcome, outputs, self.output.format, files, page).await

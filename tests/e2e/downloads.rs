@@ -95,9 +95,10 @@ fn a_feedback_page_calls_a_student_what_the_gradebook_does() {
     };
     folder.write("book.csv", "Student,ID,Bot (7)\n\"Adams, Ann\",11,\n");
     let others = [("bbob_12_702_bot.sh", BROKEN), ("ccy_13_703_bot.sh", BROKEN)];
-    grade(&[("adamsann_11_701_bot.sh", BROKEN), others[0]]);
+    grade(&[("adamsann_11_701_bot.sh", LOWEST), others[0]]);
     let page = folder.read("out/adamsann.html");
     assert!(page.contains("<h1>Feedback for Ann Adams</h1>"));
+    assert!(page.contains("Shortest defeat") && page.matches("adamsann").count() == 1);
     assert!(folder.read("out/bbob.html").contains("<h1>Feedback for bbob</h1>"));
     grade(&others);
     assert!(!std::fs::exists(folder.path("out/adamsann.html")).unwrap());

@@ -61,10 +61,10 @@ for (const [command, code, tone, expected] of ENDINGS) {
 }
 
 test("a person's page ends on the terminal's headline", async (t) => {
-  for (const [options, code, headline] of [
-    ["--max-losses 0 --subject bob", 1, "bob fails --max-losses."],
-    ["--games 2 --shard 1/2 --seed 1", 0, "Shard 1/2 is only a part of the run."],
-    ["--games 2", 130, "Interrupted after 1 game."],
+  for (const [options, code, tone, headline] of [
+    ["--max-losses 0 --subject bob", 1, "bad", "bob fails --max-losses."],
+    ["--games 2 --shard 1/2 --seed 1", 0, "plain", "Shard 1/2 is only a part of the run."],
+    ["--games 2", 130, "warning", "Interrupted after 1 game."],
   ]) {
     const referee = startReferee(t, `--x ada=browser --o bob=builtin:first ${options}`.split(" "));
     const page = await newPage(t);
@@ -74,7 +74,7 @@ test("a person's page ends on the terminal's headline", async (t) => {
       await page.getByRole("button", { name: "Next game" }).waitFor();
       referee.child.kill("SIGINT");
     }
-    await page.locator("#match", { hasText: headline }).waitFor();
+    await page.locator(`#match.${tone}`, { hasText: headline }).waitFor();
     const ended = await referee.exit;
     assert.equal(ended.code, code, ended.stderr);
     assert.ok(ended.stdout.split("\n").includes(headline), ended.stdout);

@@ -61,6 +61,9 @@ test("a projector shows whole names, clocks and notes, and boards of some size",
         () => new Promise((resume) => requestAnimationFrame(() => requestAnimationFrame(resume))),
       );
       assert.deepEqual(await unreadable(page), [], `${kind} at ${width}`);
+      const panel = page.locator(".shrinks:visible");
+      if (width === 1920)
+        assert.ok(await panel.evaluate((it) => it.scrollHeight <= it.clientHeight));
       const heights = await page
         .locator("#boards svg")
         .evaluateAll((all) => all.map((it) => it.clientHeight));

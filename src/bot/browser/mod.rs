@@ -10,6 +10,7 @@ use crate::game::Rules;
 use crate::game::{Mark, Position};
 use crate::protocol::{Answer, Failure};
 use crate::record::GameRecord;
+use crate::report::headline::Headline;
 use crate::spec::Endpoint;
 use crate::transport::{server, tcp};
 use async_trait::async_trait;
@@ -60,7 +61,7 @@ impl Bot for Browser {
         self.room.count(game.result, seat);
     }
 
-    fn announce(&self, headline: &str) {
+    fn announce(&self, headline: &Headline) {
         self.room.announce(headline);
     }
 

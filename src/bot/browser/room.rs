@@ -5,6 +5,7 @@ use crate::bot::Game;
 use crate::bot::person::{self, Outcome};
 use crate::game::{BySeat, Mark, Position};
 use crate::record::GameResult;
+use crate::report::headline::Headline;
 use crate::report::html::{Dimensions, Overlay};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -50,7 +51,7 @@ struct State {
     score: Score,
     /// How a later game ended before the person had opened it. `finished` stays on show.
     unseen: Option<String>,
-    headline: Option<String>,
+    headline: Option<Headline>,
     is_closed: bool,
 }
 
@@ -106,8 +107,8 @@ impl Room {
         self.change(|state| state.score.count(result, seat));
     }
 
-    pub fn announce(&self, headline: &str) {
-        self.change(|state| state.headline = Some(headline.into()));
+    pub fn announce(&self, headline: &Headline) {
+        self.change(|state| state.headline = Some(headline.clone()));
     }
 
     pub fn finish(&self, outcome: Outcome) {
@@ -169,7 +170,8 @@ impl Room {
             "turn": turn,
             "score": state.score,
             "unseen": state.unseen,
-            "match_result": renamed(state.headline.as_ref()),
+            "match_result": renamed(state.headline.as_ref().map(|it| &it.text)),
+            "tone": state.headline.as_ref().map(|it| it.tone),
             "problem": renamed(latest.and_then(|game| game.void_reason.get())),
             "closed": state.is_closed,
         })

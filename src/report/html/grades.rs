@@ -44,7 +44,10 @@ pub fn feedback_page(student: &str, feedback: &Feedback, exam: &Grades) -> Strin
         document.text("Your program chose each of its moves in this game.");
         page.section("games", "A game that it loses", &document);
         let title = Some("Shortest defeat".into());
-        page.drawing("games", [Replay { number: 1, title, ..drawings::game(game, exam.rules) }]);
+        let mut replay = Replay { number: 1, title, ..drawings::game(game, exam.rules) };
+        replay.names =
+            replay.names.map(|name| if name == grade.name { student.into() } else { name });
+        page.drawing("games", [replay]);
     }
     let score =
         grade.percent().map_or("No grade yet".into(), |percent| format!("Score: {percent}"));

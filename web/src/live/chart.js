@@ -19,7 +19,7 @@ import { count, html, svg } from "referee/dom.js";
 const SIDE = 100;
 
 const FORFEITS =
-  "The dashed line leaves out forfeited games. Forfeits cannot make a test pass, so once the solid line is at the top, the dashed one decides.";
+  "The dashed line leaves out forfeited games. Forfeits cannot make a test pass, so once the solid line is above the green one, the dashed line decides.";
 
 /** @param {Test} test */
 export function countsForfeits({ points }) {

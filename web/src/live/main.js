@@ -109,7 +109,19 @@ function redraw(id, data, draw) {
   const panel = byId(id);
   const { scrollLeft, scrollTop } = panel;
   fill(panel, draw(data));
+  if (panel.matches(".shrinks")) shrinkToFit(panel);
   panel.scrollTo(scrollLeft, scrollTop);
+}
+
+/**
+ * Nobody scrolls a projector, so where long names take several lines the type gets smaller.
+ * @param {HTMLElement} panel
+ */
+function shrinkToFit(panel) {
+  for (const factor of [1, 0.9, 0.8, 0.7, 0.6, 0.5]) {
+    panel.style.setProperty("--shrink", String(factor));
+    if (panel.scrollHeight <= panel.clientHeight) return;
+  }
 }
 
 /**
@@ -149,4 +161,7 @@ function showLoss() {
 
 for (const change of ["hashchange", "resize"])
   addEventListener(change, () => latest && !document.body.matches(".lost") && show(latest));
+for (const panel of ["table", "rounds"].map(byId)) {
+  new ResizeObserver(() => shrinkToFit(panel)).observe(panel);
+}
 follow(show, showLoss);

@@ -30,6 +30,7 @@
  * @property {{wins: number, ties: number, losses: number}} score
  * @property {string | null} unseen How a later game ended before it was opened.
  * @property {string | null} match_result What the run came to.
+ * @property {string | null} tone
  * @property {string | null} problem Why the last game has no result.
  * @property {boolean} closed The referee is about to exit.
  */

@@ -81,6 +81,7 @@ class PlayPage {
     setText(byId("setting"), `${game.title} · ${game.rules}`);
     setText(byId("score"), wins + ties + losses > 0 ? score : "");
     setText(byId("match"), state.match_result ? `${state.match_result}.` : "");
+    byId("match").className = `match ${state.tone ?? ""}`;
     byId("board").classList.toggle("locked", !isRunning && game === current);
     this.#players.show(game, this.#receivedAt, isInPlay, isMyTurn ? state.turn?.ms_left : null);
     this.#drawBoard(game, isMyTurn);
