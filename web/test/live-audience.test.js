@@ -1,8 +1,9 @@
 // What an audience can read on the page of --watch, and whether it is true.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { serveBot, temporaryFile } from "./support.js";
+import { REFEREE, newPage, serveBot, startReferee, temporaryFile } from "./support.js";
 import { firsts, heldBot, rows, status, watch } from "./watching.js";
 
 const longNames = (count) =>
@@ -123,4 +124,26 @@ test("the chart of a test shows forfeits apart from the games that decide it", a
   assert.ok((await end("course")) <= (await end("upper")));
   assert.ok((await end("played-out")) >= (await end("lower")));
   assert.ok(Math.abs((await end("latest")) - (await end("played-out"))) < 0.01);
+});
+
+test("a finished record that is resumed shows its result", async (t) => {
+  const match = `--x a=builtin:perfect --o b=builtin:first --games 2 --record ${temporaryFile(t, "r.jsonl")}`;
+  await startReferee(t, match.split(" ")).exit;
+  // Only at a terminal does the referee stay once it has nothing to play.
+  const terminal = spawn(
+    "script",
+    ["-qec", `exec "$REFEREE" ${match} --resume --watch`, "/dev/null"],
+    { env: { ...process.env, REFEREE } },
+  );
+  t.after(() => terminal.stdin.end("\x03"));
+  let [shown, found] = ["", null];
+  for await (const text of terminal.stdout.iterator({ destroyOnReturn: false })) {
+    if ((found = /open (http:\S+\/)/.exec((shown += text)))) break;
+  }
+  terminal.stdout.resume();
+  const page = await newPage(t);
+  await page.goto(found[1]);
+  await status(page, "a wins 2–0");
+  await page.getByText("2 of 2 games played").waitFor();
+  await page.getByText("No game is in play.").waitFor();
 });

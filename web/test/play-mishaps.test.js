@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { AGAINST_FIRST, movesHeld, next, notice, play, sitDown, status } from "./playing.js";
 import { cell, cellsWith, freePort, newPage, serveBot, startReferee } from "./support.js";
+import { heldBot } from "./watching.js";
 
 test("a held Enter drops one disc", async (t) => {
   const { page } = await sitDown(t, [...AGAINST_FIRST, "--rules", "connect4"]);
@@ -80,7 +81,17 @@ test("a click that is refused says why", async (t) => {
     await notice(page, reason);
     await status(page, "Your turn");
   }
-  const { page } = await sitDown(t, ["--x", "browser", "--o", "browser"]);
+  const slow = (await heldBot(t)).address;
+  const { page } = await sitDown(t, [
+    "--x",
+    "browser",
+    "--o",
+    slow,
+    "--wait",
+    "0s",
+    "--timeout",
+    "2m",
+  ]);
   await play(page, 4);
   await status(page, "Waiting for");
   await cell(page, 0).click();

@@ -47,7 +47,7 @@ export function notice(page, text) {
   return page.getByRole("alert").filter({ hasText: text }).waitFor();
 }
 
-/** A port that leads to `port`. `stall` holds up what the dialler sends, and `lose` drops it. */
+/** A port that leads to `port`. `stall` holds up what the dialler sends, and `lose` drops it from its next move on. */
 async function relayTo(t, port) {
   const sockets = [];
   const server = createServer((near) => {
@@ -63,7 +63,16 @@ async function relayTo(t, port) {
     await sleep(ms);
     sockets[1].uncork();
   };
-  const lose = () => sockets[0].unpipe(sockets[1]).resume();
+  const lose = () => {
+    let isLost = false;
+    sockets[0]
+      .unpipe(sockets[1])
+      .resume()
+      .on("data", (bytes) => {
+        isLost ||= bytes.includes("took_us");
+        if (!isLost) sockets[1].write(bytes);
+      });
+  };
   return { port: server.address().port, stall, lose };
 }
 

@@ -138,9 +138,11 @@ test("hostile names and replies stay text", async (t) => {
   const address = await serveBot(t, () => `${HOSTILE}\x1b[2J`);
   writeFileSync(roster, `[[bot]]\nname = '${HOSTILE}'\naddress = "${address}"\n`);
   const page = await openReport(t, ["tournament", "--roster", roster, HOSTILE, ...FOUR_BOTS]);
-  for (const section of ["standings", "cross", "games", "faults"]) {
+  for (const section of ["standings", "games", "faults"]) {
     assert.ok((await page.locator(`#${section}`).textContent()).includes(HOSTILE), section);
   }
+  const shortened = page.locator(".cross tbody").getByTitle(HOSTILE, { exact: true });
+  assert.match(await shortened.textContent(), /<\/script><img s….*"><!--$/);
   await page.locator("#faults dd", { hasText: `${HOSTILE}\\u{1b}[2J` }).waitFor();
   assert.equal(await page.locator("img").count(), 0);
 });

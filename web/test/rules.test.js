@@ -114,7 +114,7 @@ test("Ultimate strikes through a line of boards, and says so when their count de
   }
   assert.ok(endings.line);
   const script = (first) => `script:${endings.count.moves.filter((_, ply) => ply % 2 === first)}`;
-  const live = await watch(t, ["--x", script(0), "--o", script(1), ...ultimate, "--pace", "40ms"]);
+  const live = await watch(t, ["--x", script(0), "--o", script(1), ...ultimate, "--pace", "100ms"]);
   await live.page.getByText(endings.count.words).waitFor();
 });
 

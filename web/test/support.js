@@ -10,7 +10,7 @@ import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
-const REFEREE =
+export const REFEREE =
   process.env.REFEREE ?? fileURLToPath(new URL("../../target/debug/referee", import.meta.url));
 const OFFLINE_FLAGS = [
   "--disable-background-networking",
