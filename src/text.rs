@@ -170,11 +170,6 @@ pub fn shell_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().map(|word| quote_word(&printable(word))).collect::<Vec<_>>().join(" ")
 }
 
-/// `2026-01-31T09:30:00Z`, which sorts as the times do.
-pub fn now() -> String {
-    humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string()
-}
-
 /// For people: `2026-01-31 09:30:00 UTC`.
 pub fn moment(time: &str) -> String {
     time.replace('T', " ").replace('Z', " UTC")

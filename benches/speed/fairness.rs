@@ -28,7 +28,7 @@ pub fn fairness() {
         let (median, p99) = (worst("median_ms"), worst("p99_ms"));
         println!(
             "    recorded: median {median:.1} ms, 99th percentile {p99:.1} ms against the bots' own {own:.1} ms{}",
-            verdict(p99 <= own + 5.0, "within 5 ms")
+            verdict(p99 <= own + 3.0, "within 3 ms")
         );
     }
 }

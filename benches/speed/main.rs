@@ -17,12 +17,15 @@ mod scale;
 mod servers;
 mod spectators;
 mod throughput;
+mod workers;
 
-const PARTS: [(&str, fn()); 13] = [
+const PARTS: [(&str, fn()); 15] = [
     ("gomocup", throughput::gomocup),
     ("http", throughput::http),
     ("quiz", throughput::quiz),
     ("codingame", throughput::codingame),
+    ("workers", workers::two_at_once),
+    ("coordinator", workers::coordinator),
     ("fairness", fairness::fairness),
     ("spectators", spectators::spectators),
     ("servers", servers::servers),

@@ -12,6 +12,8 @@ pub struct Run {
     pub seconds_to_output: f64,
     /// The peak of resident memory, where the system tells.
     pub megabytes: f64,
+    /// The processor time of its first thread, likewise.
+    pub first_thread_seconds: f64,
     pub stdout: String,
 }
 
@@ -22,21 +24,19 @@ impl Run {
         let (started, started_on_disk) = (Instant::now(), SystemTime::now());
         let mut child =
             command.stdout(stdout.reopen().expect("it opens")).spawn().expect("the program starts");
-        let status = format!("/proc/{}/status", child.id());
+        let id = child.id();
         let watcher = std::thread::spawn(move || {
-            let peaks = std::iter::from_fn(|| {
-                let text = std::fs::read_to_string(&status).ok()?;
+            let samples = std::iter::from_fn(|| {
+                let sample = usage(id)?;
                 std::thread::sleep(Duration::from_millis(20));
-                text.lines().find_map(|line| {
-                    line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
-                })
+                Some(sample)
             });
-            peaks.last().unwrap_or(0.0) * 1024.0 / 1e6
+            samples.last().unwrap_or_default()
         });
         let exit = child.wait().expect("the program ends");
         let seconds = started.elapsed().as_secs_f64();
         assert!(exit.success(), "{command:?} failed");
-        let megabytes = watcher.join().expect("the watcher ends");
+        let (megabytes, first_thread_seconds) = watcher.join().expect("the watcher ends");
         let written = stdout.as_file().metadata().and_then(|file| file.modified());
         let to_output = written.expect("it has a time").duration_since(started_on_disk);
         let seconds_to_output = to_output.unwrap_or_default().as_secs_f64();
@@ -44,6 +44,7 @@ impl Run {
             seconds,
             seconds_to_output,
             megabytes,
+            first_thread_seconds,
             stdout: std::fs::read_to_string(stdout).expect("it is text"),
         }
     }
@@ -67,6 +68,16 @@ impl Run {
     pub fn moves_per_second(&self) -> f64 {
         self.moves() / self.seconds
     }
+}
+
+/// `megabytes` and `first_thread_seconds` so far.
+fn usage(process: u32) -> Option<(f64, f64)> {
+    let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/{file}")).ok();
+    let status = read("status")?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: f64 = peak.trim().strip_suffix(" kB")?.parse().ok()?;
+    let nanoseconds = read("schedstat").and_then(|it| it.split(' ').next()?.parse::<f64>().ok());
+    Some((kibibytes * 1024.0 / 1e6, nanoseconds.unwrap_or(0.0) / 1e9))
 }
 
 pub fn referee_command(arguments: &str) -> Command {

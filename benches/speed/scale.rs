@@ -51,7 +51,7 @@ pub fn bots() {
     };
     growth("30 to 300 bots, with --games 10", [30, 300], |bots| tournament(bots, 10));
     let most = referee(&tournament(1000, 1));
-    let small = verdict(most.megabytes < 128.0, "under 128 MB");
+    let small = verdict(most.megabytes < 64.0, "under 64 MB");
     println!(
         "  1,000 bots, with --games 1: {:.1} s, {:.0} MB{small}",
         most.seconds, most.megabytes

@@ -13,7 +13,7 @@ pub fn gomocup() {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let copy = folder.path().join("brain");
     std::fs::copy(&brain[0], &copy).expect("the brain is copied");
-    for (concurrency, target) in [(1, 1.7), (2, 1.5)] {
+    for (concurrency, target) in [(1, 1.6), (2, 1.5)] {
         let moves = Cell::new(0.0);
         let ours = || {
             let bot = mock("gomocup", "random");
@@ -52,7 +52,7 @@ pub fn http() {
     const GAMES: usize = 8000;
     let bot = MockServer::start("http", "");
     let url = format!("{}/?board=%7CXOX%20%20%20%20%20%20%7C", bot.address);
-    for (concurrency, target) in [(1, 1.1), (16, 0.9)] {
+    for concurrency in [1, 16] {
         let ours = || {
             referee(&format!(
                 "--x {0} --o {0} --games {GAMES} --concurrency {concurrency}",
@@ -79,7 +79,7 @@ pub fn http() {
                 target: Some(0.9),
                 rate: &|| Some(bare::reqwest(&url, 5 * GAMES, concurrency)),
             },
-            Yardstick { name: "wrk -t1", target: Some(target), rate: &wrk },
+            Yardstick { name: "wrk -t1", target: None, rate: &wrk },
         ];
         compare(&format!("3x3, {concurrency} at once"), &ours, &yardsticks);
     }

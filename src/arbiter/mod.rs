@@ -18,15 +18,13 @@ pub use timing::Timing;
 use crate::bot::Game;
 use crate::error::{Error, Result};
 use crate::game::{BySeat, Mark, Position};
-use crate::record::{Fault, FaultKind, GameRecord, GameResult};
+use crate::record::{Fault, FaultKind, GameRecord, GameResult, Moment};
 use logs::Logs;
 use pace::Pace;
 use std::rc::Rc;
 
 pub struct Played {
     pub record: GameRecord,
-    /// Where the game ended.
-    pub position: Position,
     /// Whether each bot answered at all, well or badly.
     pub answered: BySeat<bool>,
 }
@@ -46,7 +44,7 @@ pub async fn play(
     let mut playing = GameInProgress {
         seats,
         position: opening,
-        times_us: Vec::new(),
+        times_us: Vec::with_capacity(game.rules.size.cells() - forced),
         messages: Vec::new(),
         logs: Logs::default(),
         faults: Vec::new(),
@@ -82,7 +80,7 @@ pub async fn play(
         game: game.number,
         x: game.names.x.to_string(),
         o: game.names.o.to_string(),
-        moves: position.moves().to_vec(),
+        moves: position.into_moves(),
         result,
         forced,
         logs: logs.for_moves(times_us.len()),
@@ -96,10 +94,10 @@ pub async fn play(
         formats: Vec::new(),
         written: Vec::new(),
         changed: Vec::new(),
-        ended_at: Some(crate::text::now()),
+        ended_at: Some(Moment::now()),
         played_as: None,
     };
-    Ok(Played { record, position, answered })
+    Ok(Played { record, answered })
 }
 
 struct GameInProgress<'a> {

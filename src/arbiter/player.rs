@@ -4,7 +4,7 @@
 //! format the bot needs, and tells when a server is back. None of that is left to a scored game.
 
 use super::judge::judge;
-use crate::bot::{Abilities, Bot, DEFAULT_TIMEOUT, Ending, Game, Turn};
+use crate::bot::{Abilities, Bot, DEFAULT_TIMEOUT, Ending, Game, Settled, Turn};
 use crate::console;
 use crate::game::{BySeat, Mark, Position, Rules};
 use crate::os::sandbox::{self, Awake};
@@ -85,6 +85,14 @@ impl Player {
 
     pub fn failed_build(&self) -> Option<&FailedBuild> {
         self.build.as_ref()?.failure()
+    }
+
+    /// `None` while it has to stay on this thread. A bot with a limit on its games does, since
+    /// each thread would keep processes of its own.
+    pub fn settled(&self) -> Option<Settled> {
+        let must_stay =
+            self.abilities.games_at_once.is_some() || self.readiness.has_failed_warm_up.get();
+        self.bot.settled().filter(|_| !must_stay)
     }
 
     /// The names of a game in which it has `seat`.

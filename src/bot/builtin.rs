@@ -1,6 +1,6 @@
 //! Bots that live inside the referee: the built-in players, and `script:`.
 
-use super::{Abilities, Bot, Game, Session, Turn};
+use super::{Abilities, Bot, Game, Session, Settled, Turn};
 use crate::game::{Cell, Dice, Mark, Rules};
 use crate::protocol::Unsupported;
 use crate::protocol::{Answer, Failure};
@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 use tokio::sync::Semaphore;
 
-/// One thinker a core: more would only slow each other, and the thread that times bots.
+/// One thinker a core: more would only slow each other, and the threads that time bots.
 static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(crate::os::cores()));
 
 pub struct Builtin(pub Strategy);
@@ -23,6 +23,10 @@ impl Bot for Builtin {
 
     fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         Ok(self.0.supports(rules)?)
+    }
+
+    fn settled(&self) -> Option<Settled> {
+        Some(Settled::default())
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
@@ -69,6 +73,10 @@ impl Bot for Script {
     fn supports(&self, rules: Rules) -> Result<(), Unsupported> {
         let outside = self.0.iter().find(|&&cell| cell >= rules.size.cells());
         outside.map_or(Ok(()), |&cell| Err(Unsupported::ScriptedCell(cell, rules.size)))
+    }
+
+    fn settled(&self) -> Option<Settled> {
+        Some(Settled::default())
     }
 
     fn session(self: Rc<Self>, _game: Rc<Game>, _seat: Mark) -> Box<dyn Session> {

@@ -60,6 +60,16 @@ impl BotOptions {
         }
     }
 
+    /// Makes the same on another thread, but for what only servers and people use.
+    pub fn for_thread(&self) -> impl FnOnce() -> BotOptions + Send + use<> {
+        let BotOptions { wait, grace, trace, .. } = *self;
+        let redactor = Redactor::clone(&self.redactor);
+        move || BotOptions {
+            redactor: redactor.into(),
+            ..BotOptions::new(wait, grace, trace, Trust::default())
+        }
+    }
+
     /// How a bot is waited for.
     pub fn policy(&self, spec: &BotSpec) -> Policy {
         let host = match &spec.address {

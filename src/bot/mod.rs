@@ -1,6 +1,6 @@
 //! The one trait that the arbiter plays against, and the adapters behind it.
 //!
-//! Everything here runs on one thread, so nothing is `Send` and nothing may block.
+//! A bot stays on the thread that made it and times it, so it is not `Send` and may not block.
 
 mod apl;
 mod browser;
@@ -30,7 +30,8 @@ pub use tools::blame_missing_tool;
 use crate::discovery::Site;
 use crate::game::{BySeat, Cell, Mark, Position, Rules, Variant};
 use crate::protocol::Unsupported;
-use crate::protocol::stream::{Limits, Overage, Reuse};
+use crate::protocol::function::Calling;
+use crate::protocol::stream::{Limits, LineEnd, Overage, Reuse};
 use crate::protocol::{Answer, Failure, Protocol};
 use crate::record::{FaultReason, GameRecord, GameResult, Seats, Tokens};
 use crate::report::headline::Headline;
@@ -108,6 +109,15 @@ impl Abilities {
             ..Abilities::default()
         }
     }
+}
+
+/// What has been found out about a bot, so that its twin on another thread need not find it again.
+#[derive(Debug, Clone, Default)]
+pub struct Settled {
+    line_end: Option<LineEnd>,
+    calling: Option<Calling>,
+    prints_stray_lines: bool,
+    is_reusable: bool,
 }
 
 /// A request for one move.
@@ -192,6 +202,14 @@ pub trait Bot {
 
     /// Its format is now settled.
     fn end_warm_up(&self) {}
+
+    /// `None` while it has to stay on this thread.
+    fn settled(&self) -> Option<Settled> {
+        None
+    }
+
+    /// Makes it the twin of a bot on another thread, in place of `start`.
+    fn take_on(&self, _settled: &Settled) {}
 
     /// Holds it to the format that a record gives as `keys`, or else to the one that it has.
     fn keep_format(&self, _keys: Option<&str>) -> Result<(), RosterError> {

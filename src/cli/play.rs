@@ -9,9 +9,7 @@ use crate::console;
 use crate::error::{Error, Result};
 use crate::record::Header;
 use crate::report::headline::Headline;
-use crate::run::{
-    Conditions, Lineup, Manner, Outputs, interruptible, play_schedule, scheduler_for,
-};
+use crate::run::{Conditions, Lineup, Manner, Outputs, Workers, play_schedule, scheduler_for};
 use crate::score::summary::Verdict;
 use crate::spec::{BotSpec, Roster};
 use std::path::PathBuf;
@@ -69,19 +67,28 @@ impl RunArgs {
         )
     }
 
+    fn manner(&self, header: &Header, lineup: &Lineup) -> Manner {
+        let concurrency = lineup.concurrency(self.concurrency.into());
+        let workers = self.workers.map_or_else(|| lineup.default_workers(concurrency), usize::from);
+        Manner {
+            concurrency,
+            workers: workers.min(concurrency),
+            is_batched: self.watch.pace.is_zero() && lineup.is_instant(header),
+            is_watched: self.watch.is_wanted(),
+            pace: self.watch.pace,
+            keeps_logs: self.logs,
+        }
+    }
+
     async fn play(&self, header: &Header, lineup: &Lineup) -> Result<Verdict> {
         if !header.gates.is_empty() || header.sprt.is_some() {
             lineup.require_saved_formats();
         }
         let files = self.output.files.open(&self.record)?;
         let outputs = Outputs::new(header, header.gates.clone(), files.html.is_some());
-        let manner = Manner {
-            concurrency: lineup.concurrency(self.concurrency.into()),
-            pace: self.watch.pace,
-            keeps_logs: self.logs,
-        };
+        let manner = self.manner(header, lineup);
         let page = self.watch.open(header, lineup, manner.concurrency, &outputs).await?;
-        let mut scheduler = scheduler_for(header, lineup);
+        let mut scheduler = scheduler_for(header, lineup, manner);
         match &self.record {
             Some(path) if self.resume || self.extend => {
                 let replaced = self.extend.then_some(&self.replace[..]);
@@ -90,14 +97,14 @@ impl RunArgs {
             Some(path) => outputs.record_to(path, header, lineup)?,
             None => {}
         }
-        let outcome =
-            interruptible(play_schedule(header, lineup, &mut *scheduler, manner, &outputs)).await;
+        let mut workers = Workers::new(header, lineup, manner, outputs.events.clone());
+        let outcome = play_schedule(header, lineup, &mut *scheduler, &mut workers, &outputs).await;
         // A large schedule need not be held while the results are worked out.
         drop(scheduler);
         for person in lineup.players.iter().filter(|player| player.abilities.is_person) {
             person.bot.announce(&Headline::of(&final_summary(&outputs, &outcome)));
         }
-        lineup.stop().await;
+        workers.stop().await;
         conclude(outcome, outputs, self.output.format, files, page).await
     }
 }

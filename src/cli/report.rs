@@ -3,6 +3,7 @@
 use super::listing::{Listing, print_input};
 use super::options::GateArgs;
 use super::output::{FileArgs, print, print_summary};
+use crate::arbiter::Event;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::Mark;
@@ -144,8 +145,8 @@ pub fn report(mut args: ReportArgs, roster: &Roster) -> Result<Verdict> {
     let summary_format = args.format.of_summary().filter(|_| titles.is_none());
     print(&titles.unwrap_or_default())?;
     let (mut listing, mut chosen) = (Listing::new(), None);
-    while let Some(mut game) = merge.next_game()? {
-        outputs.add(&mut game)?;
+    while let Some(game) = merge.next_game()? {
+        outputs.events.emit(&Event::Finished(&game))?;
         if args.game == Some(game.game) {
             chosen = Some(game);
         } else if args.game.is_none() && summary_format.is_none() {

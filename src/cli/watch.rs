@@ -23,6 +23,10 @@ pub struct WatchArgs {
 }
 
 impl WatchArgs {
+    pub fn is_wanted(&self) -> bool {
+        self.watch.is_some()
+    }
+
     /// Starts the page, if one is wanted. Call it before a record is replayed.
     pub async fn open(
         &self,

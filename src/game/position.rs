@@ -93,6 +93,10 @@ impl Position {
         &self.moves
     }
 
+    pub fn into_moves(self) -> Vec<Cell> {
+        self.moves
+    }
+
     pub fn turn(&self) -> Mark {
         Mark::after(self.moves.len())
     }

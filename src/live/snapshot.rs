@@ -1,7 +1,7 @@
 //! What the thread that times bots hands to the thread that serves the page.
 
 use crate::game::{BySeat, Cell};
-use crate::record::GameResult;
+use crate::record::{GameResult, Moment};
 use crate::report::headline::Headline;
 use crate::score::interim::{Interim, InterimStanding, Ratios};
 use crate::score::summary::{RankedBy, Summary};
@@ -72,7 +72,7 @@ impl Ending {
         });
         Ending {
             headline,
-            ended_at: text::moment(&text::now()),
+            ended_at: text::moment(&Moment::now().to_string()),
             ranked_by: summary.ranked_by,
             standings: standings.collect(),
             ratings: summary.standings.iter().map(|bot| bot.elo).collect(),

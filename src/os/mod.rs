@@ -4,12 +4,14 @@
 //! `unix` and `windows` offer the same names.
 
 pub mod files;
+mod launch_lock;
 #[cfg_attr(not(target_os = "linux"), path = "no_sandbox.rs")]
 pub mod sandbox;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
+pub use launch_lock::*;
 pub use system::*;
 
 use crate::protocol::Failure;

@@ -1,7 +1,7 @@
 //! One finished game.
 
 use super::damage::Damage;
-use super::{Fault, WrittenFile};
+use super::{Fault, Moment, WrittenFile};
 use crate::game::notation::board_text;
 use crate::game::{BySeat, Cell, Mark, Outcome, Position, Rules};
 use serde::{Deserialize, Serialize};
@@ -56,12 +56,31 @@ pub struct ChatLine {
 pub struct Tokens {
     pub prompt: u64,
     pub completion: u64,
+    /// For the replies whose provider counted none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub estimated: u64,
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        self.prompt.saturating_add(self.completion).saturating_add(self.estimated)
+    }
+}
+
+impl fmt::Display for Tokens {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.estimated {
+            0 => write!(f, "{} prompt and {} completion tokens", self.prompt, self.completion),
+            _ => write!(f, "about {} tokens", self.total()),
+        }
+    }
 }
 
 impl std::ops::AddAssign for Tokens {
     fn add_assign(&mut self, more: Tokens) {
         self.prompt = self.prompt.saturating_add(more.prompt);
         self.completion = self.completion.saturating_add(more.completion);
+        self.estimated = self.estimated.saturating_add(more.estimated);
     }
 }
 
@@ -115,9 +134,8 @@ pub struct GameRecord {
     /// In format 2, which let a changed bot resume: the seats of such bots.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<Mark>,
-    /// As `text::now` writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ended_at: Option<String>,
+    pub ended_at: Option<Moment>,
     /// Its number when it was played, if an extension has given it another.
     #[serde(skip)]
     pub played_as: Option<u64>,

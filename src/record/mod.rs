@@ -9,6 +9,7 @@ mod game;
 mod gates;
 mod header;
 mod merge;
+mod moment;
 mod reader;
 mod record_file;
 mod schedule;
@@ -24,6 +25,7 @@ pub use header::{
     Shard, SprtModel, SprtSettings, Varied, format_for,
 };
 pub use merge::{Conflicts, Merge};
+pub use moment::Moment;
 pub use reader::Reader;
 pub use schedule::{GameSet, Schedule};
 pub use writer::Writer;

@@ -3,6 +3,7 @@
 use crate::game::{Mark, Rules};
 use crate::record::{Fault, FaultKind, GameRecord, GameResult, RunKind};
 use crate::score::summary::*;
+use std::rc::Rc;
 
 pub const HOSTILE_NAMES: [&str; 9] = [
     "\x1b[2J\r\n\x7f\u{9b}\u{202e}\u{ffff}",
@@ -92,15 +93,18 @@ pub fn summary(names: &[&str]) -> Summary {
     };
     let faults =
         |name: &&str| FaultCount { count: opponents, ..FaultCount::new(1, &overwrite(name)) };
-    let pairs = names.iter().flat_map(|x| names.iter().map(move |o| (x, o)));
-    let pairings = pairs.filter(|(x, o)| x != o).map(|(x, o)| Pairing {
-        x: (*x).into(),
-        o: (*o).into(),
-        games: 1,
-        x_wins: 1,
-        ties: 0,
-        o_wins: 0,
-        repeats: false,
+    let bots: Vec<Rc<str>> = names.iter().map(|&name| name.into()).collect();
+    let pairings = PairingList::new(bots.len(), move |x| {
+        let pairing = |o: &Rc<str>| Pairing {
+            x: bots[x].clone(),
+            o: o.clone(),
+            games: 1,
+            x_wins: 1,
+            ties: 0,
+            o_wins: 0,
+            repeats: false,
+        };
+        bots.iter().filter(|&o| *o != bots[x]).map(pairing).collect()
     });
     let games = names.len() as u64 * opponents;
     Summary {
@@ -119,7 +123,7 @@ pub fn summary(names: &[&str]) -> Summary {
         faults: names.iter().map(faults).collect(),
         retries: Vec::new(),
         models: Vec::new(),
-        pairings: pairings.collect(),
+        pairings,
         first_move_elo: None,
         fixed_seats: None,
         comparison: None,

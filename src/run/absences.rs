@@ -2,7 +2,7 @@
 
 use crate::arbiter::{Played, Player, with_turn_of};
 use crate::console;
-use crate::game::{BySeat, Mark, Position};
+use crate::game::{BySeat, Cell, Mark, Position, Rules};
 use crate::supervise::Host;
 use crate::text::count;
 use std::collections::BTreeMap;
@@ -15,6 +15,7 @@ const BETWEEN_INQUIRIES: Duration = Duration::from_millis(250);
 
 pub struct Absences<'a> {
     players: &'a [Rc<Player>],
+    rules: Rules,
     /// Silent games in a row that withdraw a bot; 0 for never.
     withdraw_after: u32,
     /// How many of `waits` each bot has.
@@ -28,10 +29,10 @@ pub struct Absences<'a> {
 }
 
 impl<'a> Absences<'a> {
-    pub fn new(players: &'a [Rc<Player>], withdraw_after: u32) -> Absences<'a> {
+    pub fn new(players: &'a [Rc<Player>], rules: Rules, withdraw_after: u32) -> Absences<'a> {
         let (waits, inquiries, unplayable) = Default::default();
         let pending = vec![0; players.len()];
-        Absences { players, withdraw_after, pending, waits, inquiries, unplayable }
+        Absences { players, rules, withdraw_after, pending, waits, inquiries, unplayable }
     }
 
     pub fn are_withdrawn(&self, bots: BySeat<usize>) -> BySeat<bool> {
@@ -62,7 +63,7 @@ impl<'a> Absences<'a> {
             if has_answered || is_silent {
                 player.supervisor.note_game(seat, has_answered);
                 if !has_answered && player.supervisor.silent_games(seat) == self.withdraw_after {
-                    self.withdraw(index, seat, &played.position);
+                    self.withdraw(index, seat, &played.record.moves);
                 }
             }
             if player.supervisor.down_until().is_some() && !self.is_held(index) {
@@ -71,14 +72,15 @@ impl<'a> Absences<'a> {
         }
     }
 
-    fn withdraw(&mut self, index: usize, seat: Mark, last: &Position) {
+    fn withdraw(&mut self, index: usize, seat: Mark, moves: &[Cell]) {
         let (player, after) = (self.players[index].clone(), self.withdraw_after);
         let (name, games) = (&player.name, count(after, "game"));
         console::warn(&format!(
             "{name} is withdrawn as {seat}: no answer in {games} in a row (--withdraw-after)"
         ));
+        let last = Position::from_moves(self.rules, moves).ok();
         let (Some(position), Host::Server) =
-            (with_turn_of(seat, last), player.supervisor.policy.host)
+            (last.and_then(|last| with_turn_of(seat, &last)), player.supervisor.policy.host)
         else {
             return;
         };

@@ -163,7 +163,9 @@ impl Learner<'_> {
         };
         lineup.stop().await;
         Ok(match finding {
-            Finding::Nothing(closest) => Finding::Nothing(lineup.options.redactor.hide(&closest)),
+            Finding::Nothing(closest) => {
+                Finding::Nothing(lineup.conditions.options.redactor.hide(&closest))
+            }
             finding => finding,
         })
     }

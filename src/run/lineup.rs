@@ -1,11 +1,10 @@
 //! The bots of a run: made, and checked against each other and the board.
 
 use crate::arbiter::{Player, Readiness};
-use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT};
-use crate::console;
+use crate::bot::{self, BotOptions, DEFAULT_MODEL_TIMEOUT, DEFAULT_TIMEOUT, Settled};
 use crate::error::{Error, Result};
 use crate::game::{Mark, Rules};
-use crate::os::{self, sandbox};
+use crate::os::sandbox;
 use crate::protocol::Coordinates;
 use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
@@ -38,6 +37,13 @@ pub struct Conditions {
 }
 
 impl Conditions {
+    /// Makes the same on another thread, for bots that are built in or piped.
+    pub(super) fn for_thread(&self) -> impl FnOnce() -> Conditions + Send + use<> {
+        let Conditions { timeout, margin, has_clock, sandbox, memory, .. } = *self;
+        let options = self.options.for_thread();
+        move || Conditions { timeout, margin, has_clock, sandbox, memory, options: options() }
+    }
+
     /// Puts a launched bot in a sandbox: as its entry says, or else the command line, or else if it
     /// is a submission.
     pub fn confine(&self, spec: &mut BotSpec) -> Result<()> {
@@ -75,11 +81,23 @@ impl Conditions {
     }
 }
 
+/// All that another thread needs to play a bot as this one would.
+pub struct Twin {
+    spec: BotSpec,
+    settled: Settled,
+}
+
+impl Twin {
+    pub fn player(&self, conditions: &Conditions) -> Result<Player> {
+        player(&self.spec, conditions, false).inspect(|player| player.bot.take_on(&self.settled))
+    }
+}
+
 pub struct Lineup {
     pub players: Vec<Rc<Player>>,
     pub specs: Vec<BotSpec>,
     by_name: HashMap<String, usize>,
-    pub(super) options: BotOptions,
+    pub(super) conditions: Conditions,
 }
 
 impl Lineup {
@@ -99,22 +117,22 @@ impl Lineup {
         let players = specs.iter().map(|spec| player(spec, &conditions, has_person).map(Rc::new));
         let players = players.collect::<Result<_>>()?;
         let by_name = specs.iter().map(|spec| spec.name.clone()).zip(0..).collect();
-        Ok(Lineup { players, specs, by_name, options: conditions.options })
+        Ok(Lineup { players, specs, by_name, conditions })
     }
 
     /// For a run that guards a bot, where a changed format is a regression.
     pub fn require_saved_formats(&self) {
-        self.options.discovery.must_be_saved.set(true);
+        self.conditions.options.discovery.must_be_saved.set(true);
     }
 
     /// Whether a search for this bot's format found none, or more than one.
     pub fn has_unknown_format(&self, name: &str) -> bool {
-        self.options.discovery.unknown.borrow().contains(name)
+        self.conditions.options.discovery.unknown.borrow().contains(name)
     }
 
     /// Those found since the last call.
     pub fn take_found_formats(&self) -> Vec<FoundFormat> {
-        self.options.discovery.found.take()
+        self.conditions.options.discovery.found.take()
     }
 
     /// Tells the bots of a recorded game, and holds them to the formats in which they played it.
@@ -196,25 +214,8 @@ impl Lineup {
         self.specs.iter().map(super::fingerprint::of)
     }
 
-    /// `wanted` games at once, or as many as there are descriptors for.
-    pub fn concurrency(&self, wanted: usize) -> usize {
-        const FOR_THE_REFEREE: usize = 16;
-        let descriptors = |spec: &BotSpec| match &spec.address {
-            // Three pipes, a tether's two ends, the sandbox's one, and more while it starts or ends.
-            Address::Stream(_, Transport::Exec(_)) => 8,
-            address => usize::from(address.endpoint().is_some()),
-        };
-        let for_a_game = 2 * self.specs.iter().map(descriptors).max().unwrap_or(0);
-        // A quarter is left for idle connections.
-        let spare =
-            (os::descriptor_limit() / 4 * 3).saturating_sub(FOR_THE_REFEREE + 8 * self.specs.len());
-        let max = spare.checked_div(for_a_game).map_or(wanted, |max| max.max(1));
-        if max < wanted {
-            console::warn(&format!(
-                "playing {max} at once, not {wanted}: raise the limit on open files (ulimit -n)"
-            ));
-        }
-        wanted.min(max)
+    pub(super) fn twin(&self, index: usize) -> Option<Twin> {
+        Some(Twin { settled: self.players[index].settled()?, spec: self.specs[index].clone() })
     }
 
     pub async fn stop(&self) {

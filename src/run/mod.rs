@@ -4,6 +4,7 @@ mod absences;
 pub mod audit;
 #[cfg(test)]
 mod calibration;
+mod capacity;
 pub mod check;
 pub mod class;
 pub mod fingerprint;
@@ -20,9 +21,11 @@ mod progress;
 mod round_robin;
 mod runtime;
 mod scheduler;
+mod workers;
 
 pub use lineup::{Conditions, Lineup};
 pub use outputs::Outputs;
 pub use play::{Manner, play_schedule, scheduler_for};
 pub use runtime::{block_on, interruptible};
 pub use scheduler::Scheduler;
+pub use workers::Workers;

@@ -1,4 +1,4 @@
-//! The subscribers that every run has: the record first, then the scores and the page's games.
+//! Where every run's games go: the record first, then the scores and the page's games.
 
 use super::fingerprint::DataWatch;
 use super::{Lineup, Scheduler};
@@ -12,31 +12,36 @@ use crate::score::Tally;
 use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
+use tokio::task::spawn_blocking;
 
 pub struct Outputs {
     pub events: Events,
     /// First, so that a game which cannot be recorded is not scored either.
-    writer: Rc<RefCell<Option<Writer>>>,
+    recorder: RefCell<Option<Recorder>>,
     pub tally: Rc<RefCell<Tally>>,
     pub games: Option<Rc<RefCell<GameSample>>>,
-    data_watch: RefCell<DataWatch>,
+}
+
+struct Recorder {
+    writer: Writer,
+    data_watch: DataWatch,
 }
 
 impl Outputs {
     pub fn new(header: &Header, gates: Gates, wants_page: bool) -> Outputs {
         let events = Events::default();
         Outputs {
-            writer: events.subscribe(None),
+            recorder: RefCell::default(),
             tally: events.subscribe(Tally::new(header, gates)),
             games: wants_page.then(|| events.subscribe(GameSample::new(header.seed))),
             events,
-            data_watch: RefCell::default(),
         }
     }
 
     pub fn record_to(&self, path: &Path, header: &Header, lineup: &Lineup) -> Result<()> {
-        self.writer.replace(Some(Writer::create(path, header)?));
-        self.data_watch.replace(DataWatch::new(header, &lineup.specs));
+        let (writer, data_watch) =
+            (Writer::create(path, header)?, DataWatch::new(header, &lineup.specs));
+        self.recorder.replace(Some(Recorder { writer, data_watch }));
         Ok(())
     }
 
@@ -55,7 +60,6 @@ impl Outputs {
                 true => lineup.recall(game).and_then(|()| self.events.emit(&Event::Finished(game))),
                 false => Ok(()),
             })?;
-        self.data_watch.replace(DataWatch::new(header, &lineup.specs));
         if let (Some(_), Some(due)) = (replaced, header.games) {
             let held = self.tally.borrow().games();
             console::note(&format!(
@@ -66,36 +70,53 @@ impl Outputs {
         if begun.gates != header.gates {
             console::note("the record keeps the gates that it began with, for `referee report`");
         }
-        self.writer.replace(Some(writer));
+        let data_watch = DataWatch::new(header, &lineup.specs);
+        self.recorder.replace(Some(Recorder { writer, data_watch }));
         Ok(())
     }
 
     pub fn is_recorded(&self) -> bool {
-        self.writer.borrow().is_some()
+        self.recorder.borrow().is_some()
     }
 
-    pub fn add(&self, game: &mut GameRecord) -> Result<()> {
-        for seat in Mark::BOTH {
-            let written = self.data_watch.borrow_mut().take_written(game.name(seat));
-            game.written.extend(written);
-        }
-        self.events.emit(&Event::Finished(game))
+    pub fn add(&self, mut games: Vec<GameRecord>) -> Result<()> {
+        let recorded =
+            self.recorder.borrow_mut().as_mut().map_or(Ok(()), |it| it.record(&mut games));
+        self.score(&games).and(recorded)
+    }
+
+    /// Waits for the disk on another thread. It must not be cancelled.
+    pub async fn add_without_pausing(&self, mut games: Vec<GameRecord>) -> Result<()> {
+        let Some(mut recorder) = self.recorder.take() else { return self.score(&games) };
+        let recording = spawn_blocking(move || (recorder.record(&mut games), recorder, games));
+        let (recorded, recorder, games) = recording.await.map_err(Error::bug)?;
+        self.recorder.replace(Some(recorder));
+        self.score(&games).and(recorded)
+    }
+
+    fn score(&self, games: &[GameRecord]) -> Result<()> {
+        games.iter().try_for_each(|game| self.events.emit(&Event::Finished(game)))
     }
 
     /// Closes the record of a run that ended with `outcome`.
     pub fn close(&self, outcome: Result<()>) -> Result<()> {
-        let Some(writer) = self.writer.take() else { return outcome };
+        let Some(Recorder { writer, .. }) = self.recorder.take() else { return outcome };
         let has_failed = outcome.as_ref().is_err_and(|error| *error != Error::Interrupted);
         outcome.and(writer.close(has_failed))
     }
 }
 
-impl Subscriber for Option<Writer> {
-    fn notify(&mut self, event: &Event<'_>) -> Result<()> {
-        match (self, event) {
-            (Some(writer), Event::Finished(game)) => writer.append(game),
-            _ => Ok(()),
+impl Recorder {
+    /// Leaves in `games` those that are in the record.
+    fn record(&mut self, games: &mut Vec<GameRecord>) -> Result<()> {
+        for index in 0..games.len() {
+            let game = &mut games[index];
+            for seat in Mark::BOTH {
+                game.written.extend(self.data_watch.take_written(game.name(seat)));
+            }
+            self.writer.append(game).inspect_err(|_| games.truncate(index))?;
         }
+        Ok(())
     }
 }
 

@@ -4,67 +4,65 @@ use super::absences::Absences;
 use super::held_games::HeldGames;
 use super::knockout::Knockout;
 use super::round_robin::RoundRobin;
-use super::scheduler::{Next, ScheduledGame, Scheduler};
-use super::{Lineup, Outputs, openings, progress};
-use crate::arbiter::{self, Played, Terms};
-use crate::bot::Game;
+use super::scheduler::{Next, Scheduler};
+use super::workers::{Assignment, Attempt, Workers};
+use super::{Lineup, Outputs, interruptible, progress};
+use crate::arbiter::Played;
 use crate::console;
 use crate::error::{Error, Result};
 use crate::game::BySeat;
-use crate::record::{Bracket, FaultKind, Header, RunKind};
+use crate::record::{Bracket, FaultKind, GameRecord, Header, RunKind};
 use crate::score::summary::Unplayed;
 use crate::text::count;
-use std::time::{Duration, Instant};
-use tokio::task::JoinSet;
+use std::time::Duration;
 
 /// How a run is played, as far as that is no part of what defines it.
 #[derive(Clone, Copy)]
 pub struct Manner {
     pub concurrency: usize,
+    /// At least one, and no more than `concurrency`.
+    pub workers: usize,
+    /// Every game is over in an instant, so they are handed out many at a time, in order.
+    pub is_batched: bool,
+    pub is_watched: bool,
     /// The least time between moves.
     pub pace: Duration,
     pub keeps_logs: bool,
 }
 
-pub fn scheduler_for(header: &Header, lineup: &Lineup) -> Box<dyn Scheduler> {
+pub fn scheduler_for(header: &Header, lineup: &Lineup, manner: Manner) -> Box<dyn Scheduler> {
     let limits = lineup.players.iter().map(|it| it.abilities.games_at_once.unwrap_or(usize::MAX));
     match Bracket::of(header) {
         Some(bracket) => Box::new(Knockout::new(bracket, limits.collect())),
-        None => Box::new(RoundRobin::new(header, limits)),
+        None => Box::new(RoundRobin::new(header, limits, manner.is_batched)),
     }
 }
 
-/// Starts the bots and plays every game that is left. Dropping it voids the games in flight.
-pub async fn play_schedule(
-    header: &Header,
-    lineup: &Lineup,
+/// Starts the bots and plays every game that is left, or until a signal comes. It may leave games
+/// in flight, for `Workers::stop` to void.
+pub async fn play_schedule<'a>(
+    header: &'a Header,
+    lineup: &'a Lineup,
     scheduler: &mut dyn Scheduler,
-    manner: Manner,
+    workers: &mut Workers<'a>,
     outputs: &Outputs,
 ) -> Result<()> {
     let is_due = scheduler.begin();
     if !is_due.contains(&true) || outputs.tally.borrow().is_decided() {
         return Ok(());
     }
-    let absences = Absences::new(&lineup.players, header.withdraw_after);
-    let (in_flight, abandoned) = (JoinSet::new(), Vec::new());
     let mut run = Run {
         header,
         lineup,
         scheduler,
-        manner,
+        workers,
         outputs,
-        absences,
-        in_flight,
-        abandoned,
+        absences: Absences::new(&lineup.players, header.rules, header.withdraw_after),
+        held: HeldGames::default(),
+        abandoned: Vec::new(),
         has_advised: false,
     };
-    if header.kind == RunKind::Match {
-        lineup.prepare_all(header.rules).await.or_else(|error| run.set_aside(error))?;
-    } else {
-        let bots: Vec<usize> = (0..is_due.len()).filter(|&bot| is_due[bot]).collect();
-        run.absences.unplayable = lineup.prepare_field(&bots, header.rules).await?;
-    }
+    interruptible(run.prepare(&is_due)).await?;
     tokio::select! {
         biased;
         outcome = run.play_games() => outcome?,
@@ -73,93 +71,108 @@ pub async fn play_schedule(
     run.report_unplayed()
 }
 
-struct Run<'a> {
+struct Run<'a, 'b> {
     header: &'a Header,
     lineup: &'a Lineup,
-    scheduler: &'a mut dyn Scheduler,
-    manner: Manner,
-    outputs: &'a Outputs,
+    scheduler: &'b mut dyn Scheduler,
+    workers: &'b mut Workers<'a>,
+    outputs: &'b Outputs,
     absences: Absences<'a>,
-    in_flight: JoinSet<Attempt>,
+    held: HeldGames,
     /// The bots of each game that was started, and then left unplayed.
     abandoned: Vec<BySeat<usize>>,
     has_advised: bool,
 }
 
-struct Attempt {
-    bots: BySeat<usize>,
-    played: Result<Played>,
-    length: Duration,
-}
+impl Run<'_, '_> {
+    async fn prepare(&mut self, is_due: &[bool]) -> Result<()> {
+        let (lineup, rules) = (self.lineup, self.header.rules);
+        if self.header.kind == RunKind::Match {
+            return lineup.prepare_all(rules).await.or_else(|error| self.set_aside(error));
+        }
+        let bots: Vec<usize> = (0..is_due.len()).filter(|&bot| is_due[bot]).collect();
+        self.absences.unplayable = lineup.prepare_field(&bots, rules).await?;
+        Ok(())
+    }
 
-impl Run<'_> {
+    /// A signal ends only a wait, so every game that is recorded is also scored.
     async fn play_games(&mut self) -> Result<()> {
-        let mut held = HeldGames::default();
         while !self.outputs.tally.borrow().is_decided() {
-            if let Some(mut played) = held.pop_settled() {
-                played.record.formats = self.lineup.take_found_formats();
-                self.outputs.add(&mut played.record)?;
-                continue;
-            }
-            let is_all_started = self.start_games()?;
-            let joined = tokio::select! {
-                biased;
-                Some(joined) = self.in_flight.join_next() => joined,
-                Some(()) = held.settling() => continue,
-                Some(()) = self.absences.end_of_wait(), if !is_all_started => continue,
-                else => break,
-            };
-            let Attempt { bots, played, length } = joined.map_err(Error::bug)?;
-            match played {
-                Ok(played) => {
-                    self.advise_on_lateness(&played);
-                    self.absences.note(bots, &played);
-                    self.scheduler.finish(&played.record, time_taken(&played, length));
-                    held.push(played);
-                }
-                Err(error) => {
-                    self.set_aside(error)?;
-                    self.scheduler.abandon(bots);
-                    self.abandoned.push(bots);
-                }
+            let settled = self.take_settled();
+            if settled.is_empty() {
+                let Some(jobs) = interruptible(self.play_some()).await? else { break };
+                jobs.into_iter().flatten().try_for_each(|attempt| self.note(attempt))?;
+            } else if self.workers.is_timing_here() {
+                self.outputs.add_without_pausing(settled).await?;
+            } else {
+                self.outputs.add(settled)?;
             }
         }
         Ok(())
     }
 
+    fn take_settled(&mut self) -> Vec<GameRecord> {
+        // A sequential test may end after any game.
+        let most = if self.header.sprt.is_some() { 1 } else { usize::MAX };
+        let settled = std::iter::from_fn(|| self.held.pop_settled()).take(most);
+        let mut games: Vec<GameRecord> = settled.collect();
+        if let Some(first) = games.first_mut() {
+            first.formats = self.lineup.take_found_formats();
+        }
+        games
+    }
+
+    /// Starts what games it can, and waits for anything to change. `None` if nothing is left.
+    async fn play_some(&mut self) -> Result<Option<Vec<Vec<Attempt>>>> {
+        let is_all_started = self.start_games()?;
+        tokio::select! {
+            biased;
+            Some(jobs) = self.workers.next() => jobs.map(Some),
+            Some(()) = self.held.settling() => Ok(Some(Vec::new())),
+            Some(()) = self.absences.end_of_wait(), if !is_all_started => Ok(Some(Vec::new())),
+            else => Ok(None),
+        }
+    }
+
     /// Returns whether no game is left to start.
     fn start_games(&mut self) -> Result<bool> {
-        let (header, Manner { pace, keeps_logs, .. }) = (self.header, self.manner);
-        let terms = Terms {
-            retries: header.retries,
-            clock: header.clock,
-            tests_winner: true,
-            keeps_logs,
-            pace,
-        };
-        while self.in_flight.len() < self.manner.concurrency {
-            let next = self.scheduler.next(&|bot| self.absences.is_held(bot));
-            let Next::Play(ScheduledGame { number, bots, round }) = next else {
-                return Ok(matches!(next, Next::Done));
-            };
-            let players = bots.map(|bot| self.lineup.players[bot].clone());
-            let names = BySeat::from_fn(|seat| players[seat].name.clone());
-            let game = Game::new(number, header.rules, header.seed, names).one_of(header.games);
-            let opening = openings::of_round(header, round)?;
-            let (withdrawn, events) =
-                (self.absences.are_withdrawn(bots), self.outputs.events.clone());
-            self.in_flight.spawn_local(async move {
-                let (players, started) = (BySeat::from_fn(|seat| &*players[seat]), Instant::now());
-                let played = arbiter::play(players, game, opening, terms, withdrawn, &events).await;
-                Attempt { bots, played, length: started.elapsed() }
-            });
+        while let room @ 1.. = self.workers.room() {
+            let mut games = Vec::with_capacity(room);
+            while games.len() < room {
+                match self.scheduler.next(&|bot| self.absences.is_held(bot)) {
+                    Next::Play(game) => {
+                        let withdrawn = self.absences.are_withdrawn(game.bots);
+                        games.push(Assignment { game, withdrawn });
+                    }
+                    next if games.is_empty() => return Ok(matches!(next, Next::Done)),
+                    _ => break,
+                }
+            }
+            self.workers.hand_out(games)?;
         }
         Ok(false)
     }
 
+    fn note(&mut self, Attempt { bots, played, length }: Attempt) -> Result<()> {
+        match played {
+            Ok(played) => {
+                self.advise_on_lateness(&played);
+                self.absences.note(bots, &played);
+                self.scheduler.finish(&played.record, time_taken(&played, length));
+                self.held.push(played.record);
+            }
+            Err(error) => {
+                self.set_aside(error)?;
+                self.scheduler.abandon(bots);
+                self.abandoned.push(bots);
+            }
+        }
+        Ok(())
+    }
+
     fn advise_on_lateness(&mut self, played: &Played) {
         let late = played.record.faults.iter().find(|fault| fault.kind == FaultKind::Timeout);
-        if let Some(fault) = late.filter(|_| !self.in_flight.is_empty() && !self.has_advised) {
+        if let Some(fault) = late.filter(|_| !self.workers.is_idle() && !self.has_advised) {
             self.has_advised = true;
             let advice = "if it serves one game at a time, give it concurrency = 1 in a roster";
             console::warn(&format!(

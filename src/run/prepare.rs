@@ -56,7 +56,7 @@ impl Lineup {
                 Some(failed) => Err(Error::Run(failed.problem)),
                 None => Ok(()),
             };
-        self.options.discovery.excuses_wrong_path.set(true);
+        self.conditions.options.discovery.excuses_wrong_path.set(true);
         self.build(0..self.players.len()).await?;
         try_join_all((0..self.players.len()).map(prepare)).await.map(drop)
     }
@@ -85,11 +85,14 @@ impl Lineup {
 
     /// Builds these bots before any is launched, so that no compiler holds up a bot's start.
     pub async fn build(&self, bots: impl Iterator<Item = usize>) -> Result<()> {
-        let build = async |index: usize| match bot::build(&self.specs[index], &self.options).await {
-            // `prepare` meets it again, and it concerns only this bot.
-            Ok(()) | Err(Failure::Unplayed(_)) => Ok(()),
-            Err(failure) => Err(failure.into_error(&self.specs[index].name)),
-        };
+        let build =
+            async |index: usize| match bot::build(&self.specs[index], &self.conditions.options)
+                .await
+            {
+                // `prepare` meets it again, and it concerns only this bot.
+                Ok(()) | Err(Failure::Unplayed(_)) => Ok(()),
+                Err(failure) => Err(failure.into_error(&self.specs[index].name)),
+            };
         try_join_all(bots.map(build)).await.map(drop)
     }
 
@@ -103,7 +106,7 @@ impl Lineup {
         let (spec, player) = (&self.specs[index], &self.players[index]);
         let seat = if player.abilities.seats.allows(seat) { seat } else { seat.other() };
         let prepared = async {
-            bot::build(spec, &self.options).await?;
+            bot::build(spec, &self.conditions.options).await?;
             let _core = if spec.program().is_some() { free_core().await } else { None };
             let _awake = player.wake();
             let started = player.bot.start(rules).await;
@@ -121,7 +124,7 @@ impl Lineup {
     pub async fn start(&self, index: usize, rules: Rules) -> Result<Option<FailedStart>> {
         let (spec, player) = (&self.specs[index], &self.players[index]);
         let started = async {
-            bot::build(spec, &self.options).await?;
+            bot::build(spec, &self.conditions.options).await?;
             let _awake = player.wake();
             bot::blame_missing_tool(spec, player.bot.start(rules).await)
         };
@@ -137,7 +140,7 @@ impl Lineup {
             }
             // One student's program that can be read in two ways must not stop the whole class.
             Err(Failure::Usage(cause)) if spec.submission().is_some() => {
-                self.options.discovery.unknown.borrow_mut().insert(spec.name.clone());
+                self.conditions.options.discovery.unknown.borrow_mut().insert(spec.name.clone());
                 Err(Error::Unplayed { bot: spec.name.clone(), cause })
             }
             Err(failure) => Err(failure.into_error(&spec.name)),

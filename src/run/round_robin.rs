@@ -22,6 +22,8 @@ pub struct RoundRobin {
     /// The next game of each pairing that has one left.
     waiting: VecDeque<u64>,
     bots: Vec<Workload>,
+    /// No bot is slow, so no pairing is passed over.
+    keeps_order: bool,
 }
 
 struct Workload {
@@ -40,7 +42,11 @@ impl Workload {
 
 impl RoundRobin {
     /// `limits` gives the most games that each bot plays at once.
-    pub fn new(header: &Header, limits: impl Iterator<Item = usize>) -> RoundRobin {
+    pub fn new(
+        header: &Header,
+        limits: impl Iterator<Item = usize>,
+        keeps_order: bool,
+    ) -> RoundRobin {
         RoundRobin {
             schedule: Schedule::new(header),
             games: header.games.unwrap_or(0),
@@ -48,6 +54,7 @@ impl RoundRobin {
             done: GameSet::default(),
             waiting: VecDeque::new(),
             bots: limits.map(|limit| Workload { load: 0, limit, pace: UNKNOWN_PACE }).collect(),
+            keeps_order,
         }
     }
 
@@ -59,7 +66,9 @@ impl RoundRobin {
             let is_free = |bot: usize| self.bots[bot].load < self.bots[bot].limit && !is_held(bot);
             if is_free(seated.x) && is_free(seated.o) {
                 let bots = seated.map(|bot| &self.bots[bot]);
-                let candidate = (bots.x.backlog() + bots.o.backlog(), index);
+                let backlog =
+                    if self.keeps_order { 0 } else { bots.x.backlog() + bots.o.backlog() };
+                let candidate = (backlog, index);
                 best = Some(best.map_or(candidate, |best| best.min(candidate)));
             }
             if best.is_some_and(|(backlog, found_at)| backlog == 0 || index > found_at + LOOK_AHEAD)
@@ -71,6 +80,10 @@ impl RoundRobin {
         self.waiting.rotate_left(best?.1);
         let game = self.waiting.pop_front()?;
         self.waiting.extend(self.due_from(game + self.schedule.round_length()));
+        // The last round of a large field gives its memory back, as the scores come to need it.
+        if self.waiting.len() < self.waiting.capacity() / 4 {
+            self.waiting.shrink_to_fit();
+        }
         let bots = self.schedule.bots(game);
         self.bots[bots.x].load += 1;
         self.bots[bots.o].load += 1;
@@ -162,7 +175,7 @@ mod tests {
     fn a_slow_bot_does_not_hold_up_the_others() {
         const SLOW_GAME: u64 = 1000;
         let (header, schedule) = tournament(3, 100);
-        let mut queue = RoundRobin::new(&header, [usize::MAX; 3].into_iter());
+        let mut queue = RoundRobin::new(&header, [usize::MAX; 3].into_iter(), false);
         queue.begin();
         let taken = |game: u64| schedule.bots(game).map(|bot| if bot == 0 { SLOW_GAME } else { 1 });
         let (mut running, mut now, mut quick_games) = (Vec::new(), 0, 0);
@@ -186,7 +199,7 @@ mod tests {
     #[test]
     fn every_game_starts_once_and_within_the_limits() {
         let (header, schedule) = tournament(5, 3);
-        let mut queue = RoundRobin::new(&header, [1, 1, 2, 9, 9].into_iter());
+        let mut queue = RoundRobin::new(&header, [1, 1, 2, 9, 9].into_iter(), false);
         queue.begin();
         let (mut running, mut started) = (VecDeque::new(), Vec::new());
         loop {

@@ -1,9 +1,9 @@
-//! The one thread on which bots are timed, and how a signal ends its work.
+//! The threads on which bots are timed, and how a signal ends their work.
 
 use crate::error::{Error, Result};
 use crate::os;
 use crate::text::reason;
-use crate::transport::{heartbeat, poll_after_quick_replies, process};
+use crate::transport::{heartbeat, poll_after_quick_replies, process, reaper};
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, Shared};
 use std::cell::OnceCell;
@@ -15,15 +15,24 @@ thread_local! {
     static INTERRUPTION: OnceCell<Shared<LocalBoxFuture<'static, ()>>> = const { OnceCell::new() };
 }
 
-/// Runs `work`, then ends every process that it started, even if it panics.
+/// Runs a command's `work`, then ends every process that it started, even if it panics.
 pub fn block_on<T: 'static>(work: LocalBoxFuture<'static, Result<T>>) -> Result<T> {
     os::raise_descriptor_limit();
+    let outcome = time_bots(Box::pin(async {
+        os::survive_file_size_limit().map_err(cannot_start)?;
+        work.await
+    }));
+    reaper::end_strays();
+    outcome
+}
+
+/// Runs `work` on this thread, then ends the processes that it launched, even if it panics.
+pub fn time_bots<T: 'static>(work: LocalBoxFuture<'static, Result<T>>) -> Result<T> {
     let runtime = Builder::new_current_thread()
         .enable_all()
         .build_local(LocalOptions::default())
         .map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
-        os::survive_file_size_limit().map_err(cannot_start)?;
         spawn_local(heartbeat());
         spawn_local(poll_after_quick_replies());
         // As a task of its own, waking it costs no system call.

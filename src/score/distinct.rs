@@ -1,10 +1,11 @@
 //! Counting different games in bounded memory.
 
-use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 const MAX_FINGERPRINTS: usize = 1_500_000;
-const BATCHES: usize = 50;
+const SHELF_BITS: u32 = 13;
+/// A shelf grows by this many at a time, since doubling would waste a third of the memory.
+const GROWTH: usize = 16;
 
 pub fn fingerprint(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -15,42 +16,42 @@ pub fn fingerprint(value: impl Hash) -> u64 {
 /// Keeps the smallest fingerprints. Once some are dropped, how closely the rest lie gives the count.
 #[derive(Debug)]
 pub struct Distinct {
-    /// A list takes half the memory of a tree, so new ones wait in a small tree and join it together.
-    sorted: Vec<u64>,
-    recent: BTreeSet<u64>,
+    /// Sorted, and divided by their first bits, so that adding one never takes long.
+    shelves: Vec<Vec<u64>>,
+    kept: usize,
     capacity: usize,
     is_exact: bool,
 }
 
 impl Default for Distinct {
     fn default() -> Distinct {
-        let (sorted, recent) = Default::default();
-        Distinct { sorted, recent, capacity: MAX_FINGERPRINTS, is_exact: true }
+        let shelves = vec![Vec::new(); 1 << SHELF_BITS];
+        Distinct { shelves, kept: 0, capacity: MAX_FINGERPRINTS, is_exact: true }
     }
 }
 
 impl Distinct {
     pub fn add(&mut self, fingerprint: u64) {
-        if self.sorted.binary_search(&fingerprint).is_err() {
-            self.recent.insert(fingerprint);
+        let number = (fingerprint >> (u64::BITS - SHELF_BITS)) as usize;
+        let Some(shelf) = self.shelves.get_mut(number) else { return };
+        let Err(place) = shelf.binary_search(&fingerprint) else { return };
+        if shelf.len() == shelf.capacity() {
+            shelf.reserve_exact(GROWTH);
         }
-        if self.kept() > self.capacity {
-            self.is_exact = false;
-            if self.sorted.last() > self.recent.last() {
-                self.sorted.pop();
-            } else {
-                self.recent.pop_last();
-            }
-        }
-        if self.recent.len() > self.capacity / BATCHES {
-            self.sorted.extend(std::mem::take(&mut self.recent));
-            // The stable sort merges two sorted runs in one pass.
-            self.sorted.sort();
+        shelf.insert(place, fingerprint);
+        if self.kept < self.capacity {
+            self.kept += 1;
+        } else {
+            self.drop_largest();
         }
     }
 
-    fn kept(&self) -> usize {
-        self.sorted.len() + self.recent.len()
+    /// Shelves above the largest go too, so what belongs on them is turned away at once.
+    fn drop_largest(&mut self) {
+        self.is_exact = false;
+        while self.shelves.last_mut().is_some_and(|shelf| shelf.pop().is_none()) {
+            self.shelves.pop();
+        }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -58,8 +59,8 @@ impl Distinct {
     }
 
     pub fn count(&self) -> u64 {
-        let kept = self.kept() as u64;
-        match self.sorted.last().max(self.recent.last()) {
+        let kept = self.kept as u64;
+        match self.shelves.iter().flatten().next_back() {
             Some(&largest) if !self.is_exact => {
                 let share_kept = largest as f64 / u64::MAX as f64;
                 (((kept - 1) as f64 / share_kept) as u64).max(kept + 1)
@@ -94,8 +95,6 @@ mod tests {
         let distinct = counted_twice_over(30_000);
         let mut all: Vec<u64> = (0..30_000_u64).map(fingerprint).collect();
         all.sort_unstable();
-        let mut kept = [distinct.sorted, Vec::from_iter(distinct.recent)].concat();
-        kept.sort_unstable();
-        assert_eq!(kept, all[..2_500]);
+        assert_eq!(distinct.shelves.concat(), all[..2_500]);
     }
 }

@@ -56,31 +56,31 @@ impl Ratings {
         Ratings { bots: vec![None; bots], first_move_elo: None }
     }
 
-    pub fn fit(bots: usize, encounters: impl Iterator<Item = Encounter>) -> Ratings {
+    /// `encounters` is gone through many times, since a million would be too large to hold.
+    pub fn fit(bots: usize, encounters: impl Iterator<Item = Encounter> + Clone) -> Ratings {
         // Each rated bot gets a parameter, in order of appearance.
         let mut parameter_of = vec![None; bots];
         let mut rated = 0;
-        let mut renumber = |bot: usize| {
-            *parameter_of[bot].get_or_insert_with(|| {
+        let encounters = encounters.filter(|it| it.bots.x != it.bots.o && it.games() > 0.0);
+        for bot in encounters.clone().flat_map(|it| [it.bots.x, it.bots.o]) {
+            if parameter_of[bot].is_none() {
+                parameter_of[bot] = Some(rated);
                 rated += 1;
-                rated - 1
-            })
-        };
-        let encounters: Vec<Encounter> = encounters
-            .filter(|encounter| encounter.bots.x != encounter.bots.o && encounter.games() > 0.0)
-            .map(|encounter| Encounter { bots: encounter.bots.map(&mut renumber), ..encounter })
-            .collect();
+            }
+        }
+        let renumber = |bot: usize| parameter_of[bot].unwrap_or_default();
+        let encounters = encounters.map(|it| Encounter { bots: it.bots.map(renumber), ..it });
         let mut games = vec![BySeat::<u64>::default(); rated];
-        for Encounter { bots, independent, .. } in &encounters {
-            games[bots.x].x += u64::from(*independent);
-            games[bots.o].o += u64::from(*independent);
+        for Encounter { bots, independent, .. } in encounters.clone() {
+            games[bots.x].x += u64::from(independent);
+            games[bots.o].o += u64::from(independent);
         }
         // When no bot changes seats, nothing parts the first move's worth from the ratings.
         if rated > MAX_BOTS || !games.iter().any(|games| games.x > 0 && games.o > 0) {
             return Ratings::none(bots);
         }
-        let independent: f64 = encounters.iter().map(|it| it.independent as f64).sum();
-        let game_weight = independent / encounters.iter().map(Encounter::games).sum::<f64>();
+        let independent: f64 = encounters.clone().map(|it| it.independent as f64).sum();
+        let game_weight = independent / encounters.clone().map(|it| it.games()).sum::<f64>();
         let model = Model { encounters, advantage: rated, game_weight };
         let (best, curvature) = model.maximize();
         let (weights, spread) = (model.average_weights(&best), model.spread(&best));
@@ -93,7 +93,7 @@ impl Ratings {
             Rating { elo: to_elo(dot(&from_average, &best)), error }
         };
         Ratings {
-            bots: parameter_of.into_iter().map(|parameter| parameter.map(rating)).collect(),
+            bots: parameter_of.iter().map(|parameter| parameter.map(rating)).collect(),
             first_move_elo: Some(to_elo(best[model.advantage])),
         }
     }
@@ -105,15 +105,15 @@ fn to_elo(logits: f64) -> f64 {
 }
 
 /// The parameters are the bots' ratings and then the first move's worth.
-struct Model {
-    encounters: Vec<Encounter>,
+struct Model<E> {
+    encounters: E,
     /// The index of that last parameter.
     advantage: usize,
     /// Below 1 where games repeat, so that repeating them does not outweigh the prior.
     game_weight: f64,
 }
 
-impl Model {
+impl<E: Iterator<Item = Encounter> + Clone> Model<E> {
     /// Newton's method, halving any step that overshoots. The function is strictly concave.
     fn maximize(&self) -> (Vec<f64>, Cholesky) {
         const MAX_STEPS: usize = 100;
@@ -154,19 +154,23 @@ impl Model {
 
     /// Which bots `start` took points from, which they took points from, and so on; or the reverse.
     fn chained(&self, start: usize, is_reversed: bool) -> Vec<bool> {
-        let mut links = vec![Vec::new(); self.advantage];
-        for &Encounter { bots: BySeat { x, o }, counts: [o_wins, ties, x_wins], .. } in
-            &self.encounters
+        let mut links = vec![vec![false; self.advantage]; self.advantage];
+        for Encounter { bots: BySeat { x, o }, counts: [o_wins, ties, x_wins], .. } in
+            self.encounters.clone()
         {
             for (scorer, other, scored) in [(x, o, x_wins + ties), (o, x, o_wins + ties)] {
                 let (from, to) = if is_reversed { (other, scorer) } else { (scorer, other) };
-                links[from].extend((scored > 0).then_some(to));
+                links[from][to] |= scored > 0;
             }
         }
         let (mut is_reached, mut pending) = (vec![false; self.advantage], vec![start]);
-        while let Some(bot) = pending.pop() {
-            is_reached[bot] = true;
-            pending.append(&mut links[bot]);
+        is_reached[start] = true;
+        while let Some(from) = pending.pop() {
+            for to in (0..self.advantage).filter(|&to| links[from][to]) {
+                if !std::mem::replace(&mut is_reached[to], true) {
+                    pending.push(to);
+                }
+            }
         }
         is_reached
     }
@@ -185,20 +189,20 @@ impl Model {
     }
 
     fn log_posterior(&self, point: &[f64]) -> f64 {
-        let likelihood = |encounter: &Encounter| {
+        let likelihood = |encounter: Encounter| {
             let lead = self.lead(point, encounter.bots);
             // ln(1 + exp(lead)), in a form that cannot overflow.
             let log_total = lead.max(0.0) + (-lead.abs()).exp().ln_1p();
             encounter.x_points() * lead - encounter.games() * log_total
         };
-        self.game_weight * self.encounters.iter().map(likelihood).sum::<f64>()
+        self.game_weight * self.encounters.clone().map(likelihood).sum::<f64>()
             - dot(point, point) / (2.0 * PRIOR_VARIANCE)
     }
 
     /// The gradient of the log posterior, and its Hessian negated.
     fn derivatives(&self, point: &[f64]) -> (Vec<f64>, Cholesky) {
         let mut gradient: Vec<f64> = point.iter().map(|value| -value / PRIOR_VARIANCE).collect();
-        for encounter in &self.encounters {
+        for encounter in self.encounters.clone() {
             let expected = encounter.games() * self.expected_score(point, encounter.bots);
             for (parameter, slope) in self.slopes(encounter.bots) {
                 gradient[parameter] += slope * self.game_weight * (encounter.x_points() - expected);
@@ -233,8 +237,8 @@ impl Model {
         for (i, row) in rows.iter_mut().enumerate() {
             row[i] = 1.0 / PRIOR_VARIANCE;
         }
-        for encounter in &self.encounters {
-            let (weight, slopes) = (weight(encounter), self.slopes(encounter.bots));
+        for encounter in self.encounters.clone() {
+            let (weight, slopes) = (weight(&encounter), self.slopes(encounter.bots));
             for (i, a) in slopes {
                 for (j, b) in slopes.into_iter().filter(|&(j, _)| j <= i) {
                     rows[i][j] += weight * a * b;

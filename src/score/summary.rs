@@ -1,6 +1,7 @@
 //! The figures of a run. Every output format is drawn from this one value; JSON is this value.
 
 use super::knockout::Knockout;
+pub use super::pairings::PairingList;
 use crate::game::{Mark, Rules};
 use crate::record::{
     Conflicts, Fault, FaultKind, GameRecord, RunKind, Shard, SprtSettings, Tokens, Varied, is_zero,
@@ -36,7 +37,7 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<ModelUse>,
     /// One for each ordered pair that played.
-    pub pairings: Vec<Pairing>,
+    pub pairings: PairingList,
     /// What moving first is worth in Elo, where the games can tell.
     pub first_move_elo: Option<f64>,
     /// For a match.
@@ -236,7 +237,6 @@ impl FaultCount {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Pairing {
-    /// Shared, since a thousand bots make a million pairings.
     pub x: Rc<str>,
     pub o: Rc<str>,
     pub games: u32,

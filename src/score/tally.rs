@@ -10,7 +10,7 @@ use super::gate_tally::GateTally;
 use super::gates::Gates;
 use super::interim::{Interim, InterimStanding, Ratios};
 use super::knockout::{Knockout, rounds_survived};
-use super::pairings::{PairingTally, Pairings};
+use super::pairings::{Counts, PairingList, Pairings};
 use super::ratings::{Encounter, Ratings};
 use super::repeats::Sample;
 use super::standings::{self, Meeting};
@@ -20,23 +20,25 @@ use super::summary::{
 };
 use crate::game::{BySeat, Mark};
 use crate::record::{
-    Bracket, FoundFormat, GameRecord, GameResult, Header, RunKind, Schedule, Seats,
+    Bracket, FoundFormat, GameRecord, GameResult, Header, Moment, RunKind, Schedule, Seats,
 };
 use crate::text::count;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 #[derive(Debug)]
 pub struct Tally {
     header: Header,
     ranked_by: RankedBy,
     games: u64,
-    ended_at: Option<String>,
+    ended_at: Option<Moment>,
     pub unplayed: Vec<Unplayed>,
     distinct: Distinct,
     /// The header's bots, then any others as they appear.
     bots: Vec<BotTally>,
     index_of: HashMap<String, usize>,
-    pairings: Pairings,
+    /// Shared with its summaries.
+    pairings: Rc<Pairings>,
     match_tally: Option<MatchTally>,
     gate_tally: Option<GateTally>,
     bracket: Option<Bracket>,
@@ -57,7 +59,7 @@ impl Tally {
             distinct: Distinct::default(),
             bots: Vec::new(),
             index_of: HashMap::new(),
-            pairings: Pairings::default(),
+            pairings: Rc::default(),
             match_tally: MatchTally::new(header, &schedule, &subject),
             gate_tally: (!gates.is_empty()).then(|| GateTally::new(gates, subject, header.rules)),
             bracket: Bracket::of(header),
@@ -71,9 +73,7 @@ impl Tally {
 
     /// Each game's number must come only once.
     pub fn add(&mut self, game: &GameRecord) {
-        if game.ended_at > self.ended_at {
-            self.ended_at.clone_from(&game.ended_at);
-        }
+        self.ended_at = self.ended_at.max(game.ended_at);
         self.games += 1;
         self.first_game.get_or_insert_with(|| game.clone());
         let bots = BySeat::from_fn(|seat| self.enrol(game.name(seat)));
@@ -94,7 +94,8 @@ impl Tally {
             half_points: game.half_points(Mark::X),
             has_forfeit: !game.faults.is_empty(),
         };
-        self.pairings.add(bots, (game.result != GameResult::None).then_some(sample));
+        Rc::make_mut(&mut self.pairings)
+            .add(bots, (game.result != GameResult::None).then_some(sample));
         if let Some(match_tally) = &mut self.match_tally {
             match_tally.add(game, sample);
         }
@@ -154,20 +155,23 @@ impl Tally {
     fn summarise(&self, is_rated: bool) -> Summary {
         let order = self.fixed_order();
         let bots: Vec<&BotTally> = order.iter().map(|&bot| &self.bots[bot]).collect();
-        let pairings = || self.pairings.in_order(&order);
+        let place_of = places_in(&order);
+        let row = |x: usize| {
+            let opponents = self.pairings.of(order[x], &place_of).into_iter();
+            opponents.map(move |(o, counts)| (BySeat { x, o }, counts))
+        };
+        let pairings = || (0..order.len()).flat_map(row);
         let never_moved: Vec<bool> = bots.iter().map(|bot| bot.never_moved()).collect();
         let rated = pairings().filter(|(bots, _)| !never_moved[bots.x] && !never_moved[bots.o]);
         let ratings = match is_rated {
             false => Ratings::none(bots.len()),
-            true => Ratings::fit(bots.len(), rated.map(|(bots, pairing)| encounter(bots, pairing))),
+            true => Ratings::fit(bots.len(), rated.map(encounter)),
         };
         let results: Vec<BySeat<Results>> = bots.iter().map(|bot| bot.results()).collect();
         let totals: Vec<Results> = bots.iter().map(|bot| bot.total()).collect();
-        let scored = |seated: BySeat<usize>, pairing: &PairingTally| {
-            pairing_summary(seated.map(|bot| bots[bot]), pairing)
-        };
-        let meetings = pairings().map(|(seated, pairing)| {
-            let Pairing { games, x_wins, ties, o_wins, .. } = scored(seated, pairing);
+        let meetings = pairings().map(|(seated, counts)| {
+            let (games, [o_wins, ties, x_wins]) =
+                (counts.games, scored(counts, seated.map(|bot| never_moved[bot])));
             let points =
                 BySeat { x: x_wins, o: o_wins }.map(|wins| wins as f64 + ties as f64 / 2.0);
             Meeting { bots: seated, games: games.into(), points }
@@ -191,8 +195,6 @@ impl Tally {
                 as_o,
             }
         };
-        let mut all_pairings = Vec::with_capacity(self.pairings.len());
-        all_pairings.extend(pairings().map(|(seated, pairing)| scored(seated, pairing)));
         let ranked = || places.iter().map(|place| bots[place.bot]);
         let mut summary = Summary {
             format: self.header.kind.format(self.header.rules),
@@ -212,7 +214,7 @@ impl Tally {
             faults: ranked().flat_map(|bot| bot.faults.values().cloned()).collect(),
             retries: ranked().flat_map(|bot| bot.retries.values().cloned()).collect(),
             models: ranked().filter_map(BotTally::model_use).collect(),
-            pairings: all_pairings,
+            pairings: self.pairing_list(&order),
             first_move_elo: ratings.first_move_elo,
             comparison: self.comparison(),
             knockout: self.knockout(),
@@ -222,7 +224,7 @@ impl Tally {
             changed_bots: Vec::new(),
             halt: None,
             people: self.header.people(),
-            ended_at: self.ended_at.clone(),
+            ended_at: self.ended_at.map(|moment| moment.to_string()),
             varied: (self.header.bots.iter())
                 .filter_map(|bot| Some((bot.name.clone(), bot.varied.clone()?)))
                 .collect(),
@@ -231,12 +233,36 @@ impl Tally {
             is_unfinished: self.games_missing() > 0,
             needs_openings: self.header.kind != RunKind::Lobby
                 && self.header.openings.is_none()
-                && pairings().any(|(_, pairing)| pairing.samples().repeats_whole_games()),
+                && pairings().any(|(_, counts)| counts.repeats_whole_games),
             fixed_seats: self.fixed_seats(),
         };
         let changed = bots.iter().filter(|bot| bot.has_changed);
         summary.add_changed_bots(changed.map(|bot| bot.name.to_string()).collect());
         summary
+    }
+
+    fn pairing_list(&self, order: &[usize]) -> PairingList {
+        let bots = order.iter().map(|&bot| &self.bots[bot]);
+        let (names, never_moved): (Vec<_>, Vec<_>) =
+            bots.map(|bot| (bot.name.clone(), bot.never_moved())).unzip();
+        let (pairings, place_of, order) = (self.pairings.clone(), places_in(order), order.to_vec());
+        PairingList::new(order.len(), move |x| {
+            let pairing = |(o, counts): (usize, Counts)| {
+                let [o_wins, ties, x_wins] =
+                    scored(counts, BySeat { x, o }.map(|bot| never_moved[bot]));
+                let (x, o) = (names[x].clone(), names[o].clone());
+                Pairing {
+                    x,
+                    o,
+                    games: counts.games,
+                    x_wins,
+                    ties,
+                    o_wins,
+                    repeats: counts.only_repeats,
+                }
+            };
+            pairings.of(order[x], &place_of).into_iter().map(pairing).collect()
+        })
     }
 
     fn fixed_seats(&self) -> Option<FixedSeats> {
@@ -322,22 +348,20 @@ fn ranked_by(header: &Header, schedule: &Schedule) -> RankedBy {
     if games.len() > 1 { RankedBy::Share } else { RankedBy::Points }
 }
 
-fn encounter(bots: BySeat<usize>, pairing: &PairingTally) -> Encounter {
-    let samples = pairing.samples();
-    let independent = samples.independent().iter().sum::<u64>() as u32;
-    Encounter { bots, counts: samples.all().map(|count| count as u32), independent }
+fn places_in(order: &[usize]) -> Vec<usize> {
+    let mut place_of = vec![0; order.len()];
+    for (place, &bot) in order.iter().enumerate() {
+        place_of[bot] = place;
+    }
+    place_of
 }
 
-fn pairing_summary(BySeat { x, o }: BySeat<&BotTally>, pairing: &PairingTally) -> Pairing {
-    let samples = pairing.samples();
-    let [o_wins, ties, x_wins] = samples.all().map(|count| count as u32);
-    Pairing {
-        x: x.name.clone(),
-        o: o.name.clone(),
-        games: pairing.games(),
-        x_wins: if x.never_moved() { 0 } else { x_wins },
-        ties,
-        o_wins: if o.never_moved() { 0 } else { o_wins },
-        repeats: samples.only_repeats(),
-    }
+fn encounter((bots, counts): (BySeat<usize>, Counts)) -> Encounter {
+    Encounter { bots, counts: counts.results, independent: counts.independent }
+}
+
+/// O's wins, ties and X's wins. A bot that never moved has won nothing.
+fn scored(counts: Counts, never_moved: BySeat<bool>) -> [u32; 3] {
+    let [o_wins, ties, x_wins] = counts.results;
+    [if never_moved.o { 0 } else { o_wins }, ties, if never_moved.x { 0 } else { x_wins }]
 }

@@ -15,7 +15,7 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("it is valid")
 });
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Redactor {
     /// Sorted. Each is a key and its value, with the length of the key.
     patterns: Vec<(Vec<u8>, usize)>,

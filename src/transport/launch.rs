@@ -1,6 +1,7 @@
 //! From a `Program` to a running child: its command, variables, folder and sandbox.
 
 use super::Tracer;
+use super::reaper::{self, Notices};
 use crate::os::sandbox::{Confinement, SetupError};
 use crate::os::{self, Spawned};
 use crate::protocol::Failure;
@@ -32,6 +33,7 @@ pub fn launch(
     program: &Program,
     port: Option<u16>,
     tracer: &Tracer,
+    owner: Notices,
 ) -> Result<(Spawned, Option<Confinement>), Failure> {
     if program.has_terminal && !os::HAS_TERMINALS {
         let problem =
@@ -41,7 +43,7 @@ pub fn launch(
     let confine = |sandbox| Confinement::new(program, sandbox, port);
     let mut confinement = program.sandbox.as_ref().map(confine).transpose().map_err(unconfined)?;
     let command = command(program, port, confinement.as_mut()).map_err(unconfined)?;
-    let spawned = os::spawn(command, program.has_terminal)
+    let spawned = reaper::spawn(command, program.has_terminal, owner)
         .map_err(|error| not_started(program, &error, tracer))?;
     if let Some(Err(error)) = confinement.as_mut().map(|it| it.watch(spawned.group)) {
         spawned.group.kill();
@@ -88,7 +90,7 @@ fn unconfined(error: impl Into<SetupError>) -> Failure {
     }
 }
 
-pub fn not_started(program: &Program, error: &io::Error, tracer: &Tracer) -> Failure {
+fn not_started(program: &Program, error: &io::Error, tracer: &Tracer) -> Failure {
     os::own_failure(error).unwrap_or_else(|| {
         let name = match &program.dir {
             Some(dir) if !dir.is_dir() => format!("its folder {}", dir.display()),

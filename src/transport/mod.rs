@@ -5,6 +5,7 @@ mod launch;
 mod occupancy;
 mod port;
 pub mod process;
+pub mod reaper;
 pub mod server;
 mod stopwatch;
 pub mod tcp;

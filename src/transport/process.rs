@@ -1,11 +1,12 @@
-//! Child processes. One task reaps them all and sees that each group ends: ask, wait, then kill.
+//! Child processes. The thread that launched a group sees that it ends: ask, wait, then kill.
 //!
 //! A bot may be a script that starts others, so what is ended is its whole process group. That takes
-//! time and `Drop` cannot wait, so a group's state outlives its `Process`, and the reaper finishes.
+//! time and `Drop` cannot wait, so a group's state outlives its `Process`, and a task finishes.
 
+use super::reaper::Notices;
 use super::{TracedStream, Tracer, launch};
 use crate::os::sandbox::{Confinement, MAX_FILE_BYTES};
-use crate::os::{self, ChildEvents, Exit, Group, PipeReader, PipeWriter, Spawned, Tether};
+use crate::os::{self, Exit, Group, PipeReader, PipeWriter, Spawned, Tether};
 use crate::protocol::{Failure, error_output};
 use crate::record::FaultKind;
 use crate::spec::Program;
@@ -13,11 +14,10 @@ use crate::text;
 use regex::bytes::Regex;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
-use std::io;
 use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, mpsc};
 use tokio::task::{JoinHandle, yield_now};
 use tokio::time::{sleep, timeout};
 
@@ -51,8 +51,8 @@ static COLOUR: LazyLock<Regex> =
 
 thread_local! {
     static GROUPS: RefCell<HashMap<Group, Rc<GroupState>>> = RefCell::default();
-    /// Set by the first launch: the children that the referee inherited, and must leave alone.
-    static INHERITED: OnceCell<Vec<i32>> = const { OnceCell::new() };
+    /// Set by this thread's first launch.
+    static NOTICES: OnceCell<Notices> = const { OnceCell::new() };
 }
 
 #[derive(Debug, Default)]
@@ -124,9 +124,9 @@ impl Process {
         if let Some(problem) = program.build.as_ref().and_then(|build| build.failure()) {
             return Err(FaultKind::Unreachable.because(&problem.message).into());
         }
-        start_reaper().map_err(|error| launch::not_started(program, &error, tracer))?;
+        let owner = NOTICES.with(|notices| notices.get_or_init(watch_groups).clone());
         let (Spawned { group, tether, stdin, stdout, stderr }, confinement) =
-            launch::launch(program, port, tracer)?;
+            launch::launch(program, port, tracer, owner)?;
         let state = Rc::new(GroupState { confinement, _tether: tether, ..GroupState::default() });
         GROUPS.with_borrow_mut(|groups| groups.insert(group, state.clone()));
         let mut process = Process {
@@ -384,55 +384,40 @@ impl GroupState {
     }
 }
 
-fn start_reaper() -> io::Result<()> {
-    if INHERITED.with(|inherited| inherited.get().is_some()) {
-        return Ok(());
-    }
-    let mut events = ChildEvents::listen()?;
-    let _ = INHERITED.with(|inherited| inherited.set(os::children()));
+fn watch_groups() -> Notices {
+    let (notices, mut inbox) = mpsc::unbounded_channel();
     tokio::task::spawn_local(async move {
         loop {
-            let _ = timeout(TICK, events.next()).await;
-            reap();
-        }
-    });
-    Ok(())
-}
-
-fn reap() {
-    GROUPS.with_borrow_mut(|groups| {
-        while let Some((group, exit)) = os::reap() {
-            if let Some(state) = groups.get(&group) {
+            if let Ok(Some((group, exit))) = timeout(TICK, inbox.recv()).await
+                && let Some(state) = GROUPS.with_borrow(|groups| groups.get(&group).cloned())
+            {
                 state.exit.set(Some(exit));
                 // What a program leaves behind could hold its pipes or its port.
                 state.end_by(Instant::now());
                 state.changed.notify_waiters();
             }
+            enforce_all();
         }
-        groups.retain(|&group, state| state.enforce(group));
     });
+    notices
 }
 
-/// Ends every process that the referee started, and on Linux those that left their group.
+fn enforce_all() {
+    GROUPS.with_borrow_mut(|groups| groups.retain(|&group, state| state.enforce(group)));
+}
+
+/// Ends every group that this thread started.
 pub async fn end_all() {
     const MAX_WAIT: Duration = Duration::from_secs(3);
-    let Some(inherited) = INHERITED.with(|inherited| inherited.get().cloned()) else { return };
     GROUPS.with_borrow(|groups| {
         for state in groups.values().filter(|state| state.due.get().is_none()) {
             state.end_by(Instant::now());
         }
     });
     let started = Instant::now();
-    while started.elapsed() < MAX_WAIT {
-        reap();
-        if GROUPS.with_borrow(HashMap::is_empty) {
-            let mut strays = os::children();
-            strays.retain(|child| !inherited.contains(child));
-            if strays.is_empty() {
-                return;
-            }
-            strays.into_iter().for_each(os::kill);
-        }
+    enforce_all();
+    while !GROUPS.with_borrow(HashMap::is_empty) && started.elapsed() < MAX_WAIT {
         sleep(Duration::from_millis(1)).await;
+        enforce_all();
     }
 }

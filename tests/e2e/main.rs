@@ -70,3 +70,4 @@ mod unplayed;
 mod variables;
 mod verdicts;
 mod watch;
+mod workers;

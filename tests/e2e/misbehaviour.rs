@@ -27,14 +27,14 @@ fn command(folder: &Folder, place: &str, mock_options: &str, options: &str) -> R
     referee(&format!("--roster {roster} {seats} --size 6x6 --k 5 --games 2 --retries 0 {options}"))
 }
 
-fn processes(folder: &Folder) -> Vec<Pid> {
+pub fn processes(folder: &Folder) -> Vec<Pid> {
     let pids = std::fs::read_to_string(folder.path("pids")).unwrap_or_default();
     pids.lines().map(|pid| Pid::from_raw(pid.parse().unwrap()).unwrap()).collect()
 }
 
 /// A zombie counts as alive.
 #[track_caller]
-fn assert_none_alive(folder: &Folder) {
+pub fn assert_none_alive(folder: &Folder) {
     let started = processes(folder);
     if windows_mock().is_some() {
         assert!(!started.is_empty());

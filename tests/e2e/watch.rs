@@ -21,7 +21,7 @@ fn request(port: u16, line: &str) -> String {
     response
 }
 
-fn state(port: u16) -> Value {
+pub fn state(port: u16) -> Value {
     serde_json::from_str(request(port, "GET /state").split_once("\r\n\r\n").unwrap().1).unwrap()
 }
 

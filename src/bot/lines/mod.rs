@@ -6,7 +6,7 @@ mod session;
 
 use super::finder::Finder;
 use super::link::{Connection, FailedLoad, Link};
-use super::{Abilities, Bot, Evidence, Game, Session};
+use super::{Abilities, Bot, Evidence, Game, Session, Settled};
 use crate::console;
 use crate::game::{Mark, Rules};
 use crate::protocol::Unsupported;
@@ -157,6 +157,26 @@ impl Bot for LineBot {
         if self.may_try_lf.replace(false) && self.line_end.get() == LineEnd::Lf {
             let name = &self.link.tracer.name;
             console::note(&format!("{name} failed on lines that end in CRLF, so it is sent LF"));
+        }
+    }
+
+    fn settled(&self) -> Option<Settled> {
+        (self.link.is_exec() && self.has_ever_answered.get()).then(|| Settled {
+            line_end: Some(self.line_end.get()),
+            calling: self.options.calling.get().cloned(),
+            prints_stray_lines: self.prints_stray_lines.get(),
+            is_reusable: self.is_reusable.get(),
+        })
+    }
+
+    fn take_on(&self, settled: &Settled) {
+        self.has_ever_answered.set(true);
+        self.may_try_lf.set(false);
+        self.line_end.set(settled.line_end.unwrap_or(self.lines.line_end));
+        self.prints_stray_lines.set(settled.prints_stray_lines);
+        self.is_reusable.set(settled.is_reusable);
+        if let Some(calling) = &settled.calling {
+            self.options.calling.get_or_init(|| calling.clone());
         }
     }
 

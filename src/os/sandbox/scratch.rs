@@ -60,6 +60,7 @@ fn write(path: &CStr, text: &str) -> io::Result<()> {
 pub fn can_mount() -> bool {
     let Ok(mount) = Mount::new(1) else { return false };
     let attempt = move || mount.enter().and(Err(io::Error::from_raw_os_error(libc::ECANCELED)));
+    let _launching = crate::os::while_launching();
     // SAFETY: between fork and exec it only makes system calls, and allocates nothing.
     let outcome = unsafe { Command::new("/").pre_exec(attempt).status() };
     outcome.is_err_and(|error| error.raw_os_error() == Some(libc::ECANCELED))

@@ -14,6 +14,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use tokio::signal::unix::{SignalKind, signal};
 
 pub const HAS_TERMINALS: bool = true;
@@ -124,6 +125,9 @@ pub fn command(name: &str, _search: Option<&OsStr>, dir: Option<&Path>) -> Comma
 
 /// Starts a program in a group of its own. `reap` collects it.
 pub fn spawn(mut command: Command, has_terminal: bool) -> io::Result<Spawned> {
+    // Elsewhere a pipe is inheritable for a moment, and another thread's child could keep it open.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _alone = cfg!(not(target_os = "linux")).then(|| ONE_AT_A_TIME.lock());
     // The pipes are made ready first, so that a failure leaves no child behind.
     let (stderr, child_stderr) = io::pipe()?;
     let stderr = PipeReader::from_owned_fd(OwnedFd::from(stderr))?;

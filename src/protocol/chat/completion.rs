@@ -33,7 +33,11 @@ pub fn read(body: &[u8]) -> Option<Completion> {
         reasoning: reasonings.map(text_of).find(|it| !it.is_empty()).unwrap_or_default(),
         model: text_of(&response["model"]),
         is_cut_short: CUT_SHORT.iter().any(|reason| choice["finish_reason"] == *reason),
-        tokens: Tokens { prompt: count("prompt_tokens"), completion: count("completion_tokens") },
+        tokens: Tokens {
+            prompt: count("prompt_tokens"),
+            completion: count("completion_tokens"),
+            estimated: 0,
+        },
     })
 }
 

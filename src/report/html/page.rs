@@ -5,6 +5,7 @@ use super::markup::{self, escape};
 use super::payload::printable_json;
 use super::template;
 use crate::game::Rules;
+use crate::record::Moment;
 use crate::report::document::Document;
 use crate::report::headline::Headline;
 use crate::report::summary::faults::CHECK_HINT;
@@ -38,7 +39,7 @@ impl Page {
     pub fn new(rules: Rules) -> Page {
         let mut page = Page {
             headline: None,
-            ended_at: Some(text::now()),
+            ended_at: Some(Moment::now().to_string()),
             owner: None,
             sections: Vec::new(),
             data: String::new(),

@@ -45,7 +45,7 @@ pub fn document(summary: &Summary) -> Document {
 pub fn scores(summary: &Summary, names: &[&str]) -> Vec<Vec<Score>> {
     let places: HashMap<&str, usize> = names.iter().copied().zip(0..).collect();
     let mut scores = vec![vec![Score::default(); names.len()]; names.len()];
-    for pairing in &summary.pairings {
+    for pairing in summary.pairings.iter() {
         if let (Some(&x), Some(&o)) = (places.get(&*pairing.x), places.get(&*pairing.o)) {
             for (row, column, wins) in [(x, o, pairing.x_wins), (o, x, pairing.o_wins)] {
                 scores[row][column].half_points += u64::from(2 * wins + pairing.ties);

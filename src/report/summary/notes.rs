@@ -39,10 +39,8 @@ pub fn document(summary: &Summary) -> Document {
     }
     for ModelUse { name, replies, bad_moves, tokens } in summary.models.iter().take(MAX_LISTED) {
         document.text(format!(
-            "{name} gave {} in {replies} replies, for {} prompt and {} completion tokens.",
-            count(*bad_moves, "bad move"),
-            tokens.prompt,
-            tokens.completion
+            "{name} gave {} in {replies} replies, for {tokens}.",
+            count(*bad_moves, "bad move")
         ));
     }
     let waited_for = summary.move_times.iter().filter(|bot| bot.waits > 0);
@@ -173,7 +171,7 @@ pub fn left_out(comparison: &Comparison, games: u64) -> Option<String> {
 
 fn repeats(summary: &Summary) -> Option<String> {
     let repeating = summary.pairings.iter().filter(|pairing| pairing.repeats).count();
-    let scope = match summary.pairings.len() {
+    let scope = match summary.pairings.iter().count() {
         _ if repeating == 0 => return None,
         all if all == repeating => "The bots".into(),
         all => format!("In {repeating} of {all} pairings the bots"),

@@ -108,6 +108,7 @@ impl<'a> Grader<'a> {
         let (mut audit, rules) = (self.exam.blank(player), self.exam.rules);
         let limit = self
             .lineup
+            .conditions
             .options
             .wait
             .unwrap_or(player.unscored_limit() * 3 / 2)

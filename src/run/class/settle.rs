@@ -69,7 +69,9 @@ pub async fn settle(
             continue;
         }
         // Grading it will name the compiler or interpreter that this machine lacks.
-        if let Err(Failure::Unplayed(_)) = bot::build(&lineup.specs[0], &lineup.options).await {
+        if let Err(Failure::Unplayed(_)) =
+            bot::build(&lineup.specs[0], &lineup.conditions.options).await
+        {
             return Ok(Some(spec));
         }
         let tried = attempt(&lineup, &mut spec, rules).await;

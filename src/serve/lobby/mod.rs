@@ -85,7 +85,7 @@ pub async fn host(header: &Header, settings: &Settings, outputs: &Outputs) -> Re
             Some(joined) = lobby.games.join_next() => {
                 let (had_house, played) = joined.map_err(Error::bug)?;
                 lobby.house_games -= usize::from(had_house);
-                outputs.add(&mut played?.record)?;
+                outputs.add(vec![played?.record])?;
             }
             guest = greeter.next_guest() => room.enter(guest),
             _ = ticks.tick() => room.see_who_left(),

@@ -35,19 +35,23 @@ fn footprint(pid: u32) -> Option<[usize; 3]> {
     ])
 }
 
-/// The summary of a run, and its peak footprint in each half. `seats` is its bots times its games
-/// at once: no bot needs more than a process and three pipes for each.
-pub fn measure(referee: Referee, seats: usize) -> (Value, [[usize; 3]; 2]) {
+/// The summary of a run, and its peak footprint in each half of its games, which it puts in
+/// `record`. `seats` is its bots times its games at once: no bot needs more than a process and
+/// three pipes for each.
+pub fn measure(referee: Referee, record: &str, seats: usize) -> (Value, [[usize; 3]; 2]) {
+    let recorded = || std::fs::metadata(record).map_or(0, |file| file.len());
     let (mut running, mut samples) = (referee.spawn(), Vec::new());
     while running.is_running() {
-        samples.extend(footprint(running.id()));
-        std::thread::sleep(std::time::Duration::from_millis(100));
+        samples.extend(footprint(running.id()).map(|sample| (recorded(), sample)));
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
     let summary = running.finish().expect(0).json();
-    let peaks = |samples: &[[usize; 3]]| {
-        [0, 1, 2].map(|kind| samples.iter().map(|sample| sample[kind]).max().unwrap())
+    let peaks = |samples: &[(u64, [usize; 3])]| {
+        [0, 1, 2].map(|kind| samples.iter().map(|(_, sample)| sample[kind]).max().unwrap())
     };
-    let (early, late) = samples.split_at(samples.len() / 2);
+    // Not by time: half of that can go on starting the bots.
+    let half = samples.partition_point(|&(bytes, _)| bytes < recorded() / 2);
+    let (early, late) = samples.split_at(half.min(samples.len() - 1));
     let (early, late) = (peaks(early), peaks(late));
     println!(
         "{} games of {} {}; peak descriptors, children and kB: {early:?} in the first half, {late:?} in the second",

@@ -68,13 +68,15 @@ fn every_misbehaviour_gets_its_verdict_and_nothing_grows() {
     });
     let builtin = "[[bot]]\nname = 'honest'\naddress = 'builtin:random'\n".to_string();
     let roster = folder.write("r.toml", honest.chain(broken).chain([builtin]).collect::<String>());
+    let record = folder.path("games.jsonl");
     // 25 bots make 530 pairings, since three of them have one seat.
     let arguments = format!(
         "tournament --roster {roster} --games {} --size 6x6 --k 5 --seed 1 --concurrency 16 --timeout 1m \
-        --retries 0 --wait 10s --withdraw-after 0 --format json",
+        --retries 0 --wait 10s --withdraw-after 0 --workers 4 --record {record} --format json",
         wanted.div_ceil(530)
     );
-    let (summary, [early, late]) = footprint::measure(limited("-d 64000", &arguments), 25 * 16);
+    let (summary, [early, late]) =
+        footprint::measure(limited("-d 64000", &arguments), &record, 25 * 16);
 
     assert!(summary["games"].as_u64().unwrap() >= wanted);
     let mut expected: Vec<String> = BROKEN

@@ -101,13 +101,14 @@ fn soak(rules: &str, wanted: u64, more: impl Fn(&mut Field, &Folder, &str)) {
     let mut field = field(rules, &folder, confined);
     more(&mut field, &folder, confined);
     let (roster, bots) = (folder.write("r.toml", field.entries.concat()), field.entries.len());
+    let record = folder.path("games.jsonl");
     let arguments = format!(
         "tournament --roster {roster} --rules {rules} --games {} --seed 1 --concurrency {CONCURRENCY} \
-        --timeout 1m --grace 1m --retries 0 --withdraw-after 0 --format json",
+        --timeout 1m --grace 1m --retries 0 --withdraw-after 0 --workers 3 --record {record} --format json",
         wanted.div_ceil((bots * (bots - 1)) as u64)
     );
     let referee = limited("-d 64000", &arguments).env("TMPDIR", &temporary.path(""));
-    let (summary, _) = footprint::measure(referee, bots * CONCURRENCY);
+    let (summary, _) = footprint::measure(referee, &record, bots * CONCURRENCY);
 
     field.verdicts.sort();
     assert_eq!(footprint::verdicts(&summary), field.verdicts, "{:#}", summary["faults"]);
