@@ -174,9 +174,7 @@ pub(super) fn note(grade: &BotGrade) -> String {
             let [low, high] = ends.map(|end| 100.0 * end);
             format!("95% interval {low:.0}% to {high:.0}%")
         }),
-        grade
-            .tokens
-            .map(|it| format!("{} prompt and {} completion tokens", it.prompt, it.completion)),
+        grade.tokens.map(|it| it.to_string()),
     ];
     grade
         .problem

@@ -143,6 +143,18 @@ fn a_budget_stops_between_games_and_the_run_resumes() {
 }
 
 #[test]
+fn a_budget_holds_across_a_resume_where_the_provider_counts_no_tokens() {
+    let reply = json!({"choices": [{"message": {"content": "no move"}}]}).to_string();
+    let (server, folder) = (Server::http(move |_| http_reply(200, &reply)), Folder::new());
+    let players = format!("--x 'm=chat+{}#org/small' --o builtin:first", server.url());
+    let run = format!("{players} --retries 0 --games 5 --budget 10 --resume --record");
+    for _ in 0..2 {
+        referee(&run).arg(&folder.path("r")).run().expect(3).says(&["--budget is 10"]);
+        assert_eq!(folder.games("r").len(), 1);
+    }
+}
+
+#[test]
 fn an_audit_of_a_model_says_first_how_many_requests_it_takes() {
     let (server, requests) = model(&["Final Answer: 0,0"; 21]);
     let audit = referee(&format!("audit 'chat+{}#org/small' --max-positions 7", server.url()));

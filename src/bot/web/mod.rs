@@ -71,8 +71,7 @@ impl WebBot {
 impl Bot for WebBot {
     /// The budget is for the whole record, so that resuming in a loop cannot spend it again.
     fn recall(&self, game: &GameRecord, seat: Mark) {
-        let used = game.tokens[seat].unwrap_or_default();
-        self.server.budget.spend(used.prompt.saturating_add(used.completion));
+        self.server.budget.spend(game.tokens[seat].unwrap_or_default().total());
     }
 
     fn tokens(&self) -> Option<Tokens> {

@@ -6,6 +6,7 @@ use crate::protocol::chat::{self, Completion};
 use crate::protocol::dialect::{Question, Requests};
 use crate::protocol::http::Request;
 use crate::protocol::{Answer, Failure};
+use crate::record::Tokens;
 use crate::text::without_middle;
 use crate::transport::Tracer;
 
@@ -66,11 +67,12 @@ impl Dialogue {
         let request = Request { body: Some(body), max_reply, ..requests.request(&question) };
         let completion = chat::read(caller.send(request, turn.watch).await?)
             .ok_or_else(|| Failure::Referee("a checked completion could not be read".into()))?;
-        *caller.usage.tokens.get_or_insert_default() += completion.tokens;
+        let tokens = cost(&completion, sent);
+        *caller.usage.tokens.get_or_insert_default() += tokens;
         let mut in_all = caller.server.tokens.get().unwrap_or_default();
-        in_all += completion.tokens;
+        in_all += tokens;
         caller.server.tokens.set(Some(in_all));
-        caller.server.budget.spend(cost(&completion, sent));
+        caller.server.budget.spend(tokens.total());
 
         let ending = if completion.is_cut_short { ", cut short" } else { "" };
         let speaker = format!("assistant {}{ending}", crate::text::shorten(&completion.model, 100));
@@ -90,9 +92,10 @@ impl Dialogue {
 }
 
 /// A provider that counts no tokens must not escape the budget. A token is about four bytes.
-fn cost(completion: &Completion, bytes_sent: usize) -> u64 {
-    match completion.tokens.prompt + completion.tokens.completion {
-        0 => (bytes_sent + completion.text.len() + completion.reasoning.len()) as u64 / 4,
-        counted => counted,
+fn cost(completion: &Completion, bytes_sent: usize) -> Tokens {
+    let bytes = bytes_sent + completion.text.len() + completion.reasoning.len();
+    match completion.tokens.total() {
+        0 => Tokens { estimated: bytes as u64 / 4, ..Tokens::default() },
+        _ => completion.tokens,
     }
 }
