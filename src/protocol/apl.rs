@@ -126,9 +126,12 @@ impl Setup {
     }
 }
 
+/// What one referee tells another, as in `[referee] {"took_us":1200}`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notice {
+    /// The listening end sends it if a person plays there, and the other answers with its own. From
+    /// then on every message ends with a newline, and chat may hold any Unicode text.
     Hello(Setup),
     /// The sender's player has seen the game, so their time may run.
     Ready,
@@ -136,7 +139,7 @@ pub enum Notice {
     TookUs(u64),
     /// The sender's player has lost on time.
     OutOfTime,
-    /// The sender is still there.
+    /// The sender is still there. It says so every second.
     Alive,
     /// The sender's player has quit.
     Resign,
