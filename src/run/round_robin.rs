@@ -19,8 +19,8 @@ pub struct RoundRobin {
     games: u64,
     shard: Option<Shard>,
     done: GameSet,
-    /// The next game of each pairing that has one left.
-    waiting: VecDeque<u64>,
+    /// The next game of each pairing that has one left. There may be a million.
+    waiting: VecDeque<u32>,
     bots: Vec<Workload>,
     /// No bot is slow, so no pairing is passed over.
     keeps_order: bool,
@@ -62,7 +62,7 @@ impl RoundRobin {
     fn start(&mut self, is_held: &dyn Fn(usize) -> bool) -> Option<u64> {
         let mut best: Option<(u64, usize)> = None;
         for (index, &game) in self.waiting.iter().enumerate() {
-            let seated = self.schedule.bots(game);
+            let seated = self.schedule.bots(game.into());
             let is_free = |bot: usize| self.bots[bot].load < self.bots[bot].limit && !is_held(bot);
             if is_free(seated.x) && is_free(seated.o) {
                 let bots = seated.map(|bot| &self.bots[bot]);
@@ -78,8 +78,9 @@ impl RoundRobin {
         }
         // Those passed over go to the back, so that they are not looked at again for every game.
         self.waiting.rotate_left(best?.1);
-        let game = self.waiting.pop_front()?;
-        self.waiting.extend(self.due_from(game + self.schedule.round_length()));
+        let game = u64::from(self.waiting.pop_front()?);
+        self.waiting
+            .extend(self.due_from(game + self.schedule.round_length()).map(|next| next as u32));
         // The last round of a large field gives its memory back, as the scores come to need it.
         if self.waiting.len() < self.waiting.capacity() / 4 {
             self.waiting.shrink_to_fit();
@@ -105,10 +106,10 @@ impl Scheduler for RoundRobin {
 
     fn begin(&mut self) -> Vec<bool> {
         let firsts = (1..=self.schedule.round_length()).filter_map(|game| self.due_from(game));
-        self.waiting = firsts.collect();
+        self.waiting = firsts.map(|game| game as u32).collect();
         self.waiting.make_contiguous().sort_unstable();
         let mut is_due = vec![false; self.bots.len()];
-        for bots in self.waiting.iter().map(|&game| self.schedule.bots(game)) {
+        for bots in self.waiting.iter().map(|&game| self.schedule.bots(game.into())) {
             (is_due[bots.x], is_due[bots.o]) = (true, true);
         }
         is_due
@@ -138,11 +139,10 @@ impl Scheduler for RoundRobin {
     }
 
     fn unstarted_games(&self, bot: usize) -> u64 {
-        let plays =
-            |&&game: &&u64| Mark::BOTH.iter().any(|&it| self.schedule.bots(game)[it] == bot);
+        let plays = |&game: &u64| Mark::BOTH.iter().any(|&it| self.schedule.bots(game)[it] == bot);
         let next = |&game: &u64| self.due_from(game + self.schedule.round_length());
-        let of_pairing = |&first: &u64| std::iter::successors(Some(first), next).count() as u64;
-        self.waiting.iter().filter(plays).map(of_pairing).sum()
+        let of_pairing = |first: u64| std::iter::successors(Some(first), next).count() as u64;
+        self.waiting.iter().map(|&game| game.into()).filter(plays).map(of_pairing).sum()
     }
 }
 

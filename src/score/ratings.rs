@@ -133,6 +133,8 @@ impl<E: Iterator<Item = Encounter> + Clone> Model<E> {
                 Some(higher) => point = higher,
                 None => break,
             }
+            // Two of these at once would be the peak of a large tournament's memory.
+            drop(curvature);
             (gradient, curvature) = self.derivatives(&point);
         }
         (point, curvature)
