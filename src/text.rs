@@ -76,7 +76,7 @@ pub fn without_middle(text: &str, most: usize) -> Cow<'_, str> {
 pub fn encode_value(value: &str) -> String {
     const RESERVED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    utf8_percent_encode(value, RESERVED).to_string()
+    utf8_percent_encode(value, RESERVED).collect()
 }
 
 /// Encodes what cannot stand in a request line. `%` can, so an encoded URL stays as it is.

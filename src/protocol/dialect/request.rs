@@ -8,6 +8,7 @@ use crate::protocol::http::Request;
 use crate::text::{encode_for_url, encode_value};
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use serde_json::Value;
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -215,11 +216,13 @@ fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
     let (size, me) = (position.size(), position.turn());
     let (last, base) = (position.moves().last().copied(), dialect.last_base);
     let symbol = |cell: Option<Mark>| symbol(&dialect.symbols, cell, me);
+    let is_numbered = dialect.symbols.is_numbered();
     let content = |(cell, mark): (usize, &Option<Mark>)| match mark {
-        None => dialect.symbols.of_free_cell(cell),
-        mark => symbol(*mark).clone(),
+        None if is_numbered => Cow::Owned(dialect.symbols.of_free_cell(cell)),
+        mark => Cow::Borrowed(symbol(*mark)),
     };
-    let cells = || position.cells().iter().enumerate().map(content);
+    let contents = || position.cells().iter().enumerate().map(content);
+    let cells = || contents().map(Cow::into_owned);
     let side = |mark: Mark| {
         let own = dialect.symbols.sides.as_ref().map(|sides| {
             let first = if dialect.symbols.is_relative { me } else { Mark::X };
@@ -232,16 +235,13 @@ fn value(slot: Slot, dialect: &Dialect, question: &Question<'_>) -> String {
     };
     match slot {
         Slot::Board => {
-            let texts: Vec<String> = cells().map(|cell| plain(&cell).into()).collect();
+            let contents: Vec<_> = contents().collect();
+            let texts: Vec<_> = contents.iter().map(|cell| plain(cell)).collect();
             texts.join(&dialect.symbols.separator)
         }
         Slot::Cells => Value::from_iter(cells()).to_string(),
         Slot::CellsFrom1 => {
-            let unused = if dialect.symbols.is_numbered() {
-                0.into()
-            } else {
-                dialect.symbols.empty.clone()
-            };
+            let unused = if is_numbered { 0.into() } else { dialect.symbols.empty.clone() };
             Value::from_iter([unused].into_iter().chain(cells())).to_string()
         }
         Slot::CellsByNumber => {

@@ -27,6 +27,8 @@ const MAX_MOVED: usize = 16;
 
 pub struct Client {
     scheme: &'static str,
+    /// With the port for which it was written.
+    origin: RefCell<(u16, Rc<str>)>,
     remote: Rc<Remote>,
     is_loopback: bool,
     /// The one that the environment names for it.
@@ -49,10 +51,12 @@ impl Client {
     ) -> Client {
         let (scheme, is_loopback) =
             (if web.is_https { "https" } else { "http" }, web.endpoint.is_loopback());
-        let origin = format!("{scheme}://{remote}").parse().ok().filter(|_| !is_loopback);
-        let proxy = origin.and_then(|it| Some(Matcher::from_env().intercept(&it)?.uri().clone()));
+        let origin = format!("{scheme}://{remote}");
+        let uri = origin.parse().ok().filter(|_| !is_loopback);
+        let proxy = uri.and_then(|it| Some(Matcher::from_env().intercept(&it)?.uri().clone()));
         Client {
             scheme,
+            origin: (remote.port.get(), origin.into()).into(),
             remote,
             is_loopback,
             proxy,
@@ -96,9 +100,10 @@ impl Client {
         watch: &Stopwatch,
         tracer: &Tracer,
     ) -> Result<(), Failure> {
-        let home = Url::parse(&(self.origin() + &exchange.request.target)).map_err(|error| {
-            malformed(format!("needs a request that HTTP cannot carry: {error}"))
-        })?;
+        let home =
+            Url::parse(&[&*self.origin(), &exchange.request.target].concat()).map_err(|error| {
+                malformed(format!("needs a request that HTTP cannot carry: {error}"))
+            })?;
         let path = &home[..Position::AfterPath];
         let mut errand = Errand::new(home.clone(), &exchange.request, cookies.clone(), tracer);
         if let Some(moved) = self.moved.borrow().get(path).filter(|moved| errand.may_go(moved)) {
@@ -229,7 +234,7 @@ impl Client {
             let addresses: Vec<_> = found.into_iter().map(|ip| SocketAddr::new(ip, 0)).collect();
             builder = builder.resolve_to_addrs(&self.remote.host, &addresses);
         }
-        Connection::new(self.origin(), builder)
+        Connection::new(self.origin().to_string(), builder)
     }
 
     fn close_idle(&self) {
@@ -241,7 +246,11 @@ impl Client {
     }
 
     /// It changes when the bot is launched again.
-    fn origin(&self) -> String {
-        format!("{}://{}", self.scheme, self.remote)
+    fn origin(&self) -> Rc<str> {
+        let (mut origin, port) = (self.origin.borrow_mut(), self.remote.port.get());
+        if origin.0 != port {
+            *origin = (port, format!("{}://{}", self.scheme, self.remote).into());
+        }
+        origin.1.clone()
     }
 }

@@ -117,6 +117,9 @@ impl CookieStore for Current {
     /// The roster's, and then those of the server's that have other names.
     fn cookies(&self, url: &Url) -> Option<HeaderValue> {
         self.with(|Errand { home, cookies, own_cookies, .. }| {
+            if own_cookies.is_empty() && cookies.bytes_set.load(Relaxed) == 0 {
+                return None;
+            }
             let set = cookies.jar.cookies(url);
             let set = String::from_utf8_lossy(set.as_ref().map_or(&[], HeaderValue::as_bytes));
             let is_new = |pair: &&str| pairs(own_cookies).all(|own| name(own) != name(pair));
