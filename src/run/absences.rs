@@ -84,8 +84,9 @@ impl<'a> Absences<'a> {
         else {
             return;
         };
-        if player.supervisor.down_until().is_some() {
-            // Games that were lost to one outage together must not decide those after it.
+        if !player.supervisor.has_had_its_wait() {
+            // Games that were lost to one outage together must not decide those after it, even if
+            // the server is back before the last of them is noted.
             let (player, position) = (player.clone(), position.clone());
             self.wait(index, async move {
                 player.await_recovery().await;

@@ -46,6 +46,10 @@ impl Supervisor {
         matches!(self.standing.get(), Standing::Starting { .. })
     }
 
+    pub fn has_had_its_wait(&self) -> bool {
+        matches!(self.standing.get(), Standing::New | Standing::Absent)
+    }
+
     /// The end of the grace of a server that has stopped answering.
     pub fn down_until(&self) -> Option<Instant> {
         if let Standing::Down { until } = self.standing.get() { Some(until) } else { None }
