@@ -13,7 +13,7 @@ use std::io::{self, Write};
 
 const BOTS: &str = "\
 A bot is [NAME=]ADDRESS, or the name of a roster entry:
-  http://HOST:PORT/PATH   is sent ?board=|X O      |, or else its format is found
+  http://HOST:PORT/PATH   is sent ?board=|X O      |, or its format is found
   plain+http://…  tttm+http://…  connectx+http://…    other HTTP dialects
   chat+URL#MODEL          a language model at a chat-completions server
   python:FILE, js:FILE    a function, such as CS50's minimax or a Kaggle agent
@@ -58,7 +58,7 @@ const COMMON: [&str; 11] = [
 /// The options that `-h` shows.
 const BRIEF: [&str; 7] = ["x", "o", "games", "roster", "gradebook", "feedback", "on"];
 
-/// Makes tic-tac-toe bots play each other, checks every move, and scores the results
+/// Makes tic-tac-toe bots play each other, checks every move, and keeps score
 #[derive(Debug, Parser)]
 #[command(
     name = "referee",
@@ -67,7 +67,7 @@ const BRIEF: [&str; 7] = ["x", "o", "games", "roster", "gradebook", "feedback", 
     after_help = format!("{BOTS}\n\n{EXAMPLES}\n\n{EXIT_CODES}"),
     args_conflicts_with_subcommands = true,
     arg_required_else_help = true,
-    max_term_width = 100,
+    max_term_width = 80,
     disable_help_flag = true,
     arg = Arg::new("help").short('h').long("help").help("Print help: -h the common options, --help all").action(ArgAction::HelpShort).global(true),
     arg = Arg::new("quiet").long("quiet").help("Print no progress and no notes").action(ArgAction::SetTrue).global(true).help_heading("Output"),
@@ -86,24 +86,24 @@ pub enum Command {
     /// Play two bots against each other, taking turns to start
     #[command(after_help = "Examples:
   referee match bot.py builtin:perfect --games 100
-  referee match new=localhost:8001 old=localhost:8002 --openings all:2 --sprt 0,20")]
+  referee match new.py old.py --openings all:2 --sprt 0,20")]
     Match(Box<PairArgs>),
     /// Play a round robin, a gauntlet or a knockout
     #[command(after_help = "Examples:
   referee tournament builtin:random builtin:greedy localhost:8001 --games 50
-  referee tournament --roster class.toml --openings all:2 --record class.jsonl --resume
-  referee tournament --roster class.toml --knockout --top 8 --from class.jsonl --watch --pace 1s")]
+  referee tournament --roster bots.toml --record games.jsonl --resume
+  referee tournament submissions.zip --knockout --watch --pace 1s")]
     Tournament(Box<TournamentArgs>),
-    /// Try every game that an opponent could play against a bot, and show one that beats it
+    /// Try every possible game against a bot, and show its mistakes
     #[command(after_help = "Examples:
   referee audit localhost:8001 --max-blunders 0
-  referee audit mybot --roster bots.toml --baseline baseline.json --junit audit.xml")]
+  referee audit bot.py --baseline baseline.json --junit audit.xml")]
     Audit(AuditArgs),
     /// Grade each bot on the same positions
     #[command(after_help = "Examples:
-  referee grade submissions.zip --gradebook grades.csv --column Bot --feedback out --format csv
+  referee grade class.zip --gradebook grades.csv --column Bot --format csv
   referee grade /autograder/submission --format gradescope
-  referee grade --roster class.toml --format csv > grades.csv")]
+  referee grade class.zip --feedback out")]
     Grade(GradeArgs),
     /// See whether a bot speaks its protocol, and if not, why
     #[command(after_help = "Examples:
@@ -124,7 +124,7 @@ pub enum Command {
     /// Host a Ruby Quiz server that bots and people connect to
     #[command(after_help = "Examples:
   referee lobby --house builtin:perfect
-  referee lobby --on listen://0.0.0.0:1276 --size 4x4 --k 3 --record club.jsonl")]
+  referee lobby --on listen://0.0.0.0:1276 --size 4x4 --record club.jsonl")]
     Lobby(LobbyArgs),
     /// Make tables and pages from saved games
     #[command(after_help = "Examples:

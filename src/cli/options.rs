@@ -17,7 +17,7 @@ use std::time::Duration;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Bots")]
 pub struct BotArgs {
-    /// A TOML file of bots and options; the command line overrides it
+    /// A TOML file of bots, and of defaults for options
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
     /// The limit for one move, from request to last byte [default: 5s]

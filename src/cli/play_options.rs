@@ -120,7 +120,7 @@ pub struct RunArgs {
     /// How many games to play at once
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=10_000))]
     pub concurrency: u16,
-    /// How many threads share those games [default: up to one for each core]
+    /// Threads for the games that --concurrency plays at once [default: up to one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1_000))]
     pub workers: Option<u16>,
     /// Stop waiting for a bot after this many games in a row without an answer; 0 for never [default: 10]

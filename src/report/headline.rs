@@ -64,6 +64,11 @@ fn verdict(summary: &Summary, name: &dyn Fn(&str) -> String) -> Option<(Tone, St
         (None, Some(gate)) => (name(&gate.subject), format!("--{}", gate.gate)),
         (None, None) => return None,
     };
+    let part = summary.shard.filter(|shard| shard.count > 1);
+    if let (Verdict::Passed, Some(shard)) = (verdict, part) {
+        let text = format!("{subject} passes {check} in shard {shard}, only a part of the run");
+        return Some((Tone::Plain, text));
+    }
     Some(match verdict {
         Verdict::Passed => (Tone::Good, format!("{subject} passes {check}")),
         Verdict::Failed => (Tone::Bad, format!("{subject} fails {check}")),

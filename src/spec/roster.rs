@@ -6,7 +6,7 @@ use super::{Address, BotSpec, entry, names, vary};
 use crate::error::{Error, Result};
 use crate::record::{MAX_BOTS, Varied};
 use crate::secrets::Secrets;
-use crate::text::{quoted, suggestion};
+use crate::text::{quoted, shell_words, suggestion};
 use crate::text_file;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -204,7 +204,7 @@ impl Roster {
             // An entry may play itself, and then each side's name gets a number.
             return Ok(BotSpec { is_named: false, ..entry.clone() });
         }
-        if !Address::is_intended(text) && Path::new(text).is_file() {
+        if !Address::is_intended(text) && Path::new(text).exists() {
             return self.unnamed(&address_of_file(text)?);
         }
         if !self.bots.is_empty() && !text.contains([':', '/', '\\']) && !Address::is_intended(text)
@@ -213,6 +213,12 @@ impl Roster {
             let advice = suggestion(text, &names);
             return Err(Error::Usage(format!(
                 "the roster has no bot named {}; {advice}",
+                quoted(text)
+            )));
+        }
+        if !Address::is_intended(text) && !text.contains(':') && script_scheme(text).is_some() {
+            return Err(Error::Usage(format!(
+                "there is no file {}; give the path of the bot's script",
                 quoted(text)
             )));
         }
@@ -240,21 +246,35 @@ impl Roster {
     }
 }
 
+fn extension(file: &str) -> String {
+    Path::new(file).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn script_scheme(file: &str) -> Option<&'static str> {
+    match extension(file).as_str() {
+        "py" => Some("python"),
+        "js" | "mjs" | "cjs" => Some("js"),
+        _ => None,
+    }
+}
+
 /// A script is taken for a function. Of a program, the referee cannot know the protocol.
 fn address_of_file(file: &str) -> Result<String> {
-    match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
-        "py" => Ok(format!("python:{file}")),
-        "js" | "mjs" | "cjs" => Ok(format!("js:{file}")),
-        _ => {
-            let file = if file.contains(std::path::is_separator) {
-                file.into()
-            } else {
-                format!("./{file}")
-            };
-            Err(Error::Usage(format!(
-                "{file} is a file; say how it talks: exec:{file}, codingame+exec:{file}, \
-                 gomocup+exec:{file} or console+exec:{file}"
-            )))
-        }
+    let is_source = ["c", "cc", "cpp", "java"].contains(&extension(file).as_str());
+    if is_source || Path::new(file).is_dir() {
+        return Err(Error::Usage(format!(
+            "{file} is a submission, which only `grade` and `tournament` build; \
+             `{}` says what is wrong with it",
+            shell_words(["referee", "grade", file, "--feedback", "out"])
+        )));
     }
+    if let Some(scheme) = script_scheme(file) {
+        return Ok(format!("{scheme}:{file}"));
+    }
+    let file =
+        if file.contains(std::path::is_separator) { file.into() } else { format!("./{file}") };
+    Err(Error::Usage(format!(
+        "{file} is a file; say how it talks: exec:{file}, codingame+exec:{file}, \
+         gomocup+exec:{file} or console+exec:{file}"
+    )))
 }

@@ -33,7 +33,7 @@ fn wrong_usage_says_what_would_be_right() {
         referee(&format!("{MATCH} {arguments}")).expect_refusal(&[phrase]);
     }
     referee("--x builtin:first").expect_refusal(&["--o"]);
-    referee("--x bot.py --o builtin:first").expect_refusal(&["exec:python3 bot.py"]);
+    referee("--x bot.rb --o builtin:first").expect_refusal(&["exec:python3 bot.py"]);
     referee("--x builtin:perfect --o builtin:first --size 5x5").expect_refusal(&["perfect", "16"]);
     referee("--x a=builtin:first --o a=builtin:random").expect_refusal(&["two bots are named"]);
 }
@@ -218,6 +218,16 @@ fn short_help_is_one_screen_that_starts_with_examples() {
     for command in ["", "match", "tournament", "audit", "grade", "report"] {
         let help = referee(&format!("{command} -h")).run().expect(0).stdout;
         assert!(help.starts_with("Examples:") && help.lines().count() <= 30, "{help}");
+        assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    }
+}
+
+#[test]
+fn a_missing_script_and_a_submission_are_told_apart_from_a_wrong_address() {
+    let folder = Folder::new();
+    referee("check nowhere.py").expect_refusal(&["there is no file", "nowhere.py"]);
+    for path in [folder.write("bot.c", ""), folder.path("")] {
+        referee("check").arg(&path).expect_refusal(&["is a submission", "referee grade"]);
     }
 }
 

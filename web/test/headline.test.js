@@ -16,6 +16,12 @@ const ENDINGS = [
   [`${MATCH} --subject a --max-losses 0`, 0, "good", "a passes --max-losses"],
   [`${MATCH} --subject b --max-losses 0`, 1, "bad", "b fails --max-losses"],
   [`${MATCH} --sprt 0,5`, 4, "warning", "Undecided whether a passes the test"],
+  [
+    "match a=builtin:perfect b=builtin:first --games 6 --seed 1 --shard 1/3 --max-losses 0",
+    0,
+    "plain",
+    "a passes --max-losses in shard 1/3, only a part of the run",
+  ],
   [`tournament ${FOUR} --shard 3/3`, 0, "plain", "Shard 3/3 is only a part of the run"],
   [
     "--x b=chat+http://127.0.0.1:CLOSED#m --o builtin:first --games 2 --grace 1s",

@@ -88,9 +88,9 @@ impl LineBot {
                 self.finder.note_nothing_found();
                 if let Way::Documented(_) = calling.way {
                     console::note(&format!(
-                        "No way of calling {} gave legal moves, so it is called as the manual says; \
-                         `args` in a roster entry can say how",
-                        calling.function
+                        "{} gave no legal moves however {} was called. If its code is sound, \
+                         give its `args` in a roster",
+                        self.link.tracer.name, calling.function
                     ));
                 }
                 Ok(calling)
@@ -102,7 +102,8 @@ impl LineBot {
                 let names = if names.is_empty() { "none".into() } else { names.join(", ") };
                 let problem = format!(
                     "has no function that gave legal moves; name it, as in {}:FILE:FUNCTION, and give \
-                     its `args` in a roster. The candidates are {}",
+                     its `args` in a roster. The candidates are {}. If it reads boards from stdin, \
+                     give its command after exec:",
                     self.protocol.name,
                     printable(&crate::text::shorten(&names, 300))
                 );

@@ -34,7 +34,8 @@ pub fn document(summary: &Summary) -> Document {
     let never_moved = summary.standings.iter().filter(|bot| bot.never_moved).map(|bot| &bot.name);
     if never_moved.clone().next().is_some() {
         let bots = names(never_moved);
-        let sentence = format!("Never made a legal move, and so no wins and no rating: {bots}.");
+        let sentence =
+            format!("Never made a legal move: {bots}. Such a bot gets no wins and no rating.");
         document.toned(Tone::Warning, sentence);
     }
     for ModelUse { name, replies, bad_moves, tokens } in summary.models.iter().take(MAX_LISTED) {
