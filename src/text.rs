@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 use regex::Regex;
 use std::borrow::Cow;
 use std::fmt::{Display, Write};
+use std::io::ErrorKind;
 use std::path::is_separator;
 use std::time::Duration;
 
@@ -118,13 +119,13 @@ pub fn duration(time: Duration) -> String {
 
 /// An error as the end of a sentence: "connection refused".
 pub fn reason(error: &std::io::Error) -> String {
-    error
-        .to_string()
-        .split(" (os error")
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches('.')
-        .to_lowercase()
+    let text = match error.kind() {
+        // Windows has a long sentence for each.
+        ErrorKind::ConnectionRefused => "connection refused".into(),
+        ErrorKind::AddrInUse => "address already in use".into(),
+        _ => error.to_string().to_lowercase(),
+    };
+    text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').into()
 }
 
 /// The end of a message about an unknown word: the nearest known one, or all of them.

@@ -15,8 +15,8 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
-/// A closed connection holds its port for a minute, so a shortage of ports ends within that.
-const MAX_PORT_SHORTAGE: Duration = Duration::from_secs(70);
+/// A shortage of ports ends when closed connections let go of theirs.
+const MAX_PORT_SHORTAGE: Duration = Duration::from_secs(system::PORT_HELD_SECONDS + 10);
 const CONNECTING: Duration = Duration::from_millis(3500);
 /// After a dropped call, the system repeats a dropped message 3 s, 9 s and 22 s later.
 pub const MAX_PICKUP: Duration = Duration::from_secs(30);
@@ -51,7 +51,7 @@ impl Remote {
         loop {
             match self.connect_uncharged(watch, self.dial_each_address(watch)).await {
                 Ok(stream) => return Ok(stream),
-                Err(error) if error.kind() == ErrorKind::AddrNotAvailable => {
+                Err(error) if system::is_out_of_ports(&error) => {
                     await_free_port(&since, watch).await?
                 }
                 Err(error) => return Err(self.failure(&error)),
@@ -223,7 +223,10 @@ pub async fn listen(host: &str, port: u16) -> Result<(TcpListener, SocketAddr), 
 pub async fn accept(listener: &TcpListener) -> Result<TcpStream, Failure> {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => return Ok(without_delay(stream)),
+            Ok((stream, _)) => {
+                system::keep_from_children(&stream);
+                return Ok(without_delay(stream));
+            }
             Err(error) => match system::own_failure(&error) {
                 Some(failure) => return Err(failure),
                 None => tokio::task::yield_now().await,

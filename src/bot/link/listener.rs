@@ -13,6 +13,9 @@ use std::rc::Rc;
 use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Mutex, OnceCell};
+use tokio::time::timeout;
+
+const LAST_CALL: Duration = Duration::from_millis(50);
 
 pub struct Listener {
     name: String,
@@ -99,7 +102,11 @@ impl Listener {
         tokio::select! {
             biased;
             stream = tcp::accept(listener) => stream,
-            exit = process.exited() => Err(launcher.exited_early(&process, exit, "dialled").await.into()),
+            // News of its end comes from another thread, and may overtake a call that it made.
+            exit = process.exited() => match timeout(LAST_CALL, tcp::accept(listener)).await {
+                Ok(stream) => stream,
+                Err(_) => Err(launcher.exited_early(&process, exit, "dialled").await.into()),
+            },
         }
     }
 }

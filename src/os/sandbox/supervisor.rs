@@ -153,6 +153,7 @@ impl Supervisor {
 
     /// Renames or links within the caller's own folders, which the first Landlock cannot allow.
     fn move_file(&self, caller: Caller, call: i64, args: [u64; 6]) -> Option<io::Result<Outcome>> {
+        #[cfg(target_arch = "x86_64")]
         let here = libc::AT_FDCWD as u64;
         let (call, [from_folder, from, to_folder, to, flags, _]) = match call {
             #[cfg(target_arch = "x86_64")]

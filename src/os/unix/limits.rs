@@ -31,3 +31,11 @@ pub fn raise_descriptor_limit() {
 pub fn descriptor_limit() -> usize {
     os::getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
 }
+
+/// How long a closed connection holds its port.
+pub const PORT_HELD_SECONDS: u64 = 60;
+
+/// Whether a call failed because no local port was free.
+pub fn is_out_of_ports(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::AddrNotAvailable
+}

@@ -29,6 +29,9 @@ pub fn acknowledge(_socket: impl AsFd) {
     let _ = rustix::net::sockopt::set_tcp_quickack(_socket, true);
 }
 
+/// Every socket is closed in a child already.
+pub fn keep_from_children(_: impl AsFd) {}
+
 /// A socket that a library owns and does not hand out.
 #[derive(Debug, Clone, Copy)]
 pub struct ForeignSocket {

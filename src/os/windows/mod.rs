@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 use windows_sys::Win32::Foundation::{self as errors, HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::Media::timeBeginPeriod;
-use windows_sys::Win32::Networking::WinSock::{WSAEMFILE, WSAENOBUFS};
+use windows_sys::Win32::Networking::WinSock::{WSAEADDRINUSE, WSAEMFILE, WSAENOBUFS};
 
 pub(super) const WHEN_SHORT: &str = "lower --concurrency";
 
@@ -41,10 +41,18 @@ pub fn is_shortage(error: &io::Error) -> bool {
         errors::ERROR_NO_SYSTEM_RESOURCES as i32,
         errors::ERROR_COMMITMENT_LIMIT as i32,
         WSAEMFILE,
-        WSAENOBUFS,
     ];
     matches!(error.kind(), io::ErrorKind::OutOfMemory | io::ErrorKind::StorageFull)
+        || is_out_of_ports(error)
         || error.raw_os_error().is_some_and(|code| shortages.contains(&code))
+}
+
+/// How long a closed connection holds its port.
+pub const PORT_HELD_SECONDS: u64 = 120;
+
+/// Whether a call failed because no local port was free.
+pub fn is_out_of_ports(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(WSAEADDRINUSE | WSAENOBUFS))
 }
 
 pub fn raise_descriptor_limit() {}

@@ -4,7 +4,8 @@ use socket2::SockRef;
 use std::io::ErrorKind;
 use std::mem::MaybeUninit;
 use std::net::{SocketAddr, TcpStream};
-use std::os::windows::io::{AsSocket, BorrowedSocket};
+use std::os::windows::io::{AsRawSocket, AsSocket, BorrowedSocket};
+use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 
 /// Asks the socket itself, which knows before the event loop does. The socket must not block.
 pub fn has_hung_up(socket: impl AsSocket) -> bool {
@@ -20,6 +21,14 @@ pub fn has_unconfirmed(_: impl AsSocket) -> bool {
 }
 
 pub fn acknowledge(_: impl AsSocket) {}
+
+/// A child may inherit an accepted socket, and would hold its connection open.
+pub fn keep_from_children(socket: impl AsSocket) {
+    // SAFETY: the socket is open.
+    unsafe {
+        SetHandleInformation(socket.as_socket().as_raw_socket() as _, HANDLE_FLAG_INHERIT, 0)
+    };
+}
 
 /// A socket that a library owns and does not hand out. Windows has no safe way to look for one.
 #[derive(Debug, Clone, Copy)]

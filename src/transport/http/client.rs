@@ -5,6 +5,7 @@ use super::errand::{Cookies, Errand};
 use super::exchange::Exchange;
 use super::failure;
 use super::pool::Pool;
+use crate::os;
 use crate::protocol::http::Response;
 use crate::protocol::{Failure, malformed};
 use crate::record::FaultKind;
@@ -14,7 +15,6 @@ use crate::transport::{Occupancy, Stopwatch, Tracer, hung_up};
 use hyper_util::client::proxy::matcher::Matcher;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::rc::Rc;
@@ -173,7 +173,7 @@ impl Client {
             let was_redirected =
                 errand.followed.len() > redirects && exchange.request.is_repeatable;
             match failure.kind() {
-                _ if failure::io_kind(&error) == Some(ErrorKind::AddrNotAvailable) => {
+                _ if failure::io_error(&error).is_some_and(os::is_out_of_ports) => {
                     await_free_port(&since, watch).await?
                 }
                 Some(FaultKind::Disconnected) if was_reused || was_redirected => {}

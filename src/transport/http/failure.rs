@@ -14,7 +14,7 @@ const NOT_HTTP: &str = "sent something that is not valid HTTP";
 
 /// For an error that came before the head of a response.
 pub fn in_sending(error: &reqwest::Error, remote: &Remote, proxy: Option<&hyper::Uri>) -> Failure {
-    let io_error = cause::<io::Error>(error);
+    let io_error = io_error(error);
     if let Some(failure) = io_error.and_then(os::own_failure) {
         return failure;
     }
@@ -81,8 +81,12 @@ pub fn was_delivered(error: &reqwest::Error) -> bool {
             .is_some_and(|error| !error.is_canceled() && !error.is_closed())
 }
 
-pub fn io_kind(error: &reqwest::Error) -> Option<ErrorKind> {
-    cause(error).map(io::Error::kind)
+pub fn io_error(error: &reqwest::Error) -> Option<&io::Error> {
+    cause(error)
+}
+
+fn io_kind(error: &reqwest::Error) -> Option<ErrorKind> {
+    io_error(error).map(io::Error::kind)
 }
 
 fn cause<T: Error + 'static>(error: &reqwest::Error) -> Option<&T> {
