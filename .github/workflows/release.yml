@@ -13,7 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     steps:
@@ -23,7 +23,11 @@ jobs:
       - name: Check that the tag is the crate's version
         run: grep -Fx "version = \"${GITHUB_REF_NAME#v}\"" <(sed '/^\[dependencies\]/q' Cargo.toml)
       - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo test --locked
+      - if: runner.os != 'Windows'
+        run: cargo test --locked
+      # The end-to-end tests need Unix to run on.
+      - if: runner.os == 'Windows'
+        run: cargo test --locked --lib
       - run: .ci/package packages dist
       - name: Install what was built, and play a match
         run: PACKAGES=packages .ci/installs wheel archive
