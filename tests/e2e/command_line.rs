@@ -269,3 +269,23 @@ fn a_script_is_a_bot_and_a_program_is_told_its_addresses() {
     referee(&format!("match {engine} builtin:first"))
         .expect_refusal(&[&format!("gomocup+exec:{engine}")]);
 }
+
+#[test]
+fn a_run_under_nohup_goes_on_after_a_hang_up() {
+    let (asked, wait_until_asked) = std::sync::mpsc::channel();
+    let gate = std::sync::Arc::new(std::sync::Mutex::new(()));
+    let (closed, passed) = (gate.lock().unwrap(), gate.clone());
+    let bot = Server::board(move |board| {
+        let _ = asked.send(());
+        drop(passed.lock());
+        play_first(board)
+    });
+    let plain = referee(&format!("--x {} --o builtin:first --timeout 1h --wait 1h", bot.url())).0;
+    let mut nohup = std::process::Command::new("nohup");
+    nohup.arg(plain.get_program()).args(plain.get_args()).env("no_proxy", "*");
+    let running = Referee(nohup).spawn();
+    wait_until_asked.recv().unwrap();
+    running.signal(Signal::HUP);
+    drop(closed);
+    running.finish().expect(0).says(&["1 game played"]);
+}

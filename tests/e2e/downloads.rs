@@ -18,7 +18,7 @@ done
 const WITH_HELPER: &str = ". ./helper.sh";
 const BROKEN: &str = "while read -r board; do echo no; done";
 
-fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
+pub fn zip<B: AsRef<[u8]>>(files: &[(&str, B)]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
         writer.start_file(*name, SimpleFileOptions::default()).unwrap();

@@ -39,6 +39,8 @@ mod kept_games;
 mod knockout;
 mod layers;
 mod learn;
+#[cfg(target_os = "linux")]
+mod like_macos;
 mod lobby;
 mod manual;
 mod misbehaviour;
@@ -70,4 +72,5 @@ mod unplayed;
 mod variables;
 mod verdicts;
 mod watch;
+mod wine;
 mod workers;
