@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::io::ErrorKind;
 use std::path::is_separator;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Characters that move the cursor, start an escape sequence, reorder text or are invalid in XML.
@@ -43,6 +44,21 @@ pub fn quoted(text: &str) -> String {
 /// For a pattern that is part of the program, and so known to be valid.
 pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
+}
+
+/// The last that is not blank.
+pub fn last_line(text: &str) -> Option<&str> {
+    text.lines().rfind(|line| !line.trim().is_empty())
+}
+
+/// In lower case: `api` and `key` for `apiKey` or `API_KEY`.
+pub fn words_in_name(name: &str) -> impl Iterator<Item = String> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]?[a-z]+|[A-Z]+"));
+    WORD.find_iter(name).map(|word| word.as_str().to_lowercase())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Bytes as text, keeping those that are not UTF-8 visible as `\xNN`.
@@ -94,6 +110,27 @@ pub fn encode_for_url(text: &str) -> String {
         .add(b'|')
         .add(b'}');
     utf8_percent_encode(text, NOT_IN_URL).to_string()
+}
+
+/// As it stands between the quotes of a JSON string.
+pub fn in_json_string(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].into()
+}
+
+/// A key as one step of a JSON pointer.
+pub fn in_json_pointer(key: &str) -> String {
+    key.replace('~', "~0").replace('/', "~1")
+}
+
+/// `key = value`, as in a roster.
+pub fn toml_key(key: &str, value: impl Into<toml::Value>) -> String {
+    format!("{key} = {}", value.into())
+}
+
+/// So that a roster takes nothing in it for a variable.
+pub fn escape_variables(text: &str) -> String {
+    text.replace("${", "$${")
 }
 
 /// `1 game`, `2 games`.

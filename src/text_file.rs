@@ -17,6 +17,13 @@ pub fn read_stdin(what: &str, max_mib: u64) -> Result<String> {
     read_from(Ok(io::stdin()), &format!("{what} on stdin"), max_mib)
 }
 
+/// Up to `max_bytes` of any file, as far as it can be read.
+pub fn start_of(path: &Path, max_bytes: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = File::open(path).and_then(|file| file.take(max_bytes).read_to_end(&mut bytes));
+    bytes
+}
+
 fn read_from(source: io::Result<impl Read>, name: &str, max_mib: u64) -> Result<String> {
     let fail = |problem: String| Error::Usage(format!("{name}: {problem}"));
     let mut bytes = Vec::new();

@@ -30,10 +30,7 @@ impl Bot for Builtin {
     }
 
     fn session(self: Rc<Self>, game: Rc<Game>, seat: Mark) -> Box<dyn Session> {
-        Box::new(Thinker {
-            strategy: self.0,
-            dice: Dice::new(game.seed, &[game.number, seat as u64]),
-        })
+        Box::new(Thinker { strategy: self.0, dice: Dice::for_seat(game.seed, game.number, seat) })
     }
 }
 

@@ -73,7 +73,7 @@ impl BotOptions {
     /// How a bot is waited for.
     pub fn policy(&self, spec: &BotSpec) -> Policy {
         let host = match &spec.address {
-            Address::Web(web) if web.model.is_some() => Host::Provider,
+            _ if spec.is_model() => Host::Provider,
             Address::Web(_) | Address::Stream(_, Transport::Dial(_)) => Host::Server,
             _ => Host::Other,
         };

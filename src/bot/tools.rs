@@ -4,8 +4,8 @@ use crate::os;
 use crate::protocol::Failure;
 use crate::spec::{BotSpec, Program};
 use crate::text::{pattern, quoted};
+use crate::text_file::start_of;
 use regex::Regex;
-use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -26,7 +26,7 @@ static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
 /// Refuses a command that needs a program which this machine lacks.
 pub fn check_installed(program: &Program) -> Result<(), Failure> {
     let command = &program.words[0];
-    let file = program.dir.clone().unwrap_or_default().join(command);
+    let file = program.folder().join(command);
     let needed = match Path::new(command).components().count() {
         1 => Some(command.clone()),
         // A submission's command is the teacher's, and only its own folder is the student's.
@@ -85,9 +85,7 @@ fn is_installed(tool: &str, program: &Program) -> bool {
 
 /// From a script's first line: `#!/bin/bash`, or `#!/usr/bin/env node`.
 fn interpreter_of(script: &Path) -> Option<String> {
-    let mut start = Vec::new();
-    let file = script.is_file().then(|| std::fs::File::open(script).ok())??;
-    file.take(200).read_to_end(&mut start).ok()?;
+    let start = script.is_file().then(|| start_of(script, 200))?;
     let start = String::from_utf8_lossy(&start);
     let mut words = start.strip_prefix("#!")?.lines().next()?.split_whitespace();
     words.find(|word| !word.ends_with("/env") && !word.starts_with('-')).map(String::from)

@@ -1,10 +1,10 @@
 //! Finds the file to run among a student's files, and the commands that build and run it.
 
 use super::archive::ArchiveError;
-use crate::text::{pattern, quote_word, shorten};
+use crate::text::{escape_variables, pattern, quote_word, shorten};
+use crate::text_file::start_of;
 use regex::Regex;
 use std::cmp::Reverse;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use walkdir::WalkDir;
@@ -116,11 +116,12 @@ struct Source {
 impl Source {
     fn read(path: PathBuf) -> Source {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (mut bytes, is_page) = (Vec::new(), extension(&name) == "html");
-        if is_source(&name) || is_page {
-            let _ = std::fs::File::open(&path)
-                .and_then(|it| it.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes));
-        }
+        let is_page = extension(&name) == "html";
+        let bytes = if is_source(&name) || is_page {
+            start_of(&path, MAX_SOURCE_BYTES)
+        } else {
+            Vec::new()
+        };
         let text = String::from_utf8_lossy(&bytes).into_owned();
         let has_script = is_page && text.contains("<script") && text.contains("function");
         let mut source =
@@ -225,7 +226,7 @@ impl Source {
             let path = path.to_string_lossy();
             // A compiler would take the name for an option, or for a file of options.
             let path = if path.starts_with(['-', '@']) { format!("./{path}") } else { path.into() };
-            Some(quote_word(&path.replace("${", "$${")))
+            Some(quote_word(&escape_variables(&path)))
         };
         let files = [self].into_iter().chain(all.iter().filter(is_part));
         files.filter_map(word).collect::<Vec<_>>().join(" ")

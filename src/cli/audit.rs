@@ -1,6 +1,6 @@
 //! `referee audit`.
 
-use super::options::{BoardArgs, BotArgs, GateArgs, RetryArgs, names};
+use super::options::{BoardArgs, BotArgs, GateArgs, NO_SEAT, RetryArgs, names};
 use super::output::{OutputArgs, print};
 use super::output_file::OutputFile;
 use crate::arbiter::{Player, Terms};
@@ -133,7 +133,7 @@ impl AuditArgs {
             return refuse("is a person, and an audit asks thousands of questions; name a bot");
         }
         if abilities.seats == Seats::None {
-            return refuse("can take neither seat; remove its `seats`");
+            return refuse(NO_SEAT);
         }
         if self.all_positions && !abilities.from_position {
             return refuse("cannot start from a position; leave out --all-positions");

@@ -4,10 +4,10 @@ use super::output_file::OutputFile;
 use crate::error::{Error, Result};
 use crate::os;
 use crate::report::html::feedback_owner;
-use crate::text::{encode_value, printable, reason};
+use crate::text::{encode_value, hex, printable, reason};
+use crate::text_file::start_of;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Well within what any file system allows.
@@ -42,11 +42,11 @@ impl FeedbackFolder {
     pub fn remove_stale(&self) {
         let current: BTreeSet<String> = self.written.iter().map(|name| file_name(name)).collect();
         for entry in self.path.read_dir().into_iter().flatten().flatten() {
-            let (file, mut start) = (entry.file_name().to_string_lossy().into_owned(), Vec::new());
+            let file = entry.file_name().to_string_lossy().into_owned();
             if current.contains(&file) || !entry.file_type().is_ok_and(|it| it.is_file()) {
                 continue;
             }
-            let _ = File::open(entry.path()).and_then(|it| it.take(4096).read_to_end(&mut start));
+            let start = start_of(&entry.path(), 4096);
             if feedback_owner(&String::from_utf8_lossy(&start))
                 .is_some_and(|it| file_name(&it) == file)
             {
@@ -78,6 +78,6 @@ fn file_name(student: &str) -> String {
     let start: String =
         name.char_indices().take_while(|(at, _)| *at < MAX_NAME_BYTES).map(|it| it.1).collect();
     let digest = ring::digest::digest(&ring::digest::SHA256, name.as_bytes());
-    let code: String = digest.as_ref()[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+    let code = hex(&digest.as_ref()[..4]);
     format!("{start}-{code}.html")
 }

@@ -3,7 +3,7 @@
 use super::feedback::FeedbackFolder;
 use super::field::Field;
 use super::marking::Marking;
-use super::options::{BoardArgs, BotArgs, GateArgs, names};
+use super::options::{BoardArgs, BotArgs, GateArgs, NO_SEAT, names};
 use super::output::{FileArgs, Files, print, written};
 use crate::class::{Gradebook, Reading};
 use crate::console::{self, Progress};
@@ -318,9 +318,7 @@ impl GradeArgs {
                 abilities if abilities.is_person => {
                     "is a person, and an exam has thousands of positions"
                 }
-                abilities if abilities.seats == Seats::None => {
-                    "can take neither seat; remove its `seats`"
-                }
+                abilities if abilities.seats == Seats::None => NO_SEAT,
                 _ => continue,
             };
             return Err(Error::Usage(lineup.describe(index, problem)));

@@ -50,6 +50,5 @@ fn values<'a, T: Any + Clone + Send + Sync>(
 /// Any word of a bot's command may name a file: its program, its script or its weights.
 fn program_files(bot: &BotSpec) -> Vec<PathBuf> {
     let Some(program) = bot.program() else { return Vec::new() };
-    let folder = program.dir.clone().unwrap_or_default();
-    program.words.iter().map(|word| folder.join(word)).collect()
+    program.words.iter().map(|word| program.folder().join(word)).collect()
 }

@@ -1,6 +1,6 @@
 //! `referee lobby`.
 
-use super::options::{BoardArgs, BotArgs, RetryArgs};
+use super::options::{BoardArgs, BotArgs, NO_SEAT, RetryArgs};
 use super::output::{OutputArgs, conclude};
 use super::watch::WatchArgs;
 use crate::error::{Error, Result};
@@ -81,7 +81,7 @@ pub async fn lobby(args: LobbyArgs, roster: Roster) -> Result<Verdict> {
         Lineup::new(house, &Conditions { timeout: Some(timeout), ..args.bots.conditions()? })?;
     house.check_rules(rules)?;
     if house.players.iter().any(|house| house.abilities.seats == Seats::None) {
-        return Err(Error::Usage(house.describe(0, "can take neither seat; remove its `seats`")));
+        return Err(Error::Usage(house.describe(0, NO_SEAT)));
     }
     let settings = Settings {
         endpoint,

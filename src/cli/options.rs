@@ -14,6 +14,9 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
+/// Ends a sentence that starts with a bot's name.
+pub const NO_SEAT: &str = "can take neither seat; remove its `seats`";
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Bots")]
 pub struct BotArgs {

@@ -3,9 +3,10 @@
 use crate::error::{Error, Result};
 use crate::os;
 use crate::text::reason;
+use crate::text_file::start_of;
 use same_file::is_same_file;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 /// Tried before the work, so that a wrong path costs no games, and left as it was until written.
@@ -87,8 +88,7 @@ fn replace(target: &Path, text: &str) -> io::Result<()> {
 }
 
 fn is_record(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    let start = start_of(path, 64);
     let start = String::from_utf8_lossy(&start);
     start.contains("{\"format\":") && start.contains(",\"referee\":")
 }

@@ -1,6 +1,6 @@
 //! Turns arguments into the header that defines a run, refusing what cannot be played.
 
-use super::options::{check_name, names};
+use super::options::{NO_SEAT, check_name, names};
 use super::play_options::{MatchArgs, RunArgs, TournamentArgs};
 use crate::console;
 use crate::error::{Error, Result};
@@ -23,7 +23,7 @@ pub fn of_match(args: &MatchArgs, lineup: &Lineup, begun: Option<&Header>) -> Re
     for (index, seat) in Mark::BOTH.into_iter().enumerate() {
         let seats = header.bots[index].seats;
         let problem = match (seats.allows(seat), seats.allows(seat.other())) {
-            (false, false) => "can take neither seat; remove its `seats`".into(),
+            (false, false) => NO_SEAT.into(),
             (false, true) => format!(
                 "can play only {}; give it as --{}",
                 seat.other(),

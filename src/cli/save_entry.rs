@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::os;
 use crate::secrets;
 use crate::spec::{self, BotSpec, Roster};
-use crate::text::{quoted, reason};
+use crate::text::{quoted, reason, toml_key};
 use crate::text_file;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ impl RosterFile {
         let folder = os::real_path(&self.folder).unwrap_or_else(|_| self.folder.clone());
         let dir = pathdiff::diff_paths(&here, folder).unwrap_or(here).display().to_string();
         let is_needed = self.is_launched && !dir.is_empty();
-        Ok(if is_needed { format!("dir = {}\n", toml::Value::from(dir)) } else { String::new() })
+        Ok(if is_needed { toml_key("dir", dir) + "\n" } else { String::new() })
     }
 
     /// The roster as it is now, and then `entry`.

@@ -36,7 +36,7 @@ impl Sitting {
 }
 
 fn can_win(position: &Position) -> bool {
-    position.legal_moves().into_iter().any(|cell| position.wins_at(cell, position.turn()))
+    !position.winning_cells(position.turn()).is_empty()
 }
 
 /// A win if there is one, and otherwise a block.

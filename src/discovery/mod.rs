@@ -92,10 +92,6 @@ pub fn in_doubt(entries: [String; 2]) -> String {
 impl Format {
     /// As a roster entry has them. `request_key` is `body`, or on a stream `send`.
     pub fn keys(&self, request_key: &str) -> String {
-        let order = match self.coordinates {
-            Coordinates::RowCol => "",
-            Coordinates::ColRow => "coordinates = \"col,row\"\n",
-        };
-        self.dialect.keys(request_key) + order
+        self.dialect.keys(request_key) + self.coordinates.roster_line()
     }
 }

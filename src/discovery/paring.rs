@@ -6,7 +6,7 @@
 use super::Format;
 use super::asker::Asker;
 use super::candidate::Candidate;
-use super::readings::legal_move;
+use super::readings::own_move;
 use super::request::Role;
 use crate::game::{Cell, Position};
 use crate::protocol::dialect::{Dialect, read_reply};
@@ -147,7 +147,6 @@ impl<'a> Paring<'_, 'a> {
     async fn move_of(&mut self, dialect: &Dialect, position: &Position) -> Option<Cell> {
         let heard = self.asker.ask(dialect, position).await.filter(|heard| heard.is_success())?;
         let answer = read_reply(dialect, self.whole.coordinates, position, heard.text.as_bytes());
-        let (cell, mark) = legal_move(position, &answer.ok()?)?;
-        mark.is_none_or(|mark| mark == position.turn()).then_some(cell)
+        own_move(position, &answer.ok()?)
     }
 }

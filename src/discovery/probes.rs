@@ -94,31 +94,27 @@ pub fn ends_the_game(position: &Position, cell: Cell) -> bool {
         || position.moves().len() + 1 == position.cells().len()
 }
 
-fn winning_cells(position: &Position, mark: Mark) -> Vec<Cell> {
-    position.legal_moves().into_iter().filter(|&cell| position.wins_at(cell, mark)).collect()
-}
-
 fn is_quiet(position: &Position) -> bool {
     !position.legal_moves().into_iter().any(|cell| ends_the_game(position, cell))
-        && winning_cells(position, position.turn().other()).len() < 2
+        && position.winning_cells(position.turn().other()).len() < 2
 }
 
 fn needs_block(position: &Position) -> bool {
-    let threats = winning_cells(position, position.turn().other());
+    let threats = position.winning_cells(position.turn().other());
     let legal = position.legal_moves();
     threats.first().is_some_and(|cell| ![legal.first(), legal.last()].contains(&Some(cell)))
 }
 
 fn is_contest(position: &Position) -> bool {
     let me = position.turn();
-    let (own, other) = (winning_cells(position, me), winning_cells(position, me.other()));
+    let (own, other) = (position.winning_cells(me), position.winning_cells(me.other()));
     if own.is_empty() || other.is_empty() || own.iter().any(|cell| other.contains(cell)) {
         return false;
     }
     // If blocking leaves it two wins to choose from, a minimax may block first and win later.
     let mut blocked = position.clone();
     position.legal_moves().len() > 9
-        || blocked.play(other[0]).is_ok() && winning_cells(&blocked, me).len() == 1
+        || blocked.play(other[0]).is_ok() && blocked.winning_cells(me).len() == 1
 }
 
 /// The win is the first free cell in only half of them, or a bot that takes that cell whatever it

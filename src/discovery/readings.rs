@@ -97,10 +97,9 @@ fn in_json(value: &Value, pointer: &str, lengths: &[usize], cells: usize, places
             return places.push((Selector::Board(pointer.into()), lengths.into()));
         }
         Value::Array(items) => (0..).map(|index: usize| index.to_string()).zip(items).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(key, value)| (key.replace('~', "~0").replace('/', "~1"), value))
-            .collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (text::in_json_pointer(key), value)).collect()
+        }
         _ => return,
     };
     let lengths: Vec<usize> =
@@ -188,6 +187,12 @@ fn variants((selector, lengths): Place, symbols: &Symbols) -> Vec<Reading> {
     };
     let bases = orders.iter().flat_map(|&order| [(None, order), (Some(1), order)]);
     bases.map(|(base, order)| reading(Reply { base, ..plain.clone() }, order)).collect()
+}
+
+/// A legal move that shows no mark but the mover's.
+pub fn own_move(position: &Position, answer: &Answer) -> Option<Cell> {
+    let (cell, mark) = legal_move(position, answer)?;
+    mark.is_none_or(|mark| mark == position.turn()).then_some(cell)
 }
 
 /// Unlike the arbiter it lets the wrong mark pass, since who the bot is has yet to be found out.

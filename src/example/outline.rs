@@ -7,7 +7,7 @@ use super::sketch::{Sketch, is_slot, slot};
 use crate::discovery::marks;
 use crate::game::Size;
 use crate::protocol::dialect::Symbols;
-use crate::text::pattern;
+use crate::text::{in_json_pointer, pattern};
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -237,7 +237,7 @@ fn follow_ups(mut others: Vec<Request>) -> Result<Vec<Request>, ExampleError> {
 fn ids_in(value: &Value, pointer: &str) -> Vec<String> {
     let (mut own, mut inner) = (Vec::new(), Vec::new());
     for (key, value) in value.as_object().into_iter().flatten() {
-        let pointer = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+        let pointer = format!("{pointer}/{}", in_json_pointer(key));
         inner.extend(ids_in(value, &pointer));
         own.extend(
             (ID.is_match(key) && (value.is_string() || value.is_number())).then_some(pointer),

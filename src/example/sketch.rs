@@ -4,7 +4,9 @@ use super::ExampleError;
 use super::board::text;
 use super::request::{Body, Part, Request};
 use crate::secrets::{is_credential, may_be_secret, variable_name};
-use crate::text::{encode_for_url, encode_value, pattern};
+use crate::text::{
+    encode_for_url, encode_value, escape_variables, in_json_string, pattern, toml_key,
+};
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -91,16 +93,16 @@ impl Sketch {
         let headers: toml::Table = headers
             .map(|(name, value)| (name.clone(), writer.header(name, value).into()))
             .collect();
-        keys.extend((!headers.is_empty()).then(|| key("headers", headers)));
+        keys.extend((!headers.is_empty()).then(|| toml_key("headers", headers)));
         keys.extend(
             self.new_game.iter().map(|it| format!("new_game = {}", writer.call(it, &self.keep))),
         );
         keys.extend(self.tell.iter().map(|it| format!("tell = {}", writer.call(it, &[]))));
         let implied = if body.is_some() { "POST" } else { "GET" };
-        keys.extend((self.ask.method != implied).then(|| key("method", &*self.ask.method)));
-        keys.extend(body.map(|body| key("body", body)));
-        keys.extend(self.is_second.then(|| key("seats", "o")));
-        keys.extend((self.last_base != 0).then(|| key("last_base", self.last_base)));
+        keys.extend((self.ask.method != implied).then(|| toml_key("method", &*self.ask.method)));
+        keys.extend(body.map(|body| toml_key("body", body)));
+        keys.extend(self.is_second.then(|| toml_key("seats", "o")));
+        keys.extend((self.last_base != 0).then(|| toml_key("last_base", self.last_base)));
         static SHELL: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(?:^| )\$\{?([A-Z_][A-Z0-9_]*)\}?$"));
         match writer.variables.iter().find_map(|it| SHELL.captures(&it.value)) {
@@ -110,15 +112,6 @@ impl Sketch {
             }
         }
     }
-}
-
-fn key(key: &str, value: impl Into<toml::Value>) -> String {
-    format!("{key} = {}", value.into())
-}
-
-/// So that a roster does not take it for a variable.
-fn literal(text: &str) -> String {
-    text.replace("${", "$${")
 }
 
 struct Writer<'a> {
@@ -140,26 +133,27 @@ impl Writer<'_> {
                 value: value.into(),
             });
         }
-        if self.bot.is_some() { format!("${{{name}}}") } else { literal(&escape(value)) }
+        if self.bot.is_some() { format!("${{{name}}}") } else { escape_variables(&escape(value)) }
     }
 
     fn header(&mut self, name: &str, value: &str) -> String {
         let is_public = ["origin", "accept", "x-requested-with"].contains(&&*name.to_lowercase());
         match !is_public && (is_credential(name) || may_be_secret(name, value)) {
             true => self.secret(name, value, str::to_string),
-            false => literal(value),
+            false => escape_variables(value),
         }
     }
 
     fn call(&mut self, request: &Request, keep: &[(String, String)]) -> String {
         let (path, body) = self.request(request);
-        let mut keys =
-            Vec::from_iter((request.method != "POST").then(|| key("method", &*request.method)));
-        keys.push(key("path", path));
-        keys.extend(body.map(|body| key("body", body)));
+        let mut keys = Vec::from_iter(
+            (request.method != "POST").then(|| toml_key("method", &*request.method)),
+        );
+        keys.push(toml_key("path", path));
+        keys.extend(body.map(|body| toml_key("body", body)));
         let keep: toml::Table =
             keep.iter().map(|(name, pointer)| (name.clone(), pointer.as_str().into())).collect();
-        keys.extend((!keep.is_empty()).then(|| key("keep", keep)));
+        keys.extend((!keep.is_empty()).then(|| toml_key("keep", keep)));
         format!("{{ {} }}", keys.join(", "))
     }
 
@@ -184,12 +178,13 @@ impl Writer<'_> {
             if is_secret {
                 let key = if place.part == Part::Path { "path" } else { place.key };
                 let is_encoded = matches!(place.part, Part::Path | Part::Pairs);
-                let escape = |it: &str| if is_encoded { encode_value(it) } else { in_quotes(it) };
+                let escape =
+                    |it: &str| if is_encoded { encode_value(it) } else { in_json_string(it) };
                 *value = slot(&self.secret(key, &given, escape), value.is_string());
             } else if let (Value::String(given), Part::Json | Part::Text) = (value, place.part)
                 && !is_slot(given)
             {
-                *given = literal(given);
+                *given = escape_variables(given);
             }
         });
         let segment = |it: &Value| {
@@ -216,11 +211,6 @@ fn template(value: &Value) -> Option<String> {
     value.as_str()?.strip_prefix([STRING, BARE]).map(String::from)
 }
 
-fn in_quotes(text: &str) -> String {
-    let quoted = Value::from(text).to_string();
-    quoted[1..quoted.len() - 1].into()
-}
-
 fn pairs(fields: &Value) -> String {
     let mut pairs = Vec::new();
     for (key, value) in fields.as_object().into_iter().flatten() {
@@ -242,7 +232,7 @@ fn json(value: &Value) -> String {
         (Value::Array(items), _) => format!("[{}]", list(items.iter().map(json).collect())),
         (Value::Object(fields), _) => {
             let pair = |(key, value): (&String, &Value)| {
-                format!("\"{}\": {}", literal(&in_quotes(key)), json(value))
+                format!("\"{}\": {}", escape_variables(&in_json_string(key)), json(value))
             };
             format!("{{{}}}", list(fields.iter().map(pair).collect()))
         }

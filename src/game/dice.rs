@@ -1,5 +1,6 @@
 //! Seeded randomness. Resumed and sharded runs rely on these sequences never changing.
 
+use super::Mark;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
@@ -11,6 +12,11 @@ impl Dice {
     pub fn new(seed: u64, path: &[u64]) -> Dice {
         let state = path.iter().fold(scramble(seed), |state, &step| scramble(state ^ step));
         Dice(Pcg32::new(state, scramble(state)))
+    }
+
+    /// All the randomness of one seat in one game.
+    pub fn for_seat(seed: u64, game: u64, seat: Mark) -> Dice {
+        Dice::new(seed, &[game, seat as u64])
     }
 
     pub fn roll(&mut self) -> u64 {

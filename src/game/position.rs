@@ -4,7 +4,7 @@
 //! rule set, so that the judge, the solver and the pages cannot disagree.
 
 use super::variant::RuleSet;
-use super::{BoardError, BySeat, Cell, Mark, Point, Rules, Size, SmallBoard};
+use super::{BoardError, BySeat, Cell, Dice, Mark, Point, Rules, Size, SmallBoard};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Outcome {
@@ -114,6 +114,11 @@ impl Position {
         if self.outcome.is_some() { Vec::new() } else { self.rule_set().legal_moves(self) }
     }
 
+    /// In an unfinished position.
+    pub fn random_move(&self, dice: &mut Dice) -> Cell {
+        dice.pick(&self.legal_moves()).expect("an unfinished position has a move")
+    }
+
     pub fn first_legal_move(&self) -> Option<Cell> {
         self.free_cells().find(|&cell| self.check(cell).is_ok())
     }
@@ -202,6 +207,11 @@ impl Position {
     /// Whether it makes a row, and that wins.
     pub fn wins_at(&self, cell: Cell, mark: Mark) -> bool {
         self.rule_set().winner_by_row(mark) == mark && self.makes_row(cell, mark)
+    }
+
+    /// The legal moves on which `mark` would win, whoever is to move.
+    pub fn winning_cells(&self, mark: Mark) -> Vec<Cell> {
+        self.legal_moves().into_iter().filter(|&cell| self.wins_at(cell, mark)).collect()
     }
 
     /// Whether it makes a row, and that loses.

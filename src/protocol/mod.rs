@@ -68,6 +68,14 @@ pub enum Coordinates {
 }
 
 impl Coordinates {
+    /// Empty for the default.
+    pub fn roster_line(self) -> &'static str {
+        match self {
+            Coordinates::RowCol => "",
+            Coordinates::ColRow => "coordinates = \"col,row\"\n",
+        }
+    }
+
     pub fn to_row_first(self, [layer, first, second]: Point) -> Point {
         match self {
             Coordinates::RowCol => [layer, first, second],

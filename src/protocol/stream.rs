@@ -46,7 +46,7 @@ pub struct Protocol {
     /// A host of ours runs it, so every question gets exactly one line, and a bad one leaves
     /// nothing behind for the next game.
     pub is_function: bool,
-    /// `None` for `apl`, whose messages are not lines and which has a session of its own.
+    /// `None` for `apl` and `console`, whose messages are not lines. Each has a session of its own.
     pub lines: Option<Lines>,
 }
 

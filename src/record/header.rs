@@ -109,6 +109,11 @@ impl Seats {
         matches!((self, seat), (Seats::Both, _) | (Seats::X, Mark::X) | (Seats::O, Mark::O))
     }
 
+    /// X first.
+    pub fn each(self) -> impl Iterator<Item = Mark> {
+        Mark::BOTH.into_iter().filter(move |&seat| self.allows(seat))
+    }
+
     /// The seats that both allow.
     pub fn and(self, other: Seats) -> Seats {
         match (self, other) {

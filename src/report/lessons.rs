@@ -2,14 +2,14 @@
 
 use super::board::{self, Grid};
 use super::document::{Document, Tone};
-use super::evidence::with_spaces_for_tabs;
+use super::thoughts::printable_lines;
 use crate::game::notation::parse_board;
 use crate::game::{Cell, Mark, Rules};
 use crate::record::{Fault, FaultKind};
 use crate::score::grades::{Feedback, Status};
 use crate::score::skills::{Mistake, Skill};
 use crate::score::summary::FaultCount;
-use crate::text::{count, printable, shorten};
+use crate::text::{count, shorten};
 
 const MAX_LINES: usize = 30;
 
@@ -193,8 +193,7 @@ fn exchange(fault: &Fault, is_program: bool) -> Vec<(&'static str, String)> {
 
 /// A compiler's first lines, or a traceback's last.
 fn lines(output: &str, is_from_start: bool) -> String {
-    let all: Vec<String> =
-        output.trim_end().lines().map(|it| printable(&with_spaces_for_tabs(it)).into()).collect();
+    let all = printable_lines(output);
     let start = if is_from_start { 0 } else { all.len().saturating_sub(MAX_LINES) };
     all[start..all.len().min(start + MAX_LINES)].join("\n")
 }

@@ -1,6 +1,7 @@
 //! What the bots of a game said and logged with each move.
 
 use super::document::{Document, Tone};
+use super::evidence::with_spaces_for_tabs;
 use crate::game::notation::move_text;
 use crate::game::{Mark, Rules};
 use crate::record::GameRecord;
@@ -70,5 +71,5 @@ pub fn document(game: &GameRecord, rules: Rules) -> Document {
 }
 
 pub fn printable_lines(text: &str) -> Vec<String> {
-    text.trim_end().lines().map(|line| printable(&line.replace('\t', "    ")).into()).collect()
+    text.trim_end().lines().map(|line| printable(&with_spaces_for_tabs(line)).into()).collect()
 }

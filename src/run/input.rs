@@ -25,7 +25,7 @@ pub fn of(lineup: &Lineup, header: &Header, game: &GameRecord, seat: Mark) -> Re
         game: number,
         mark: seat,
         rules: header.rules,
-        dice: Dice::new(header.seed, &[number, seat as u64]),
+        dice: Dice::for_seat(header.seed, number, seat),
         options: crate::bot::line_options(spec).into(),
     });
     let mut timing = Timing::new(player, header.clock, header.rules);

@@ -9,6 +9,7 @@ use crate::game::{Position, Rules};
 use crate::protocol::dialect::{Dialect, Preset, Question, Symbols};
 use crate::secrets::{Redactor, Secrets};
 use crate::spec::{self, Address, BotSpec, Roster, WebAddress};
+use crate::text::escape_variables;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -49,7 +50,7 @@ impl Learnt {
         let dialect = Dialect { symbols, replies: dialect.replies, ..Preset::Board.dialect() };
         Ok((
             address,
-            keys + &Format { dialect, coordinates }.keys("body").replace("${", "$${"),
+            keys + &escape_variables(&Format { dialect, coordinates }.keys("body")),
             variables,
         ))
     }

@@ -8,7 +8,7 @@ use crate::os::sandbox;
 use crate::protocol::Coordinates;
 use crate::record::{Entrant, Fingerprint, FoundFormat, GameRecord, MAX_BOTS};
 use crate::secrets::Redactor;
-use crate::spec::{Address, BotSpec, Sandbox, Transport, name_distinctly};
+use crate::spec::{Address, BotSpec, Sandbox, name_distinctly};
 use crate::supervise::{Policy, Supervisor};
 use futures_util::future::join_all;
 use std::collections::HashMap;
@@ -65,13 +65,12 @@ impl Conditions {
                  To let it run as you, with your files and your network, give --no-sandbox{also}"
             )))
         })?;
-        let dials = matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
+        let dials = spec.dials_in();
         let is_on_loopback = spec.address.endpoint().is_some_and(|it| it.is_loopback());
         let memory = memory.unwrap_or(DEFAULT_MEMORY);
         let sandbox = Sandbox { memory, dials, is_on_loopback, ..Sandbox::default() };
         // An engine sizes its tables by what it is told.
-        let takes_info = spec.address.protocol().is_some_and(|it| it.keys.contains(&"info"));
-        if takes_info && spec.info.iter().all(|(key, _)| key != "max_memory") {
+        if spec.takes_key("info") && spec.info.iter().all(|(key, _)| key != "max_memory") {
             spec.info.push(("max_memory".into(), sandbox.memory.to_string()));
         }
         if let Some(program) = spec.program_mut() {
@@ -238,12 +237,11 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
     let has_default =
         !(conditions.has_clock || spec.clock.is_some() || is_person(spec) || is_remote_person);
     let limits = spec.address.protocol().and_then(|protocol| protocol.default_limits);
-    let is_model = matches!(&spec.address, Address::Web(web) if web.model.is_some());
-    let usual = if is_model { DEFAULT_MODEL_TIMEOUT } else { DEFAULT_TIMEOUT };
+    let usual = if spec.is_model() { DEFAULT_MODEL_TIMEOUT } else { DEFAULT_TIMEOUT };
     let default = limits.map_or(usual, |limits| limits.later);
     let timeout = spec.timeout.or(conditions.timeout).or(has_default.then_some(default));
     let mut options = conditions.options.clone();
-    if is_remote_person && matches!(spec.address, Address::Stream(_, Transport::Listen(_))) {
+    if is_remote_person && spec.dials_in() {
         options.wait.get_or_insert(PERSONS_WAIT);
     }
     // An unscored question would be a game to a person.
@@ -279,8 +277,7 @@ fn player(spec: &BotSpec, conditions: &Conditions, has_person: bool) -> Result<P
 fn check_ports(specs: &[BotSpec]) -> Result<()> {
     let mut listeners = HashMap::new();
     for spec in specs {
-        let listens = spec.start.is_some()
-            || matches!(spec.address, Address::Stream(_, Transport::Listen(_)));
+        let listens = spec.start.is_some() || spec.dials_in();
         let port = spec.address.endpoint().and_then(|endpoint| endpoint.port);
         let (Some(port @ 1..), true) = (port, listens) else { continue };
         if let Some(first) = listeners.insert(port, spec) {

@@ -148,6 +148,11 @@ impl Lineup {
     }
 }
 
+pub(super) fn has_idle_core() -> bool {
+    // The referee is itself running while it looks.
+    (1..=os::cores()).contains(&os::threads().running)
+}
+
 /// Waits until a bot has finished starting, or until those that are starting leave a core idle.
 async fn free_core() -> Option<SemaphorePermit<'static>> {
     static CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(os::cores()));
@@ -157,8 +162,7 @@ async fn free_core() -> Option<SemaphorePermit<'static>> {
         if let Ok(permit) = tokio::time::timeout(BETWEEN_LOOKS, CORES.acquire()).await {
             return permit.ok();
         }
-        // The referee is itself running while it looks.
-        if (1..=os::cores()).contains(&os::threads().running) {
+        if has_idle_core() {
             return None;
         }
     }

@@ -122,7 +122,7 @@ fn solve(position: &Position) -> Solution {
 }
 
 fn threats(position: &Position, mark: Mark) -> usize {
-    position.legal_moves().into_iter().filter(|&cell| position.wins_at(cell, mark)).count()
+    position.winning_cells(mark).len()
 }
 
 /// Whether the move threatens two wins, and the other side cannot win first.

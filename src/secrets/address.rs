@@ -1,6 +1,7 @@
 //! The secrets in an address.
 
 use super::{HIDDEN, MIN_LENGTH_ALONE, is_credential};
+use crate::text::escape_variables;
 use std::net::IpAddr;
 
 /// An address without its user, password and query values. It need not be a valid one.
@@ -40,7 +41,7 @@ pub fn has_unescaped_password(url: &str) -> bool {
 
 /// The address for a roster, with a `${VARIABLE}` for each secret; and what each variable holds.
 pub fn with_variables(address: &str, bot: &str) -> (String, Vec<(String, String)>) {
-    let address = address.replace("${", "$${");
+    let address = escape_variables(address);
     if is_command(&address) {
         return (address, Vec::new());
     }

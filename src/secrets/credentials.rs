@@ -1,6 +1,6 @@
 //! Tells a credential from a setting, by the name that it goes under.
 
-use crate::text::pattern;
+use crate::text::{pattern, words_in_name};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -26,7 +26,6 @@ const WORDS: [&str; 19] = [
     "token",
 ];
 
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]?[a-z]+|[A-Z]+"));
 /// `key=`, `"key": "` or `--key `.
 static LABEL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"[\w-]+["']?\s*[=:]\s*["']?|--[\w-]+\s+["']?"#));
@@ -34,7 +33,7 @@ static USER_AND_PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(^|://)[^
 
 /// Whether a header, a variable or a query key with this name holds a credential.
 pub fn is_credential(name: &str) -> bool {
-    WORD.find_iter(name).any(|word| WORDS.contains(&word.as_str().to_lowercase().as_str()))
+    words_in_name(name).any(|word| WORDS.contains(&word.as_str()))
 }
 
 /// An address, a body or a command, without the values that it names as credentials.

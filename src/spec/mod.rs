@@ -138,11 +138,10 @@ impl BotSpec {
         if let Address::Web(web) = &self.address {
             web.target.check(&web.dialect.kept_names().collect::<Vec<_>>())?;
         }
-        let is_listening = matches!(self.address, Address::Stream(_, Transport::Listen(_)));
         match (&self.address, self.address.endpoint().map(|endpoint| endpoint.port)) {
             (Address::Stream(_, Transport::Stdio), _) => Err(AddressError::Stdio),
             (_, Some(None)) if self.start.is_none() => Err(AddressError::PortWithoutStart),
-            (_, Some(Some(0))) if !is_listening => Err(AddressError::PortZero),
+            (_, Some(Some(0))) if !self.dials_in() => Err(AddressError::PortZero),
             _ => Ok(()),
         }
     }
@@ -167,6 +166,24 @@ impl BotSpec {
             "memory" => self.memory = None,
             _ => {}
         }
+    }
+
+    pub fn is_model(&self) -> bool {
+        matches!(&self.address, Address::Web(web) if web.model.is_some())
+    }
+
+    pub fn is_function(&self) -> bool {
+        self.address.protocol().is_some_and(|protocol| protocol.is_function)
+    }
+
+    /// Whether the referee listens, and the bot calls it.
+    pub fn dials_in(&self) -> bool {
+        matches!(self.address, Address::Stream(_, Transport::Listen(_)))
+    }
+
+    /// Whether its protocol on a stream has this roster key.
+    pub fn takes_key(&self, key: &str) -> bool {
+        self.address.protocol().is_some_and(|protocol| protocol.keys.contains(&key))
     }
 
     /// What the referee launches for it, if anything.

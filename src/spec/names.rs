@@ -46,10 +46,9 @@ pub fn short_name(address: &Address) -> String {
 
 /// Whether the bot's name gives away where it is.
 pub fn is_named_after_host(bot: &BotSpec) -> bool {
-    let is_model = matches!(&bot.address, Address::Web(web) if web.model.is_some());
     let rest = bot.name.strip_prefix(&short_name(&bot.address));
     bot.address.endpoint().is_some()
-        && !is_model
+        && !bot.is_model()
         && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 

@@ -106,6 +106,11 @@ impl Program {
         }
     }
 
+    /// Where it runs. The empty path is the referee's own folder.
+    pub fn folder(&self) -> &Path {
+        self.dir.as_deref().unwrap_or(Path::new(""))
+    }
+
     /// The `PATH` that it runs with.
     pub fn search_path(&self) -> Option<OsString> {
         let own = self.env.iter().rev().find(|(name, _)| name == "PATH");

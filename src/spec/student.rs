@@ -5,6 +5,7 @@ use super::each::Match;
 use super::fields::{Field, RosterError, Source};
 use super::{BotSpec, Roster, entry};
 use crate::secrets::Secrets;
+use crate::text::toml_key;
 use std::path::{Path, PathBuf};
 
 /// What a download says about one student's program.
@@ -37,8 +38,7 @@ impl Roster {
         }
         let keys = [("address", handed.address), ("build", handed.build)].into_iter();
         let keys = keys.filter(|(key, _)| !is_told && defaults.get(key).is_none());
-        let lines =
-            keys.filter_map(|(key, text)| Some(format!("{key} = {}\n", toml::Value::from(text?))));
+        let lines = keys.filter_map(|(key, text)| Some(toml_key(key, text?) + "\n"));
         let text = format!("[bot]\n{}", lines.collect::<String>());
         let written = Source::new(handed.name, &text);
         let written_table = written.parse()?;

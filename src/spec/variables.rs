@@ -3,7 +3,7 @@
 
 use crate::protocol::dialect::{Encoding, Slot, Template, ends_inside_string};
 use crate::secrets::Secrets;
-use crate::text::encode_value;
+use crate::text::{encode_value, in_json_string};
 
 /// Stands for a value's `{` until the placeholders have been found. No variable can hold it.
 const BRACE: &str = "\0";
@@ -88,8 +88,7 @@ pub fn expand_template(
         _ if variable.before.is_empty() && variable.after.is_empty() => variable.value.into(),
         Encoding::Form => variable.in_query(variable.before),
         Encoding::Json if ends_inside_string(variable.before) => {
-            let quoted = serde_json::Value::from(variable.value).to_string();
-            quoted[1..quoted.len() - 1].replace('{', BRACE)
+            in_json_string(variable.value).replace('{', BRACE)
         }
         Encoding::Json | Encoding::Text => variable.value.replace('{', BRACE),
     })?;

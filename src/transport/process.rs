@@ -25,11 +25,11 @@ use tokio::time::{sleep, timeout};
 const GRACE: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(25);
 const TAIL_LENGTH: usize = 2048;
-/// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
 /// As much as a pipe holds.
 const CHUNK_LENGTH: usize = 64 * 1024;
 /// Of one move. More is kept, so that a secret which this cuts in two is still found.
 const LOG_LENGTH: usize = KEPT_LENGTH / 2;
+/// More is kept, to find an error above a long stack trace, and a secret that the tail cuts in two.
 const KEPT_LENGTH: usize = 8 * TAIL_LENGTH;
 
 /// How programs report what the sandbox denies.

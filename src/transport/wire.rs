@@ -65,12 +65,12 @@ impl Wire {
         }
     }
 
-    /// Starts a new exchange. What is put in the buffer goes out in one write, at the next `flush`.
-    pub fn outbox(&mut self) -> &mut Vec<u8> {
+    /// Starts a new exchange with `text`, which goes out at the next `flush`.
+    fn begin_exchange(&mut self, text: &[u8]) {
         self.outbox.drain(..std::mem::take(&mut self.written));
         self.forget(self.cursor);
         self.reads = 0;
-        &mut self.outbox
+        self.append(text);
     }
 
     /// Adds to the exchange under way, and keeps it as evidence.
@@ -98,8 +98,7 @@ impl Wire {
     }
 
     pub async fn send(&mut self, text: &[u8]) {
-        self.outbox();
-        self.append(text);
+        self.begin_exchange(text);
         self.flush().await;
     }
 
@@ -118,8 +117,7 @@ impl Wire {
     }
 
     pub fn send_now(&mut self, text: &[u8]) {
-        self.outbox();
-        self.append(text);
+        self.begin_exchange(text);
         self.flush_now();
     }
 

@@ -16,7 +16,7 @@ use crate::protocol::console::{Form, PROTOCOL};
 use crate::protocol::{Answer, Failure, Unsupported};
 use crate::record::{FaultKind, Seats};
 use crate::spec::Program;
-use crate::text::{duration, printable, shorten};
+use crate::text::{duration, last_line, printable, shorten};
 use crate::transport::{Stopwatch, Tracer};
 use async_trait::async_trait;
 use screen::Screen;
@@ -93,7 +93,7 @@ impl ConsoleBot {
             Ok(table) => table.opening,
             Err(failure) => return Err(self.explain(failure, slot).await),
         };
-        let prompt = first.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
+        let prompt = last_line(&first).unwrap_or_default().trim();
         let has_board = Layout::all().iter().any(|layout| !layout.boards(&first).is_empty());
         for guess in GUESSES.into_iter().take(if has_board { 1 } else { GUESSES.len() }) {
             for form in Form::for_prompt(prompt) {
@@ -162,7 +162,7 @@ impl ConsoleBot {
     async fn explain(&self, failure: Failure, screen: Option<Screen>) -> Failure {
         let (Failure::Bot(reason, _), Some(screen)) = (&failure, screen) else { return failure };
         let text = self.tracer.hide(&screen.text());
-        let last = text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+        let last = last_line(&text).unwrap_or_default();
         let said = format!("; its last line was \"{}\"", printable(&shorten(last.trim(), 200)));
         match screen.has_ended() {
             true => FaultKind::Unreachable

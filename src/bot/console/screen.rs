@@ -8,6 +8,7 @@ use crate::game::Mark;
 use crate::protocol::console::prompts::{self, Answers, Prompt};
 use crate::protocol::{Failure, MAX_REPLY, oversized};
 use crate::spec::Program;
+use crate::text::last_line;
 use crate::transport::process::Process;
 use crate::transport::{Stopwatch, Stream, Tracer, Wire, hung_up};
 use std::time::Duration;
@@ -108,8 +109,7 @@ impl Screen {
                     None => return Ok(earlier + &text),
                 },
             };
-            let prompt =
-                text.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default().trim();
+            let prompt = last_line(&text).unwrap_or_default().trim();
             // A game that asks again did not take the answer, and may want it in the other case.
             let is_repeat =
                 self.answered.last().is_some_and(|it| *it == (prompt.into(), answer.clone()));

@@ -187,7 +187,7 @@ impl LineSession {
 fn converse(bot: &LineBot, game: &Game, mark: Mark) -> Box<dyn Conversation> {
     (bot.lines.converse)(Seat {
         game: game.number,
-        dice: Dice::new(game.seed, &[game.number, mark as u64]),
+        dice: Dice::for_seat(game.seed, game.number, mark),
         mark,
         rules: game.rules,
         options: bot.options.clone(),

@@ -157,7 +157,7 @@ impl Link {
     /// Whether its program and its script are there, so that it need not be launched to see.
     pub fn has_its_files(&self) -> bool {
         let Route::Exec(program) = &self.route else { return false };
-        let is_there = |file: &Path| program.dir.clone().unwrap_or_default().join(file).exists();
+        let is_there = |file: &Path| program.folder().join(file).exists();
         let is_built = program.build.as_ref().is_none_or(|it| it.problem.get() == Some(&None));
         let command = Path::new(&program.words[0]);
         is_built
@@ -176,7 +176,7 @@ impl Link {
             (Some(first), _) => first,
             (None, Route::Dial(dialer)) => self.over_tcp(match dialer.revive().await? {
                 Some(stream) => stream,
-                None => dialer.remote.dial_within(dialer.startup.timeout).await?,
+                None => dialer.dial().await?,
             }),
             (None, Route::Listen(listener)) => self.over_tcp(listener.accept().await?),
             (None, Route::Exec(program)) => self.spawn(program)?,
@@ -331,7 +331,7 @@ impl Link {
     async fn spawn_first(&self, program: &Program) -> Result<Connection, Failure> {
         let connection = self.spawn(program)?;
         if let (Some(script), Some(process)) = (program.script(), &connection.process)
-            && !program.dir.clone().unwrap_or_default().join(script).exists()
+            && !program.folder().join(script).exists()
             && timeout(TIME_TO_EXIT, process.exited()).await.is_ok()
         {
             let problem = self

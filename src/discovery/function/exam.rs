@@ -98,8 +98,7 @@ pub async fn examine(
 }
 
 fn legal_move(calling: &Calling, outcome: &Outcome, position: &Position) -> Option<Cell> {
-    let (cell, mark) = readings::legal_move(position, &calling.answer(outcome, position).ok()?)?;
-    mark.is_none_or(|mark| mark == position.turn()).then_some(cell)
+    readings::own_move(position, &calling.answer(outcome, position).ok()?)
 }
 
 /// The plain reading comes first, so that it is the one that is kept when several agree.

@@ -1,6 +1,6 @@
 //! What the names in a bot's file suggest. They only order and narrow the search: the calls decide.
 
-use crate::text::pattern;
+use crate::text::{pattern, words_in_name};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -50,7 +50,6 @@ static RANKS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     ]
     .map(pattern)
 });
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]?[a-z]+|[A-Z]+"));
 
 pub fn role(name: &str) -> Role {
     static PATTERNS: LazyLock<[(Regex, Role); 9]> =
@@ -60,7 +59,7 @@ pub fn role(name: &str) -> Role {
 }
 
 pub fn is_whose_turn(variable: &str) -> bool {
-    words(variable).split(' ').any(|word| ["turn", "current"].contains(&word))
+    words_in_name(variable).any(|word| ["turn", "current"].contains(&word.as_str()))
 }
 
 /// Lower for a function that is likelier to give the move. `None` for one that is not to be called.
@@ -78,6 +77,5 @@ pub fn rank(function: &str) -> Option<usize> {
 }
 
 fn words(name: &str) -> String {
-    let words: Vec<String> = WORD.find_iter(name).map(|it| it.as_str().to_lowercase()).collect();
-    words.join(" ")
+    words_in_name(name).collect::<Vec<_>>().join(" ")
 }

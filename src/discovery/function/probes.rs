@@ -50,8 +50,7 @@ fn draw(rules: Rules) -> Vec<Probe> {
         let mut passed = Vec::new();
         while position.outcome().is_none() {
             passed.push(position.clone());
-            let legal = position.legal_moves();
-            position = position.after(legal[dice.below(legal.len())]);
+            position = position.after(position.random_move(&mut dice));
         }
         // Late positions keep a plain minimax quick, and leave a wrong reading less room.
         let late = passed.into_iter().skip(3).rev().take(8);

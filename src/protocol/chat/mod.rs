@@ -6,7 +6,7 @@ mod completion;
 pub use completion::{Completion, error_message, is_passing_error, read};
 
 use super::dialect::{Slot, Template};
-use super::{Answer, Failure, malformed, numbered_move};
+use super::{Answer, Coordinates, Failure, malformed, numbered_move};
 use crate::game::notation::{move_text, parse_point};
 use crate::game::{Look, Mark, Position};
 use serde_json::{Value, json};
@@ -64,13 +64,9 @@ impl Model {
         }
         let answer::Written { numbers, is_column_first } = answer::last_in(&completion.text)
             .ok_or_else(|| malformed("gave no \"Final Answer:\" with one move"))?;
-        let point = parse_point(position.size(), &numbers).map(|[layer, first, second]| {
-            Answer::Point(if is_column_first {
-                [layer, second, first]
-            } else {
-                [layer, first, second]
-            })
-        });
+        let order = if is_column_first { Coordinates::ColRow } else { Coordinates::RowCol };
+        let point =
+            parse_point(position.size(), &numbers).map(|it| Answer::Point(order.to_row_first(it)));
         // Our prompt numbers no cells, so there a lone number can only be a column.
         let may_be_number =
             self.prompt.is_some() || position.rules().variant.look() == Look::Columns;

@@ -1,7 +1,7 @@
 //! What a game is asking for, and what a person who wants to play its computer would type.
 
 use crate::game::Mark;
-use crate::text::pattern;
+use crate::text::{last_line, pattern};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -57,10 +57,10 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| Words {
 /// it is to take. `None` if it does not seem to be asking anything.
 pub fn read(text: &str, answers: &Answers, seat: Mark) -> Option<Prompt> {
     let (words, lower) = (&*WORDS, text.to_lowercase());
-    let line = lower.lines().rfind(|line| !line.trim().is_empty())?;
+    let line = last_line(&lower)?;
     let is_open = !lower.ends_with('\n') && !lower.rsplit('\n').next()?.trim().is_empty();
     let recent = recent_lines(text);
-    let own_line = text.lines().rfind(|line| !line.trim().is_empty())?;
+    let own_line = last_line(text)?;
     let given = |text: &str| answers.iter().find(|(pattern, _)| pattern.is_match(text));
     let is_move = words.a_move.is_match(line) && !words.first.is_match(line);
     if let Some((_, answer)) = given(own_line).or_else(|| given(&recent).filter(|_| !is_move)) {

@@ -1,6 +1,7 @@
 //! A dialect as the keys of a roster entry.
 
 use super::{Dialect, Preset, Reply, Selector, Symbols};
+use crate::text::toml_key;
 use serde_json::Value;
 
 impl Dialect {
@@ -8,9 +9,9 @@ impl Dialect {
     /// hold secrets and is left out. `request_key` is `body`, or on a stream `send`.
     pub fn keys(&self, request_key: &str) -> String {
         let (board, mut lines) = (Preset::Board.dialect(), Vec::new());
-        lines.extend(self.method.map(|method| key("method", method)));
-        lines.extend(self.query.as_ref().map(|query| key("query", &query.to_string())));
-        lines.extend(self.body.as_ref().map(|(body, _)| key(request_key, &body.to_string())));
+        lines.extend(self.method.map(|method| toml_key("method", method)));
+        lines.extend(self.query.as_ref().map(|query| toml_key("query", query.to_string())));
+        lines.extend(self.body.as_ref().map(|(body, _)| toml_key(request_key, body.to_string())));
         if self.symbols != board.symbols {
             lines.push(format!("symbols = {}", symbols(&self.symbols)));
         }
@@ -20,14 +21,16 @@ impl Dialect {
         if (&self.move_item, &self.move_separator, self.move_base)
             != (&board.move_item, &board.move_separator, 0)
         {
-            let (item, separator) =
-                (key("item", &self.move_item.to_string()), key("separator", &self.move_separator));
+            let (item, separator) = (
+                toml_key("item", self.move_item.to_string()),
+                toml_key("separator", self.move_separator.as_str()),
+            );
             lines.push(format!("moves = {{ {item}, {separator}, base = {} }}", self.move_base));
         }
         if self.last_base != 0 {
             lines.push(format!("last_base = {}", self.last_base));
         }
-        let error = self.error.as_ref().map(|error| key("error", error.0.as_str()));
+        let error = self.error.as_ref().map(|error| toml_key("error", error.0.as_str()));
         let replies: Vec<String> = self.replies.iter().map(|it| reply(it, error.clone())).collect();
         lines.push(match &replies[..] {
             [only] => format!("reply = {only}"),
@@ -37,15 +40,11 @@ impl Dialect {
     }
 }
 
-fn key(key: &str, text: &str) -> String {
-    format!("{key} = {}", toml::Value::from(text))
-}
-
 fn symbol(name: &str, symbol: &Value) -> String {
     match symbol {
-        Value::String(text) => key(name, text),
+        Value::String(text) => toml_key(name, text.as_str()),
         Value::Number(number) => format!("{name} = {number}"),
-        _ => format!("{name} = {{ {} }}", key("json", &symbol.to_string())),
+        _ => format!("{name} = {{ {} }}", toml_key("json", symbol.to_string())),
     }
 }
 
@@ -57,7 +56,7 @@ fn symbols(symbols: &Symbols) -> String {
         symbol(second, &symbols.marks[1]),
     ];
     if !symbols.separator.is_empty() {
-        keys.push(key("separator", &symbols.separator));
+        keys.push(toml_key("separator", symbols.separator.as_str()));
     }
     format!("{{ {} }}", keys.join(", "))
 }
@@ -65,16 +64,16 @@ fn symbols(symbols: &Symbols) -> String {
 fn reply(reply: &Reply, error: Option<String>) -> String {
     let mut keys = match &reply.selector {
         Selector::Whole => Vec::new(),
-        Selector::Board(pointer) => vec![key("board", pointer)],
-        Selector::Cell(pointer) => vec![key("cell", pointer)],
-        Selector::Column(pointer) => vec![key("column", pointer)],
+        Selector::Board(pointer) => vec![toml_key("board", pointer.as_str())],
+        Selector::Cell(pointer) => vec![toml_key("cell", pointer.as_str())],
+        Selector::Column(pointer) => vec![toml_key("column", pointer.as_str())],
         Selector::Point { layer, row, col } => {
-            let layer = layer.iter().map(|layer| key("layer", layer));
-            layer.chain([key("row", row), key("col", col)]).collect()
+            let layer = layer.iter().map(|layer| toml_key("layer", layer.as_str()));
+            layer.chain([toml_key("row", row.as_str()), toml_key("col", col.as_str())]).collect()
         }
         Selector::Pattern(pointer, pattern) => {
-            let pointer = pointer.iter().map(|pointer| key("cell", pointer));
-            pointer.chain([key("pattern", pattern.0.as_str())]).collect()
+            let pointer = pointer.iter().map(|pointer| toml_key("cell", pointer.as_str()));
+            pointer.chain([toml_key("pattern", pattern.0.as_str())]).collect()
         }
     };
     keys.extend(reply.base.map(|base| format!("base = {base}")));

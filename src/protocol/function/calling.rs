@@ -7,7 +7,7 @@ use crate::protocol::dialect::{
 use crate::protocol::stream::{Limits, Overage};
 use crate::protocol::{Answer, Coordinates, Failure, malformed, numbered_move};
 use crate::record::FaultKind;
-use crate::text::shorten;
+use crate::text::{shorten, toml_key};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::borrow::Cow;
@@ -163,7 +163,7 @@ impl Calling {
 
     /// As lines of a roster entry.
     pub fn keys(&self) -> String {
-        let key = |key: &str, text: String| format!("{key} = {}\n", toml::Value::from(text));
+        let key = |key: &str, text: String| toml_key(key, text) + "\n";
         let mut keys = key("function", self.function.clone());
         if let Way::Described(it) = &self.way {
             let templates =
@@ -174,7 +174,7 @@ impl Calling {
             keys += &it.dialect.keys("").replace("reply = {  }\n", "");
             keys += if it.in_place { "in_place = true\n" } else { "" };
         }
-        keys + if self.order == Coordinates::ColRow { "coordinates = \"col,row\"\n" } else { "" }
+        keys + self.order.roster_line()
     }
 }
 

@@ -156,8 +156,7 @@ fn sample(rules: Rules, seed: u64, wanted: usize) -> Vec<Position> {
         if seen.insert(position.key()) {
             positions.push(position.clone());
         }
-        let legal = position.legal_moves();
-        position = position.after(legal[dice.below(legal.len())]);
+        position = position.after(position.random_move(&mut dice));
     }
     positions
 }

@@ -4,7 +4,7 @@ use super::Plan;
 use crate::arbiter::{Move, Player, Solo, Stop};
 use crate::bot::Game;
 use crate::error::{Error, Result};
-use crate::game::{BySeat, Cell, Dice, Position};
+use crate::game::{Cell, Dice, Position};
 use crate::record::FaultKind;
 use crate::score::audit::{OPPONENT, Reply};
 use crate::strategy::solver;
@@ -90,22 +90,18 @@ impl Question<'_> {
     /// also serves the questions further on. Once the bot has strayed, any move will do.
     fn opponents_move(&self, position: &Position, dice: &mut Dice) -> Cell {
         let (played, route) = (position.moves(), self.target.moves());
-        let legal = position.legal_moves();
         if route.starts_with(played) {
             route[played.len()]
         } else if played.starts_with(route) {
-            legal[0]
+            position.legal_moves()[0]
         } else {
-            legal[dice.below(legal.len())]
+            position.random_move(dice)
         }
     }
 
     fn game(&self, number: u64) -> Game {
-        let name = |seat| {
-            if seat == self.target.turn() { self.player.name.clone() } else { OPPONENT.into() }
-        };
         let Plan { rules, seed, .. } = *self.plan;
-        Game::new(number, rules, seed, BySeat::from_fn(name))
+        Game::new(number, rules, seed, self.player.against(OPPONENT, self.target.turn()))
     }
 }
 

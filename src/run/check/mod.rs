@@ -36,13 +36,11 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     }
     trial.steps.push(Step::new("connects", Status::Passed, String::new()));
 
-    let protocol = lineup.specs[0].address.protocol();
-    let (is_on_stream, is_function) =
-        (protocol.is_some(), protocol.is_some_and(|it| it.is_function));
+    let spec = &lineup.specs[0];
     let mut checker = Checker {
         player,
-        is_on_stream,
-        is_function,
+        is_on_stream: spec.address.protocol().is_some(),
+        is_function: spec.is_function(),
         seed,
         games: 0,
         slowest: None,
@@ -56,7 +54,7 @@ pub async fn try_out(lineup: &Lineup, rules: Rules, seed: u64) -> Result<Trial> 
     ] {
         trial.steps.push(checker.ask(name, position).await?);
     }
-    trial.steps.extend(checker.whole_games(&lineup.specs[0], rules).await?);
+    trial.steps.extend(checker.whole_games(spec, rules).await?);
     trial.steps.push(checker.timing(&trial.steps));
     trial.advice = checker.advice;
     trial.advice.extend(diagnosis::of_seats(&trial.steps[1], &trial.steps[2]));

@@ -54,8 +54,7 @@ impl Checker<'_> {
                 }
             } else {
                 solo.show(&position).await;
-                let legal = position.legal_moves();
-                legal[dice.below(legal.len())]
+                position.random_move(&mut dice)
             };
             position.play(cell).map_err(Error::bug)?;
         }

@@ -1,6 +1,5 @@
 //! Starts one bot, gives it the exam, and decides whether the outcome is a grade at all.
 
-use super::settle::is_function;
 use crate::arbiter::{Heard, Player, Solo, Stop, Terms};
 use crate::bot::Game;
 use crate::error::{Error, Result};
@@ -10,6 +9,7 @@ use crate::os;
 use crate::record::{Fault, FaultKind};
 use crate::run::Lineup;
 use crate::run::audit::Exam;
+use crate::run::prepare::has_idle_core;
 use crate::score::Gates;
 use crate::score::audit::{Audit, AuditSummary, Reply};
 use crate::score::grades::{BotGrade, Feedback, Status};
@@ -54,7 +54,7 @@ impl<'a> Grader<'a> {
         };
         let mut place = if place.is_some() { place } else { self.places.acquire().await.ok() };
         let is_unknown = self.lineup.has_unknown_format(&spec.name);
-        let is_program = spec.start.is_none() && spec.program().is_some() && !is_function(spec);
+        let is_program = spec.start.is_none() && spec.program().is_some() && !spec.is_function();
         let may_hang =
             failed.is_none() && spec.submission().is_some() && (is_unknown || is_program);
         let audit = match if may_hang { self.if_it_hangs(player).await? } else { None } {
@@ -149,8 +149,7 @@ impl<'a> Grader<'a> {
 async fn leave_while_idle<T>(place: &mut Option<SemaphorePermit<'_>>) -> T {
     loop {
         tokio::time::sleep(SLOW_START).await;
-        // The referee is itself running while it looks.
-        if (1..=os::cores()).contains(&os::threads().running) {
+        if has_idle_core() {
             *place = None;
         }
     }

@@ -56,7 +56,7 @@ pub async fn settle(
     rules: Rules,
 ) -> Result<Option<BotSpec>> {
     let Some(first) = candidates.first() else { return Ok(None) };
-    if first.is_told || (candidates.len() == 1 && is_function(&first.spec)) {
+    if first.is_told || (candidates.len() == 1 && first.spec.is_function()) {
         return Ok(Some(first.spec.clone()));
     }
     for (index, candidate) in candidates.iter().enumerate() {
@@ -78,25 +78,21 @@ pub async fn settle(
         lineup.stop().await;
         match tried {
             Ok(Tried::Works) => return Ok(Some(spec)),
-            Ok(Tried::Broken) if !is_function(&spec) || (index == 0 && !may_run(candidates)) => {
-                return Ok(Some(if is_function(&first.spec) { first.spec.clone() } else { spec }));
+            Ok(Tried::Broken) if !spec.is_function() || (index == 0 && !may_run(candidates)) => {
+                return Ok(Some(if first.spec.is_function() { first.spec.clone() } else { spec }));
             }
             Ok(_) | Err(Error::Unplayed { .. }) => {}
             Err(error) => return Err(error),
         }
     }
-    Ok(is_function(&first.spec).then(|| first.spec.clone()))
+    Ok(first.spec.is_function().then(|| first.spec.clone()))
 }
 
 /// Whether the likeliest file can also be run as a program, which may work where loading it fails.
 fn may_run(candidates: &[Candidate]) -> bool {
     let file = |it: &Candidate| it.spec.submission().map(|it| it.matched.clone());
-    is_function(&candidates[0].spec)
+    candidates[0].spec.is_function()
         && candidates.get(1).is_some_and(|it| file(it) == file(&candidates[0]))
-}
-
-pub(super) fn is_function(spec: &BotSpec) -> bool {
-    spec.address.protocol().is_some_and(|protocol| protocol.is_function)
 }
 
 /// Gives `spec` the line format that is found, if it needs one.
@@ -108,7 +104,7 @@ async fn attempt(lineup: &Lineup, spec: &mut BotSpec, rules: Rules) -> Result<Tr
     let player = &*lineup.players[0];
     let is_on_lines = spec.address.protocol() == Some(&board::PROTOCOL);
     if !has_started {
-        let is_broken = is_function(spec) || player.failed_build().is_some();
+        let is_broken = spec.is_function() || player.failed_build().is_some();
         return Ok(if is_broken { Tried::Broken } else { Tried::NotUnderstood });
     }
     // A function and a console game have shown by their start that they can be played.

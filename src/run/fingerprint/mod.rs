@@ -8,6 +8,7 @@ mod version_1;
 
 use crate::record::{Fingerprint, Header, WrittenFile};
 use crate::spec::BotSpec;
+use crate::text::hex;
 use own_files::OwnFiles;
 use ring::digest::{Context, SHA256};
 use std::collections::HashMap;
@@ -49,8 +50,7 @@ struct WatchedFile {
 impl DataWatch {
     pub fn new(header: &Header, specs: &[BotSpec]) -> DataWatch {
         let watch = |spec: &BotSpec, name: &String| {
-            let folder = spec.program().and_then(|program| program.dir.clone());
-            let path = folder.unwrap_or_default().join(name);
+            let path = spec.program().map_or(name.into(), |program| program.folder().join(name));
             WatchedFile { name: name.clone(), state: state(&path), path }
         };
         let of_bots = header.bots.iter().zip(specs).map(|(bot, spec)| {
@@ -79,7 +79,7 @@ fn digest_of_settings(lines: &[String]) -> String {
         digest.update(line.as_bytes());
         digest.update(b"\0");
     }
-    hex(digest, SETTINGS_BYTES)
+    hex(&digest.finish().as_ref()[..SETTINGS_BYTES])
 }
 
 fn digest_of_files(paths: &[PathBuf]) -> Option<String> {
@@ -95,9 +95,5 @@ fn digest_of_files(paths: &[PathBuf]) -> Option<String> {
             file.consume(length);
         }
     }
-    (!paths.is_empty()).then(|| hex(digest, FILE_BYTES))
-}
-
-fn hex(digest: Context, bytes: usize) -> String {
-    digest.finish().as_ref()[..bytes].iter().map(|byte| format!("{byte:02x}")).collect()
+    (!paths.is_empty()).then(|| hex(&digest.finish().as_ref()[..FILE_BYTES]))
 }

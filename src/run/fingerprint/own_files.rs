@@ -5,12 +5,11 @@
 
 use crate::spec::Program;
 use crate::text::pattern;
+use crate::text_file::start_of;
 use regex::Regex;
 use std::collections::{BTreeSet, HashSet};
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 use walkdir::WalkDir;
@@ -47,8 +46,7 @@ pub struct OwnFiles {
 
 impl OwnFiles {
     pub fn of(program: &Program) -> OwnFiles {
-        let folder = program.dir.clone().unwrap_or_default();
-        let mut own = OwnFiles { folder, ..OwnFiles::default() };
+        let mut own = OwnFiles { folder: program.folder().into(), ..OwnFiles::default() };
         let mut unread = own.named_by(program);
         let mut nearby = own.nearby(program, &unread);
         let has_own_folder = program.submission.as_ref().is_some_and(|it| it.root.is_dir());
@@ -148,8 +146,7 @@ struct Names {
 
 impl Names {
     fn in_file(path: &Path) -> Names {
-        let mut bytes = Vec::new();
-        let _ = File::open(path).and_then(|file| file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes));
+        let bytes = start_of(path, MAX_TEXT_BYTES);
         // A compiled program holds words by chance.
         let text = if bytes.contains(&0) { "".into() } else { String::from_utf8_lossy(&bytes) };
         let words = |text| NAME.find_iter(text).map(|word| word.as_str());

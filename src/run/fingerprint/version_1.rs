@@ -3,7 +3,7 @@
 use super::{digest_of_files, digest_of_settings};
 use crate::record::Fingerprint;
 use crate::spec::{BotSpec, Program};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub fn of(spec: &BotSpec) -> Fingerprint {
     Fingerprint {
@@ -14,7 +14,7 @@ pub fn of(spec: &BotSpec) -> Fingerprint {
 }
 
 fn files(program: &Program) -> Vec<PathBuf> {
-    let folder = program.dir.as_deref().unwrap_or(Path::new(""));
+    let folder = program.folder();
     let command = &program.words[0];
     let mut files = program.sources.clone();
     if let Some(build) = &program.build {

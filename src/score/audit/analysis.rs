@@ -98,7 +98,7 @@ impl<'a> Analysis<'a> {
     /// The bot's worst legal move here, and the value that it leaves under perfect play.
     pub fn worst_move(&self, number: usize) -> Option<(Grade, Cell)> {
         let (question, position) = (self.question(number), self.position(number));
-        let value = |cell| Grade::of(solver::value(&position.after(cell)), question.seat());
+        let value = |cell| Grade::with_perfect_play(&position.after(cell), question.seat());
         question.moves.iter().map(|&cell| (value(cell), cell)).min()
     }
 
@@ -107,7 +107,7 @@ impl<'a> Analysis<'a> {
         let seat = position.turn();
         Some(Blunder {
             seat,
-            kind: BlunderKind::of(Grade::of(solver::value(&position), seat), left)?,
+            kind: BlunderKind::of(Grade::with_perfect_play(&position, seat), left)?,
             board: board_text(position.cells(), ' '),
             moves: position.moves().to_vec(),
             played,
@@ -136,7 +136,7 @@ impl<'a> Analysis<'a> {
         let kinds = blunders.iter().filter(|(number, _)| is_here(*number)).map(|(_, b)| b.kind);
         let shortest_loss = self.shortest_loss(seat).map(|end| end.moves().to_vec());
         SeatAudit {
-            value: Grade::of(solver::value(&Position::new(rules)), seat),
+            value: Grade::with_perfect_play(&Position::new(rules), seat),
             positions: reached().count() as u64,
             results: Results { games, wins, ties, losses, forfeits },
             blunders: solver::can_solve(rules).then(|| BlunderCounts::of(kinds)),
@@ -177,7 +177,7 @@ impl<'a> Analysis<'a> {
     /// From the start, passes each question's number of ways on to the positions after it.
     fn count_games(&mut self) {
         let scope = self.tree.scope;
-        for seat in Mark::BOTH.into_iter().filter(|&seat| scope.seats.allows(seat)) {
+        for seat in scope.seats.each() {
             self.arrive(
                 &Position::new(scope.rules),
                 seat,

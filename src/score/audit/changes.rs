@@ -43,7 +43,7 @@ impl Changes {
         let pruned = luck::without_rare_moves(baseline, &latest, analysis);
         let pruned = pruned.as_ref().map(Analysis::new).map(|it| (Baseline::of(&it), it));
         let (answers, judged) = pruned.as_ref().map_or((&latest, analysis), |(a, b)| (a, b));
-        for seat in Mark::BOTH.into_iter().filter(|&seat| scope.seats.allows(seat)) {
+        for seat in scope.seats.each() {
             changes.add_seat(seat, baseline, answers, judged);
         }
         if analysis.tree.has_varied() || baseline.has_counts() {
@@ -73,7 +73,7 @@ impl Changes {
         let (mut shared, mut new_mistakes, mut is_perfect) = (Vec::new(), Vec::new(), true);
         for &number in analysis.answered.iter().filter(|&&n| analysis.question(n).seat() == seat) {
             let (position, now) = (analysis.position(number), Entry::of(analysis, number));
-            let is_mistake = now.leaves < Grade::of(solver::value(&position), seat);
+            let is_mistake = now.leaves < Grade::with_perfect_play(&position, seat);
             is_perfect &= !is_mistake;
             if let Some(question) = Shared::of(number, old, analysis) {
                 shared.push(question);

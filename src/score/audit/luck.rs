@@ -10,7 +10,7 @@ use super::baseline::{Baseline, Entry};
 use super::chance::{NEGLIGIBLE, Shift};
 use super::summary::Grade;
 use super::tree::Tree;
-use crate::game::{Cell, Position};
+use crate::game::Cell;
 use crate::strategy::solver;
 use std::collections::HashSet;
 
@@ -21,7 +21,9 @@ const DEVIATIONS: f64 = 4.0;
 pub fn without_rare_moves(old: &Baseline, new: &Baseline, analysis: &Analysis) -> Option<Tree> {
     let blundered = |&number: &usize| {
         let position = analysis.position(number);
-        old.entry(&position).is_some_and(|entry| entry.leaves < value(&position))
+        old.entry(&position).is_some_and(|entry| {
+            entry.leaves < Grade::with_perfect_play(&position, position.turn())
+        })
     };
     if !analysis.tree.has_varied()
         || !old.has_rare_moves()
@@ -79,8 +81,4 @@ pub fn more_blunders(old: &Baseline, new: &Baseline, analysis: &Analysis) -> Vec
 
 fn shift(before: &Entry, now: &Entry, is_hit: impl Fn(Cell) -> bool) -> Shift {
     Shift { before: before.share(&is_hit), now: now.share(&is_hit) }
-}
-
-fn value(position: &Position) -> Grade {
-    Grade::of(solver::value(position), position.turn())
 }

@@ -3,7 +3,6 @@
 use super::baseline::Baseline;
 use super::summary::Grade;
 use crate::game::{Mark, Position};
-use crate::strategy::solver;
 use std::collections::HashMap;
 
 /// Far above rounding errors, and far below the chance of any one game on a solvable board.
@@ -84,7 +83,7 @@ impl<'a> Risks<'a> {
             position.check(cell).ok()?;
             worst = worst.max(self.from(&position.after(cell), seat)?);
         }
-        worst.blunders += u64::from(entry.leaves < Grade::of(solver::value(position), seat));
+        worst.blunders += u64::from(entry.leaves < Grade::with_perfect_play(position, seat));
         Some(worst)
     }
 

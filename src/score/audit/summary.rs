@@ -1,9 +1,10 @@
 //! The figures of an audit. Every output format is drawn from this one value; JSON is this value.
 
 use super::odds::Odds;
-use crate::game::{Cell, Mark, Outcome, Rules};
+use crate::game::{Cell, Mark, Outcome, Position, Rules};
 use crate::record::GameRecord;
 use crate::score::summary::{FaultCount, GateVerdict, MoveTimes, Results, Verdict};
+use crate::strategy::solver;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -109,6 +110,11 @@ pub enum Grade {
 }
 
 impl Grade {
+    /// What `seat` gets from here if neither side makes a mistake.
+    pub fn with_perfect_play(position: &Position, seat: Mark) -> Grade {
+        Grade::of(solver::value(position), seat)
+    }
+
     pub fn of(outcome: Option<Outcome>, seat: Mark) -> Grade {
         match outcome {
             Some(Outcome::Won(winner)) if winner == seat => Grade::Win,

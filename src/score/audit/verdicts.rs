@@ -51,8 +51,9 @@ impl Audit {
     pub fn summary(&self, gates: &Gates, baseline: Option<&Baseline>) -> AuditSummary {
         let (tree, scope) = (&self.tree, self.tree.scope);
         let findings = Findings::new(&self.bot, tree);
-        let seats: Vec<(Mark, SeatAudit)> = (Mark::BOTH.into_iter())
-            .filter(|&seat| scope.seats.allows(seat))
+        let seats: Vec<(Mark, SeatAudit)> = scope
+            .seats
+            .each()
             .map(|seat| (seat, findings.analysis.seat(seat, &findings.blunders)))
             .collect();
         let conclusion = Conclusion {
@@ -204,9 +205,7 @@ impl<'a> Findings<'a> {
             moves: end.moves().to_vec(),
             result: GameResult::of(end, &faults)?,
             forced,
-            times_us: Vec::new(),
             faults,
-            retries: Vec::new(),
             ..GameRecord::default()
         })
     }

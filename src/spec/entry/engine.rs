@@ -10,9 +10,8 @@ pub const KEYS: [&str; 4] = ["answers", "info", "line_end", "send"];
 
 pub fn read(table: &Fields<'_>, spec: &mut BotSpec) -> Result<(), RosterError> {
     for key in KEYS {
-        let is_taken = spec.address.protocol().is_some_and(|protocol| protocol.keys.contains(&key));
         if let Some(field) = table.get(key)
-            && !is_taken
+            && !spec.takes_key(key)
         {
             let takers = PROTOCOLS.iter().filter(|protocol| protocol.keys.contains(&key));
             let names: Vec<&str> = takers.map(|protocol| protocol.name).collect();

@@ -5,7 +5,7 @@ use crate::game::{Position, Rules};
 use crate::protocol::Coordinates;
 use crate::protocol::dialect::{Question, Template};
 use crate::protocol::function::Description;
-use crate::spec::fields::{Fields, RosterError, Source};
+use crate::spec::fields::{Fields, RosterError};
 use crate::spec::values;
 
 pub const KEYS: [&str; 5] = ["function", "args", "state", "new", "in_place"];
@@ -34,9 +34,5 @@ pub fn read(table: &Fields<'_>) -> Result<Described, RosterError> {
 
 /// The same from the keys in a record or a baseline.
 pub fn read_found(keys: &str) -> Result<Described, RosterError> {
-    let text = format!("[format]\n{keys}");
-    let source = Source::new("the format", &text);
-    let parsed = source.parse()?;
-    let [field] = &source.fields(&parsed)[..] else { return Err(RosterError::TableInFormat) };
-    read(&field.table(&[&KEYS[..], &format::KEYS, &["coordinates"]].concat())?)
+    super::read_saved_keys(keys, &[&KEYS[..], &format::KEYS, &["coordinates"]].concat(), read)
 }

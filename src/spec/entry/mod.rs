@@ -74,8 +74,7 @@ pub fn read<'t>(
     })?;
     spec.from_position = table.parse("from_position", values::flag)?.unwrap_or(true);
     if let Some(field) = table.get("coordinates") {
-        let is_taken = spec.address.protocol().is_some_and(|it| it.keys.contains(&"coordinates"));
-        if !is_taken && !matches!(spec.address, Address::Web(_)) {
+        if !spec.takes_key("coordinates") && !matches!(spec.address, Address::Web(_)) {
             return Err(
                 field.error("only quiz, board, Python and HTTP bots have an order of coordinates")
             );
@@ -90,15 +89,14 @@ pub fn read<'t>(
             if let Some(field) = http_keys().iter().find_map(|key| table.get(key)) {
                 return Err(field.error("this key is for bots at an http:// or https:// address"));
             }
-            match spec.address.protocol().is_some_and(|it| it.is_function) {
+            match spec.is_function() {
                 true => spec.described = function::read(&table)?,
-                false => spec.line_format = read_line_format(&table, &spec.address)?,
+                false => spec.line_format = read_line_format(&table, &spec)?,
             }
         }
     }
-    let is_function = spec.address.protocol().is_some_and(|it| it.is_function);
-    if let Some(field) =
-        function::KEYS.iter().find_map(|key| table.get(key)).filter(|_| !is_function)
+    if let Some(field) = function::KEYS.iter().find_map(|key| table.get(key))
+        && !spec.is_function()
     {
         return Err(field.error("this key is for a function at a python: or js: address"));
     }
@@ -120,23 +118,22 @@ pub fn read<'t>(
 /// A default is left out for a bot that cannot have that key.
 fn takes_default(spec: &BotSpec, key: &str) -> bool {
     let is_web = matches!(spec.address, Address::Web(_));
-    let has_key = |key| spec.address.protocol().is_some_and(|it| it.keys.contains(&key));
     match key {
         "start" => false,
-        _ if function::KEYS.contains(&key) => has_key("args"),
+        _ if function::KEYS.contains(&key) => spec.takes_key("args"),
         _ if launch::KEYS.contains(&key) || key == "restart" => spec.program().is_some(),
         _ if http_keys().contains(&key) => is_web,
-        _ if format::KEYS.contains(&key) || key == "coordinates" => is_web || has_key(key),
-        "answers" | "send" | "info" | "line_end" => has_key(key),
+        _ if format::KEYS.contains(&key) || key == "coordinates" => is_web || spec.takes_key(key),
+        "answers" | "send" | "info" | "line_end" => spec.takes_key(key),
         _ => true,
     }
 }
 
-fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dialect>, RosterError> {
+fn read_line_format(table: &Fields<'_>, spec: &BotSpec) -> Result<Option<Dialect>, RosterError> {
     let Some(field) = format::KEYS.iter().chain(&["send"]).find_map(|key| table.get(key)) else {
         return Ok(None);
     };
-    if !address.protocol().is_some_and(|protocol| protocol.keys.contains(&"send")) {
+    if !spec.takes_key("send") {
         return Err(field.error("this key is for bots at an http://, https:// or board+ address"));
     }
     // Spaces at either end of the line may be cells.
@@ -151,15 +148,25 @@ fn read_line_format(table: &Fields<'_>, address: &Address) -> Result<Option<Dial
 /// The format that `keys` give a bot which so far has `dialect`. They may come from a record, so
 /// they can neither start a program, nor change the address, nor read the environment.
 pub fn read_format(keys: &str, dialect: &Dialect) -> Result<(Dialect, Coordinates), RosterError> {
-    let text = format!("[format]\n{}", keys.replace("${", "$ {"));
+    let known = ["method", "query", "body", "symbols", "sides", "reply", "coordinates"];
+    read_saved_keys(&keys.replace("${", "$ {"), &known, |table| {
+        let mut dialect = dialect.clone();
+        http::read_requests(table, &mut dialect, &mut Secrets::default())?;
+        Ok((dialect, table.parse("coordinates", values::coordinates)?.unwrap_or_default()))
+    })
+}
+
+/// Gives `read` the keys of a format in a record or a baseline, which may only be `known` ones.
+fn read_saved_keys<T>(
+    keys: &str,
+    known: &[&str],
+    read: impl FnOnce(&Fields<'_>) -> Result<T, RosterError>,
+) -> Result<T, RosterError> {
+    let text = format!("[format]\n{keys}");
     let source = Source::new("the format", &text);
     let parsed = source.parse()?;
     let [field] = &source.fields(&parsed)[..] else { return Err(RosterError::TableInFormat) };
-    let table =
-        field.table(&["method", "query", "body", "symbols", "sides", "reply", "coordinates"])?;
-    let mut dialect = dialect.clone();
-    http::read_requests(&table, &mut dialect, &mut Secrets::default())?;
-    Ok((dialect, table.parse("coordinates", values::coordinates)?.unwrap_or_default()))
+    read(&field.table(known)?)
 }
 
 /// A whole entry. `keys` are lines of TOML.
