@@ -2,7 +2,7 @@
 
 #![cfg_attr(
     not(target_os = "linux"),
-    allow(dead_code, reason = "used by the tests that need Linux")
+    allow(dead_code, unused_imports, reason = "used by the tests that need Linux")
 )]
 
 mod action;
