@@ -7,38 +7,25 @@ use serde::{Serialize, Serializer};
 use std::fmt;
 use std::rc::Rc;
 
-/// For each bot, its pairings as X, sorted by opponent.
 #[derive(Debug, Clone, Default)]
-pub struct Pairings(Vec<Vec<PairingTally>>);
-
-/// Each begins with the opponent, which as a field beside it would make it half as large again.
-#[derive(Debug, Clone)]
-enum PairingTally {
-    /// With no sample if both bots forfeited.
-    OneGame(u32, Option<Sample>),
-    Several(u32, Box<(u32, Samples<3>)>),
+pub struct Pairings {
+    /// For each bot, its opponents when it was X, sorted.
+    rows: Vec<Vec<(u32, Entry)>>,
+    tallies: Vec<PairingTally>,
 }
 
-impl Pairings {
-    /// `sample` is from X's side, and `None` for a game that both forfeited.
-    pub fn add(&mut self, bots: BySeat<usize>, sample: Option<Sample>) {
-        if self.0.len() <= bots.x {
-            self.0.resize_with(bots.x + 1, Vec::new);
-        }
-        let row = &mut self.0[bots.x];
-        match row.binary_search_by_key(&bots.o, PairingTally::opponent) {
-            Ok(index) => row[index].add(sample),
-            Err(index) => row.insert(index, PairingTally::OneGame(bots.o as u32, sample)),
-        }
-    }
+#[derive(Debug, Clone, Copy)]
+enum Entry {
+    /// With no sample if both bots forfeited.
+    OneGame(Option<Sample>),
+    /// An index into `tallies`. A pointer would make every entry half as large again.
+    Several(u32),
+}
 
-    /// The games in which `x` was X, by opponent. `place_of` renumbers and orders the opponents.
-    pub fn of(&self, x: usize, place_of: &[usize]) -> Vec<(usize, Counts)> {
-        let row = self.0.get(x).into_iter().flatten();
-        let mut row: Vec<_> = row.map(|it| (place_of[it.opponent()], it.counts())).collect();
-        row.sort_by_key(|&(o, _)| o);
-        row
-    }
+#[derive(Debug, Clone, Default)]
+struct PairingTally {
+    games: u32,
+    samples: Samples<3>,
 }
 
 /// What the games of one pairing come to.
@@ -53,42 +40,68 @@ pub struct Counts {
     pub repeats_whole_games: bool,
 }
 
-impl PairingTally {
-    fn opponent(&self) -> usize {
-        let (PairingTally::OneGame(bot, _) | PairingTally::Several(bot, _)) = *self;
-        bot as usize
+const _: () = assert!(size_of::<(u32, Entry)>() == 16);
+
+impl Pairings {
+    /// `sample` is from X's side, and `None` for a game that both forfeited.
+    pub fn add(&mut self, bots: BySeat<usize>, sample: Option<Sample>) {
+        if self.rows.len() <= bots.x {
+            self.rows.resize_with(bots.x + 1, Vec::new);
+        }
+        let (row, opponent) = (&mut self.rows[bots.x], bots.o as u32);
+        let entry = match row.binary_search_by_key(&opponent, |(bot, _)| *bot) {
+            Ok(index) => &mut row[index].1,
+            Err(index) => return row.insert(index, (opponent, Entry::OneGame(sample))),
+        };
+        match *entry {
+            Entry::Several(index) => self.tallies[index as usize].add(sample),
+            Entry::OneGame(first) => {
+                let mut tally = PairingTally::default();
+                tally.add(first);
+                tally.add(sample);
+                *entry = Entry::Several(self.tallies.len() as u32);
+                self.tallies.push(tally);
+            }
+        }
     }
 
-    fn counts(&self) -> Counts {
-        match self {
-            PairingTally::OneGame(_, None) => Counts { games: 1, ..Counts::default() },
-            PairingTally::OneGame(_, Some(sample)) => {
+    /// The games in which `x` was X, by opponent. `place_of` renumbers and orders the opponents.
+    pub fn of(&self, x: usize, place_of: &[usize]) -> Vec<(usize, Counts)> {
+        let row = self.rows.get(x).into_iter().flatten();
+        let mut row: Vec<_> =
+            row.map(|&(o, entry)| (place_of[o as usize], self.counts(entry))).collect();
+        row.sort_by_key(|&(o, _)| o);
+        row
+    }
+
+    fn counts(&self, entry: Entry) -> Counts {
+        match entry {
+            Entry::OneGame(None) => Counts { games: 1, ..Counts::default() },
+            Entry::OneGame(Some(sample)) => {
                 let results = [0, 1, 2].map(|points| u32::from(points == sample.half_points));
                 Counts { games: 1, results, independent: 1, ..Counts::default() }
             }
-            PairingTally::Several(_, several) => {
-                let (games, samples) = &**several;
-                Counts {
-                    games: *games,
-                    results: samples.all().map(|count| count as u32),
-                    independent: samples.independent().iter().sum::<u64>() as u32,
-                    only_repeats: samples.only_repeats(),
-                    repeats_whole_games: samples.repeats_whole_games(),
-                }
-            }
+            Entry::Several(index) => self.tallies[index as usize].counts(),
+        }
+    }
+}
+
+impl PairingTally {
+    fn add(&mut self, sample: Option<Sample>) {
+        self.games += 1;
+        if let Some(sample) = sample {
+            self.samples.add(sample);
         }
     }
 
-    fn add(&mut self, sample: Option<Sample>) {
-        if let PairingTally::OneGame(opponent, first) = *self {
-            *self = PairingTally::Several(opponent, Box::default());
-            self.add(first);
-        }
-        if let PairingTally::Several(_, several) = self {
-            several.0 += 1;
-            if let Some(sample) = sample {
-                several.1.add(sample);
-            }
+    fn counts(&self) -> Counts {
+        let samples = &self.samples;
+        Counts {
+            games: self.games,
+            results: samples.all().map(|count| count as u32),
+            independent: samples.independent().iter().sum::<u64>() as u32,
+            only_repeats: samples.only_repeats(),
+            repeats_whole_games: samples.repeats_whole_games(),
         }
     }
 }
