@@ -78,7 +78,9 @@ impl Address {
             }
             ("exec", _) => stream(Transport::Exec(Program::parse(rest)?)),
             ("stdio", _) if rest.is_empty() => stream(Transport::Stdio),
-            ("builtin" | "python" | "script" | "human" | "browser", _) if protocol.is_some() => {
+            ("builtin" | "python" | "js" | "script" | "human" | "browser", _)
+                if protocol.is_some() =>
+            {
                 Err(AddressError::TakesNoProtocol(scheme.into()))
             }
             ("python", _) => function_in(rest.trim(), &function::PYTHON),

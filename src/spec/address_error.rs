@@ -25,7 +25,7 @@ pub enum AddressError {
     NoSlashes(String),
     #[error("`{0}` takes no protocol; to offer it in one, use `referee serve`")]
     TakesNoProtocol(String),
-    #[error("write python:FILE or python:FILE:FUNCTION")]
+    #[error("write python:FILE or js:FILE, and perhaps :FUNCTION after it")]
     NoFile,
     #[error("`{0}` runs over HTTP only; write {0}+http://HOST:PORT")]
     HttpOnly(String),

@@ -33,6 +33,7 @@ fn wrong_usage_says_what_would_be_right() {
         referee(&format!("{MATCH} {arguments}")).expect_refusal(&[phrase]);
     }
     referee("--x builtin:first").expect_refusal(&["--o"]);
+    referee("--x gomocup+js:bot.js --o builtin:first").expect_refusal(&["takes no protocol"]);
     referee("--x bot.rb --o builtin:first").expect_refusal(&["exec:python3 bot.py"]);
     referee("--x builtin:perfect --o builtin:first --size 5x5").expect_refusal(&["perfect", "16"]);
     referee("--x a=builtin:first --o a=builtin:random").expect_refusal(&["two bots are named"]);

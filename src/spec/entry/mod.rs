@@ -75,9 +75,9 @@ pub fn read<'t>(
     spec.from_position = table.parse("from_position", values::flag)?.unwrap_or(true);
     if let Some(field) = table.get("coordinates") {
         if !spec.takes_key("coordinates") && !matches!(spec.address, Address::Web(_)) {
-            return Err(
-                field.error("only quiz, board, Python and HTTP bots have an order of coordinates")
-            );
+            return Err(field.error(
+                "only functions and quiz, board and HTTP bots have an order of coordinates",
+            ));
         }
         spec.coordinates = field.parse(values::coordinates)?;
     }

@@ -62,11 +62,12 @@ impl Folder {
     }
 }
 
-/// Waits for something that is bound to happen. The limit only keeps a broken test from hanging.
+/// Waits for something that is bound to happen. The limit only keeps a broken test from hanging,
+/// and allows for an emulated machine.
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting: {what}");
+        assert!(started.elapsed() < Duration::from_secs(400), "gave up waiting: {what}");
         std::thread::sleep(Duration::from_millis(3));
     }
 }
