@@ -1,4 +1,4 @@
-# On a tag such as v0.1.0: tests and packages each platform, and attaches the files to a draft release.
+# On a tag such as v0.2.0: tests and packages each platform, and attaches the files to a draft release.
 name: Release
 on:
   push:
