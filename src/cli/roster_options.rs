@@ -29,7 +29,8 @@ enum OptionError {
 }
 
 /// Each option with those of which it needs one. A roster may give that, so clap cannot check it.
-const NEEDS: [(&str, &[&str]); 5] = [
+const NEEDS: [(&str, &[&str]); 6] = [
+    ("workers", &["concurrency"]),
     ("alpha", &["sprt"]),
     ("beta", &["sprt"]),
     ("sprt_model", &["sprt"]),

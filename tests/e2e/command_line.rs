@@ -254,6 +254,7 @@ fn quiet_leaves_out_notes_and_keeps_errors() {
 fn an_option_without_effect_is_refused_unless_a_roster_gives_it_one() {
     let run = || referee("match builtin:perfect builtin:first --games 2 --alpha 0.1");
     run().expect_refusal(&["--alpha has no effect without --sprt"]);
+    referee("match builtin:first builtin:first --workers 2").expect_refusal(&["--concurrency"]);
     let folder = Folder::new();
     let roster = folder.write("r.toml", "sprt = '0,5'\n[[bot]]\naddress = 'builtin:random'");
     run().arg("--roster").arg(&roster).run().expect(4).says(&["alpha 0.1"]);
