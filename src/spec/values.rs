@@ -37,6 +37,11 @@ pub enum ValueError {
 }
 
 pub fn duration(text: &str) -> Result<Duration, ValueError> {
+    // humantime panics on a sum of just 2^64 seconds, which these bounds keep out of reach.
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit() && !c.is_whitespace());
+    if text.len() > 200 || numbers.any(|number| number.matches(char::is_numeric).count() > 10) {
+        return Err(ValueError::TooLong);
+    }
     match humantime::parse_duration(&text.trim().to_lowercase()) {
         Ok(duration) if duration <= MAX_DURATION => Ok(duration),
         Ok(_) => Err(ValueError::TooLong),
@@ -122,4 +127,17 @@ pub fn memory(text: &str) -> Result<u64, ValueError> {
 
 pub fn flag(text: &str) -> Result<bool, ValueError> {
     text.to_lowercase().parse().map_err(|_| ValueError::Flag)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_at_the_edge_of_overflow_is_too_long() {
+        for text in ["18446744073709551615.5s 0.5s", "1844674407 3709551615.5s 0.5s"] {
+            assert_eq!(duration(text), Err(ValueError::TooLong));
+        }
+        assert_eq!(duration("5000000000ns"), Ok(Duration::from_secs(5)));
+    }
 }
