@@ -213,8 +213,9 @@ impl Lineup {
         self.specs.iter().map(super::fingerprint::of)
     }
 
+    /// A bot that could move once always has one, even if a later process fails its warm-up.
     pub(super) fn twin(&self, index: usize) -> Option<Twin> {
-        Some(Twin { settled: self.players[index].settled()?, spec: self.specs[index].clone() })
+        Some(Twin { settled: self.players[index].bot.settled()?, spec: self.specs[index].clone() })
     }
 
     pub async fn stop(&self) {
